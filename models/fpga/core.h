@@ -28,6 +28,9 @@ struct Result {
   std::uint64_t interrupt = 0;
   std::uint64_t scale = 0;
   bool bus_error = false;
+  // Of RTL, in a run that asks for digests.
+  std::uint64_t pins = 0;     // a digest of its pins in each cycle
+  std::uint32_t stalled = 0;  // from bit 0 up: did AR, R, AW, W and B meet a stall?
 };
 
 struct Problem {

@@ -1,6 +1,5 @@
-pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 presil_library(fpga_memory
   SOURCES buffer.cpp buffer_table.cpp guarded_pages.cpp range_allocator.cpp view_digests.cpp
           written_bytes.cpp
   USES fpga_models findings os Boost::headers
-  PRIVATE PkgConfig::xxHash)
+  PRIVATE trace_hash)

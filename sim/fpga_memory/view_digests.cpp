@@ -1,8 +1,8 @@
 #include "sim/fpga_memory/view_digests.h"
 
-#include <xxh_x86dispatch.h>
-
 #include <cstring>
+
+#include "traces/events/hash.h"
 
 namespace presil::fpga {
 namespace {
@@ -35,7 +35,7 @@ void ViewDigests::copy(Range range, std::byte* to, const std::byte* from) {
     const std::uint64_t skip = part.begin - range.begin;
     std::memcpy(to + skip, from + skip, part.size());
     digests_[i].reset();
-    if (part.size() == chunk_bytes) digests_[i] = XXH3_64bits_dispatch(from + skip, chunk_bytes);
+    if (part.size() == chunk_bytes) digests_[i] = hash_bytes(from + skip, chunk_bytes);
     return true;
   });
 }
@@ -48,7 +48,7 @@ void ViewDigests::device_changed(Range range) {
 bool ViewDigests::same(Range range, const std::byte* cpu, const std::byte* device) const {
   return each_chunk(range, [&](Range part, std::uint64_t i) {
     if (part.size() == chunk_bytes && !digests_.empty() && digests_[i]) {
-      return XXH3_64bits_dispatch(cpu + part.begin, chunk_bytes) == digests_[i];
+      return hash_bytes(cpu + part.begin, chunk_bytes) == digests_[i];
     }
     return std::memcmp(cpu + part.begin, device + part.begin, part.size()) == 0;
   });

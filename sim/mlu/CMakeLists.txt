@@ -2,8 +2,8 @@ presil_library(mlu_chips SOURCES chip_file.cpp USES boards mlu_isa)
 presil_cli_part(mlu_family SOURCES family.cpp USES mlu_chips)
 
 presil_library(cnrt SHARED
-  SOURCES bounds_check.cpp console.cpp device.cpp registry.cpp schedule.cpp summary.cpp
-  PRIVATE cnrt_api device_printf mlu_chips "$<LINK_LIBRARY:WHOLE_ARCHIVE,mlu_core>" session)
+  SOURCES bounds_check.cpp console.cpp device.cpp journal.cpp registry.cpp schedule.cpp summary.cpp
+  PRIVATE cnrt_api device_printf mlu_chips "$<LINK_LIBRARY:WHOLE_ARCHIVE,mlu_core>" session trace_hash)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(cnrt PRIVATE "LINKER:--version-script=${exports},-z,nodelete,-z,defs"
                                  "LINKER:-Bsymbolic-functions")

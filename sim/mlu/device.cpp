@@ -9,6 +9,7 @@
 #include "sim/mlu/bounds_check.h"
 #include "sim/mlu/chip_file.h"
 #include "sim/mlu/console.h"
+#include "sim/mlu/journal.h"
 #include "sim/mlu/registry.h"
 #include "sim/mlu/schedule.h"
 #include "sim/mlu/summary.h"
@@ -94,10 +95,12 @@ class Device final : public cnrt::Driver, public Observer {
     return {true, {object->begin, object->bytes}};
   }
 
-  cnrt::Time transfer(Path path, std::size_t bytes, cnrt::Time earliest) override {
-    const Picoseconds end = schedule_.transfer(path, bytes, earliest);
-    summary_.reach(end);
-    return end;
+  cnrt::Time transfer(Path path, void* to, const void* /*from*/, std::size_t bytes,
+                      cnrt::Time earliest) override {
+    const Interval interval = schedule_.transfer(path, bytes, earliest);
+    journal_.copy(path, {static_cast<const std::byte*>(to), bytes}, interval);
+    summary_.reach(interval.end);
+    return interval.end;
   }
 
   Launched launch(const char* key, std::span<const std::byte> arguments, cnrtDim3_t dim,
@@ -112,10 +115,12 @@ class Device final : public cnrt::Driver, public Observer {
           "not depend on __BANG_ARCH__",
           kernel.name, arguments.size(), kernel.argument_bytes);
     }
-    const Launch launch{&kernel, arguments.data(), dim.x, dim.y, dim.z, {clusters}, checked_};
+    Launch launch{&kernel, arguments.data(), dim.x, dim.y, dim.z, {clusters}, checked_};
+    launch.listener = journal_.begin(launch, schedule_.place(launch, earliest));
     const Outcome outcome = machine_.run(launch);
     summary_.add(launch, outcome, console_.end_launch());
-    const Picoseconds end = schedule_.kernel(outcome, earliest);
+    const Picoseconds end = schedule_.kernel(outcome);
+    journal_.end(outcome, end);
     summary_.reach(end);
     return {end, !outcome.stopped};
   } catch (const std::exception& error) {
@@ -145,6 +150,7 @@ class Device final : public cnrt::Driver, public Observer {
   BoundsCheck bounds_{reporter_};
   Console console_{machine_, reporter_};
   Schedule schedule_{machine_.chip()};
+  Journal journal_{machine_.chip(), reporter_};
   Summary summary_{machine_.chip(), reporter_};
 };
 

@@ -11,19 +11,34 @@
 
 namespace presil::mlu {
 
+struct Interval {
+  Picoseconds start = 0;
+  Picoseconds end = 0;
+};
+
+struct Placement {
+  Picoseconds start = 0;
+  std::vector<int> clusters;
+};
+
 class Schedule {
  public:
-  explicit Schedule(const Chip& chip) : timing_(chip.timing), clusters_(chip.clusters) {}
+  explicit Schedule(const Chip& chip) : timing_(chip.timing), free_(chip.clusters) {}
 
-  // Each returns when the work ends.
-  Picoseconds kernel(const Outcome& outcome, Picoseconds earliest);
-  Picoseconds transfer(cnrt::Driver::Path path, std::uint64_t bytes, Picoseconds earliest);
+  // On the lowest clusters that are free in time.
+  const Placement& place(const Launch& launch, Picoseconds earliest);
+  // Returns when the kernel that was last placed ends.
+  Picoseconds kernel(const Outcome& outcome);
+
+  Interval transfer(cnrt::Driver::Path path, std::uint64_t bytes, Picoseconds earliest);
 
  private:
-  Picoseconds through_dram(std::uint64_t bytes, Picoseconds start);
+  Interval through_dram(std::uint64_t bytes, Picoseconds earliest);
 
   TimingParameters timing_;
-  std::vector<Picoseconds> clusters_;  // when each is free, earliest first
+  std::vector<Picoseconds> free_;  // when each cluster is
+  std::vector<Picoseconds> sorted_;
+  Placement placement_;
   Picoseconds dram_ = 0;
   Picoseconds to_device_ = 0;
   Picoseconds to_host_ = 0;

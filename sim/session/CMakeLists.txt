@@ -1,6 +1,7 @@
 presil_library(session
-  SOURCES collector.cpp finding_text.cpp reporter.cpp shared_log.cpp suppressions.cpp symbolizer.cpp wire.cpp
-  USES boards findings os
+  SOURCES collector.cpp event_pump.cpp event_ring.cpp finding_text.cpp reporter.cpp
+          shared_log.cpp suppressions.cpp symbolizer.cpp wire.cpp
+  USES boards findings os trace_events
   PRIVATE Boost::json bridge)
 
 find_program(PRESIL_SYMBOLIZER llvm-symbolizer-19 REQUIRED)

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "sim/os/error.h"
 #include "sim/session/finding_text.h"
 #include "sim/session/wire.h"
 
@@ -69,7 +70,30 @@ std::uint64_t Collector::Folded::count() const {
   return sum;
 }
 
+// Once an output has failed, the run ends and its events are dropped.
+template <typename Action>
+void Collector::with_events(Action action) {
+  try {
+    if (pump_) action();
+  } catch (const Error& error) {
+    pump_.reset();
+    fail(error.what());
+  }
+}
+
+void Collector::idle() {
+  with_events([this] {
+    pump_->drain(false);
+    options_.events->idle();
+  });
+}
+
+void Collector::finish() {
+  with_events([this] { pump_->drain(true); });
+}
+
 void Collector::drain() {
+  with_events([this] { pump_->drain(false); });
   while (Record* record = log_.next(last_)) unfinished_.push_back(last_ = record);
   std::erase_if(unfinished_, [this](Record* record) {
     if (record->type == Record::Type::unfinished) return false;
@@ -117,6 +141,8 @@ void Collector::handle(Record& record) {
       return;
     case Record::Type::mailbox:
       return mailboxes_.push_back(&record);
+    case Record::Type::events:
+      return with_events([&] { record.value = pump_->add_process() + 1; });
     case Record::Type::failure:
       return fail(record.text());
     case Record::Type::end:
@@ -170,7 +196,8 @@ std::string Collector::summary() const {
   return line.empty() ? line : line + "\n";
 }
 
-std::string Collector::report(const std::string& board, const std::string& engine) const {
+std::string Collector::report(const std::string& board, const std::string& engine,
+                              const std::map<std::string, std::string>& more) const {
   json::object report{{"format", 1},
                       {"board", text(board.empty() ? board_ : board)},
                       {"engine", engine},
@@ -179,6 +206,7 @@ std::string Collector::report(const std::string& board, const std::string& engin
                       {"findings", json::array()},
                       {"suppressed", json::array()}};
   add_counters(report, counters_);
+  for (const auto& [name, value] : more) report[name] = json::parse(value);
   for (const Folded& folded : findings_) {
     report[folded.suppressed ? "suppressed" : "findings"].get_array().push_back(
         to_json(folded.finding, folded.count()));

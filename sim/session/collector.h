@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/session/event_pump.h"
 #include "sim/session/located.h"
 #include "sim/session/shared_log.h"
 #include "sim/session/suppressions.h"
@@ -19,13 +21,20 @@ class Collector {
     Suppressions suppressions;
     int log_fd = -1;
     bool show_repeats = false;  // of an earlier process's findings
+    event::Sink* events = nullptr;
   };
 
   explicit Collector(SharedLog& log) : log_(log) {}
-  Collector(SharedLog& log, Options options) : log_(log), options_(std::move(options)) {}
+  Collector(SharedLog& log, Options options) : log_(log), options_(std::move(options)) {
+    if (options_.events != nullptr) pump_.emplace(*options_.events, symbolizer_);
+  }
 
   // Handles the records that have been finished since the last call.
   void drain();
+  // Hands on the events so far, and tells their sink that it may wait long for more.
+  void idle();
+  // Hands on the last events of the run.
+  void finish();
   // Ends the symbolizer's process, which the next finding starts again.
   void rest() { symbolizer_.stop(); }
 
@@ -39,8 +48,10 @@ class Collector {
   // One line that counts the findings, or nothing if there are none.
   [[nodiscard]] std::string summary() const;
 
-  // The JSON of --report. `board` may be empty if a process names it.
-  [[nodiscard]] std::string report(const std::string& board, const std::string& engine) const;
+  // The JSON of --report. `board` may be empty if a process names it. `more` has further members,
+  // each as JSON.
+  [[nodiscard]] std::string report(const std::string& board, const std::string& engine,
+                                   const std::map<std::string, std::string>& more = {}) const;
 
  private:
   struct Folded {
@@ -54,10 +65,13 @@ class Collector {
   void handle_finding(Record& record);
   void handle_mail(Record& mailbox, std::size_t index);
   void fail(std::string_view message);
+  template <typename Action>
+  void with_events(Action action);
 
   SharedLog& log_;
   Options options_;
   Symbolizer symbolizer_;
+  std::optional<EventPump> pump_;
   Record* last_ = nullptr;
   std::vector<Record*> unfinished_;
   std::vector<Folded> findings_;

@@ -13,6 +13,7 @@
 #include "sim/interposer/bridge.h"
 #include "sim/os/error.h"
 #include "sim/session/collector.h"
+#include "sim/session/event_ring.h"
 #include "sim/session/shared_log.h"
 #include "sim/session/wire.h"
 
@@ -72,6 +73,33 @@ class LogReporter final : public Reporter {
     return record->value;
   }
 
+  // After a fork the parent's ring is not mapped, so it is left as it is.
+  bool open_events() override try {
+    if (std::exchange(ring_owner_, getpid()) == getpid()) return false;
+    Record& request = append(Record::Type::events, "");
+    await(request);
+    if (request.value == 0) _exit(exit_own_failure);
+    const std::string folder = path_.substr(0, path_.rfind('/') + 1);
+    ring_ = new EventRing(folder + std::to_string(request.value - 1));
+    return true;
+  } catch (const Error& error) {
+    fail(error.what());
+  }
+
+  void send_board(std::string_view family, std::string_view name, std::string_view file,
+                  std::uint64_t period_ps) override {
+    send(event::Board{family, name, file, settings_.option("engine"),
+                      std::stoull(settings_.option("seed", "1")),
+                      std::stoull(settings_.option("stalls", "0")), period_ps});
+  }
+
+  void send(const event::Event& event) override try {
+    while (!ring_->has_room()) wake_and_wait(ring_->room());
+    if (ring_->put(event)) sem_post(&log_.header().wake);
+  } catch (const Error& error) {
+    fail(error.what());
+  }
+
   [[noreturn]] void end_after_finding() override {
     append(Record::Type::end, "");
     sem_post(&log_.header().wake);
@@ -101,12 +129,16 @@ class LogReporter final : public Reporter {
       own_collector_->drain();
       return own_collector_->rest();
     }
+    wake_and_wait(record.handled);
+  }
+
+  void wake_and_wait(sem_t& answer) {
     sem_post(&log_.header().wake);
     for (;;) {
       timespec deadline{};
       clock_gettime(CLOCK_MONOTONIC, &deadline);
       ++deadline.tv_sec;
-      if (sem_clockwait(&record.handled, CLOCK_MONOTONIC, &deadline) == 0) return;
+      if (sem_clockwait(&answer, CLOCK_MONOTONIC, &deadline) == 0) return;
       if (access(path_.c_str(), F_OK) != 0 && errno == ENOENT) {
         fail_alone("`presil run` has ended, so this process cannot go on");
       }
@@ -121,6 +153,8 @@ class LogReporter final : public Reporter {
   std::map<std::string, Record*> counters_;
   Record* mailbox_ = nullptr;
   pid_t mailbox_owner_ = 0;
+  EventRing* ring_ = nullptr;
+  pid_t ring_owner_ = 0;
   bool any_error_ = false;
 };
 

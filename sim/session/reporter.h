@@ -8,6 +8,7 @@
 #include "models/core/finding.h"
 #include "sim/session/located.h"
 #include "sim/session/settings.h"
+#include "traces/events/events.h"
 
 namespace presil {
 
@@ -44,6 +45,13 @@ class Reporter {
 
   // Names the board in the report of a run without --board.
   virtual void name_board(std::string_view name) = 0;
+
+  // Events are for a run whose options have "events". Call this before each batch of them. It is
+  // true if this process has sent none yet, as after a fork, and must begin with send_board.
+  virtual bool open_events() = 0;
+  virtual void send_board(std::string_view family, std::string_view name, std::string_view file,
+                          std::uint64_t period_ps) = 0;
+  virtual void send(const event::Event& event) = 0;
 
   // Each ends this process at once, and the run with it. Flush the program's output first.
   [[noreturn]] virtual void end_after_finding() = 0;

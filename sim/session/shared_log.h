@@ -21,13 +21,14 @@ struct Record {
     counter,
     board,
     mailbox,
+    events,
     end,
     failure
   };
 
   std::atomic<std::uint32_t> text_bytes_plus_one;  // 0 while the slot is free
   std::atomic<Type> type;
-  std::atomic<std::uint64_t> value;  // a counter, a finding's count, or a mailbox's bytes
+  std::atomic<std::uint64_t> value;  // a count, a mailbox's bytes, or an event ring's descriptor
   sem_t handled;                     // posted by the reader for the record, and for each mail
   std::atomic<bool> suppressed;
 

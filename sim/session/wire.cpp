@@ -43,18 +43,10 @@ class Reader {
 
 void put_stack(Writer& out, const Stack& stack) {
   for (const std::uintptr_t address : stack) {
-    // Unlike dladdr this takes no lock, which another thread may hold while it waits for ours.
-    dl_find_object found{};
-    if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) continue;
-    const link_map& module = *found.dlfo_link_map;
-    const std::string name = fs::path(module.l_name).filename();
-    if (name.starts_with("libpresil") || name.starts_with("libcnrt")) continue;
-    std::error_code ignored;
-    const fs::path path = name.empty() ? fs::read_symlink("/proc/self/exe", ignored)
-                                       : fs::absolute(module.l_name, ignored);
-    if (path.empty()) continue;
-    out.put(path.native());
-    out.put(address - module.l_addr);
+    const std::optional<Frame> frame = locate(address);
+    if (!frame) continue;
+    out.put(frame->module);
+    out.put(frame->offset);
   }
   out.put("");
 }
@@ -68,6 +60,20 @@ std::vector<Frame> get_stack(Reader& in) {
 }
 
 }  // namespace
+
+std::optional<Frame> locate(std::uintptr_t address) {
+  // Unlike dladdr this takes no lock, which another thread may hold while it waits for ours.
+  dl_find_object found{};
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return std::nullopt;
+  const link_map& module = *found.dlfo_link_map;
+  const std::string name = fs::path(module.l_name).filename();
+  if (name.starts_with("libpresil") || name.starts_with("libcnrt")) return std::nullopt;
+  std::error_code ignored;
+  const fs::path path = name.empty() ? fs::read_symlink("/proc/self/exe", ignored)
+                                     : fs::absolute(module.l_name, ignored);
+  if (path.empty()) return std::nullopt;
+  return Frame{.module = path, .offset = address - module.l_addr};
+}
 
 std::string encode(const std::vector<std::string_view>& fields) {
   Writer out;

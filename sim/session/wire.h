@@ -1,6 +1,7 @@
 // The text of the shared log's records. Both ends are the same build, so it carries no version.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ std::vector<std::string> decode_fields(std::string_view text);
 
 std::string encode(const Settings& settings);
 Settings decode_settings(std::string_view text);
+
+// An address of this process as a module and an offset, unless it is presil's own.
+std::optional<Frame> locate(std::uintptr_t address);
 
 // Turns this process's addresses into modules and offsets, without presil's own frames.
 std::string encode(const Finding& finding);

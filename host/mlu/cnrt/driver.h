@@ -33,7 +33,9 @@ class Driver {
   virtual Place locate(const void* address) = 0;
 
   enum class Path : std::uint8_t { to_device, to_host, within_device, fill };
-  virtual Time transfer(Path path, std::size_t bytes, Time earliest) = 0;
+  // Called once the bytes have moved. `from` is null for a fill.
+  virtual Time transfer(Path path, void* to, const void* from, std::size_t bytes,
+                        Time earliest) = 0;
 
   struct Launched {
     Time end;

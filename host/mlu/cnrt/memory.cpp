@@ -45,14 +45,15 @@ void copy(Runtime& runtime, cnrtQueue& queue, void* dst, const void* src, std::s
   using Path = Driver::Path;
   const Path path =
       from_device ? (to_device ? Path::within_device : Path::to_host) : Path::to_device;
-  queue.end = runtime.driver.transfer(path, bytes, runtime.earliest(queue));
+  queue.end = runtime.driver.transfer(path, dst, src, bytes, runtime.earliest(queue));
 }
 
 void set(Runtime& runtime, cnrtQueue& queue, void* pointer, int value, std::size_t bytes) {
   if (bytes == 0) return;
   require_range(runtime, "destination", pointer, bytes, true);
   std::memset(pointer, value, bytes);
-  queue.end = runtime.driver.transfer(Driver::Path::fill, bytes, runtime.earliest(queue));
+  queue.end =
+      runtime.driver.transfer(Driver::Path::fill, pointer, nullptr, bytes, runtime.earliest(queue));
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ void Core::assign(const Assignment& assignment) {
     mprotect(stack_->begin - guard_bytes, guard_bytes, PROT_NONE);
   }
   job_ = assignment;
+  job_.trace->task = identity.task_id;
   state_ = State::ready;
   read_junk_ = false;
   entry_frame = nullptr;
@@ -51,6 +52,16 @@ void Core::run_task(void* scheduler) {
   epoch_ += 2;
   jump_fcontext(context_, nullptr);
   __builtin_unreachable();
+}
+
+// Scalar work at a task's end belongs to the kernel as a whole.
+void Core::record_origin(const Step& step) {
+  Origin& origin = job_.trace->origins.emplace_back();
+  if (entry_frame == nullptr) return;
+  origin.address = static_cast<const std::uintptr_t*>(entry_frame)[1] - 1;
+  if (step.kind == Step::Kind::scalar) return;
+  origin.builtin = called;
+  origin.amount = call->n;
 }
 
 std::int64_t Core::resume() {

@@ -47,6 +47,7 @@ class Core : public CoreState {
     step.scalar = costs_.scalar(recorded_budget_ - budget, accesses, far_loads);
     step.scalar_used_memory = accesses != 0;
     job_.trace->steps.push_back(step);
+    if (job_.trace->wants_origins) record_origin(step);
     accesses = far_loads = 0;
     recorded_budget_ = budget -= step_work;
   }
@@ -77,6 +78,9 @@ class Core : public CoreState {
 
   // The frame of the simulator's function that the kernel has called, or null outside one.
   const void* entry_frame = nullptr;
+  // The builtin that it has called last, and its arguments while that runs.
+  const Builtin* called = nullptr;
+  const Arguments* call = nullptr;
   // The kernel's calls, from a frame outward.
   [[nodiscard]] Stack stack(const void* frame) const;
   [[nodiscard]] Stack stack() const { return stack(entry_frame); }
@@ -87,6 +91,7 @@ class Core : public CoreState {
   static constexpr std::int64_t step_work = 256;  // what a builtin takes from the turn
 
   [[noreturn]] void run_task(void* scheduler);
+  void record_origin(const Step& step);
 
   Machine& machine_;
   const Costs& costs_;

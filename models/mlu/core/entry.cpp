@@ -20,6 +20,8 @@ std::uint32_t presil_mlu_call(std::uint32_t id, ...) {
     const Machine::Bound& bound = core.machine().bound(id);
     Arguments call;
     for (const auto field : bound.builtin->fields) call.*field = va_arg(words, Arguments::Word);
+    core.called = bound.builtin;
+    core.call = &call;
     bound.execute(core, bound, call);
     if (core.budget <= 0) core.yield();
     return static_cast<std::uint32_t>(call.result);

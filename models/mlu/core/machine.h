@@ -18,12 +18,12 @@ struct Launch {
   std::uint32_t x = 1, y = 1, z = 1;  // x is a multiple of shape.tasks()
   JobShape shape;                     // of no more clusters than the chip has
   bool checked = true;
+  SpanListener* listener = nullptr;
 };
 
 struct Outcome {
   Picoseconds duration = 0;
   std::uint64_t dram_bytes = 0;
-  int clusters = 0;  // that it occupied
   bool stopped = false;
 };
 

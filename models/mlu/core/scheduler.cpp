@@ -43,7 +43,7 @@ Scheduler::Scheduler(Machine& machine, const Launch& launch,
 
 Outcome Scheduler::run() {
   machine_.stop_.reset();
-  machine_.timing_.begin(launch_.shape, jobs_);
+  machine_.timing_.begin(launch_.shape, jobs_, launch_.listener);
   if (std::optional<Finding> crash = catch_crash([this] { run_jobs(); })) {
     machine_.stop_ = std::move(crash);
   }
@@ -51,10 +51,7 @@ Outcome Scheduler::run() {
   const TimingModel::Result result = machine_.timing_.finish(stopped);
   if (stopped) machine_.stop_->final = true;
   if (stopped) machine_.observer_.stopped(*machine_.stop_);
-  const int slots = static_cast<int>(slots_.size());
-  const int clusters = launch_.shape.clusters == 0 ? std::min(slots, machine_.chip().clusters)
-                                                   : slots * launch_.shape.clusters;
-  return {result.duration, result.dram_bytes, clusters, stopped};
+  return {result.duration, result.dram_bytes, stopped};
 }
 
 void Scheduler::run_jobs() {

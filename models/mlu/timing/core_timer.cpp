@@ -16,7 +16,8 @@ CoreTimer::CoreTimer(const sc_core::sc_module_name& name, Dispatcher& dispatcher
   dont_initialize();
 }
 
-void CoreTimer::enlist(int slot, int member) {
+void CoreTimer::enlist(int slot, int member, int core) {
+  core_ = core;
   slot_ = slot;
   member_ = member;
   jobs_ = 0;
@@ -55,11 +56,15 @@ bool CoreTimer::play(Dispatcher::Slot& slot) {
   }
   if (trace.next * 2 > std::ssize(trace.steps)) {
     trace.steps.erase(trace.steps.begin(), trace.steps.begin() + trace.next);
+    if (trace.wants_origins) {
+      trace.origins.erase(trace.origins.begin(), trace.origins.begin() + trace.next);
+    }
     trace.next = 0;
   }
   if (!trace.steps.empty()) return false;
   if (!trace.complete && !dispatcher_.abandoned) return await(dispatcher_.starve());
 
+  tell(Lane::task, slot.started, all_done());
   slot.clock = std::max(slot.clock, all_done());
   if (--slot.running == 0 && member_ != 0) slot.changed.notify(sc_core::SC_ZERO_TIME);
   phase_ = Phase::ending;
@@ -76,16 +81,17 @@ bool CoreTimer::end_job(Dispatcher::Slot& slot) {
 }
 
 bool CoreTimer::perform(const Step& step, Dispatcher::Slot& slot) {
-  if (!scalar_done_)
-    decode_ = std::max(decode_, step.scalar_used_memory ? ordered_ : 0) + step.scalar;
+  if (!scalar_done_) {
+    if (step.scalar_used_memory) stall(Lane::wait, ordered_);
+    stall(Lane::scalar, decode_ + step.scalar);
+  }
   scalar_done_ = true;
   switch (step.kind) {
     case Step::Kind::scalar:
       return true;
     case Step::Kind::sync:
-      decode_ = step.op == Op::all_streams
-                    ? all_done()
-                    : std::max(decode_, done_[static_cast<std::size_t>(step.stream)]);
+      stall(Lane::wait,
+            step.op == Op::all_streams ? all_done() : done_[static_cast<std::size_t>(step.stream)]);
       return true;
     case Step::Kind::barrier:
       return meet(step.op, slot);
@@ -102,7 +108,8 @@ bool CoreTimer::meet(Op barrier, Dispatcher::Slot& slot) {
   }
   if (meeting.round == waits_in_ && !dispatcher_.abandoned) return await(slot.changed);
   waits_in_.reset();
-  decode_ = std::max(all_done(), meeting.released) + barrier_;
+  stall(Lane::wait, all_done());
+  stall(Lane::barrier, std::max(decode_, meeting.released) + barrier_);
   return true;
 }
 
@@ -118,9 +125,24 @@ bool CoreTimer::occupy(const Step& step) {
     free_[stream] = start + transfer(step);
     done_[stream] = free_[stream] + costs_.dram_latency();
   }
+  tell(Lane(static_cast<std::size_t>(Lane::io) + stream), start, free_[stream], step.dram_bytes);
   if (!async) ordered_ = done_[stream];
-  if (step.kind == Step::Kind::blocking) decode_ = done_[stream];
+  if (step.kind == Step::Kind::blocking) stall(Lane::wait, done_[stream]);
   return true;
+}
+
+void CoreTimer::stall(Lane lane, Picoseconds until) {
+  tell(lane, decode_, until);
+  decode_ = std::max(decode_, until);
+}
+
+void CoreTimer::send(Lane lane, Picoseconds start, Picoseconds end,
+                     std::uint64_t dram_bytes) const {
+  const Trace& trace = (*dispatcher_.slot(slot_).job)[member_];
+  const Origin origin =
+      lane == Lane::task ? Origin{.amount = trace.task} : trace.origins[trace.next];
+  dispatcher_.listener->on_span(
+      {core_, lane, start - dispatcher_.start, end - dispatcher_.start, origin, dram_bytes});
 }
 
 // How long the transfer takes among those of the other cores.

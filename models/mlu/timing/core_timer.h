@@ -26,7 +26,7 @@ class CoreTimer : public sc_core::sc_module {
             const TimingParameters& parameters);
 
   // Makes it that member of each job of the slot, until the launch ends.
-  void enlist(int slot, int member);
+  void enlist(int slot, int member, int core);
 
  private:
   SC_HAS_PROCESS(CoreTimer);
@@ -42,6 +42,14 @@ class CoreTimer : public sc_core::sc_module {
   bool reach(Picoseconds time);
   bool await(const sc_core::sc_event& event);
 
+  // Tells the listener, if there is one, about the step in hand.
+  void tell(Lane lane, Picoseconds start, Picoseconds end, std::uint64_t dram_bytes = 0) const {
+    if (dispatcher_.listener != nullptr && end > start) send(lane, start, end, dram_bytes);
+  }
+  void send(Lane lane, Picoseconds start, Picoseconds end, std::uint64_t dram_bytes) const;
+  // The core decodes nothing until then.
+  void stall(Lane lane, Picoseconds until);
+
   Picoseconds transfer(const Step& step);
   [[nodiscard]] Picoseconds all_done() const;
 
@@ -53,6 +61,7 @@ class CoreTimer : public sc_core::sc_module {
   tlm::tlm_generic_payload payload_;
   int slot_ = 0;
   int member_ = 0;
+  int core_ = 0;
 
   enum class Phase : std::uint8_t { beginning, playing, ending };
   Phase phase_ = Phase::beginning;

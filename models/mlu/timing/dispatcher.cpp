@@ -10,7 +10,7 @@ void Dispatcher::begin(JobShape new_shape, int slots, std::uint64_t jobs) {
   backlog = 0;
   dram_bytes = 0;
   abandoned = false;
-  end = sc_core::sc_time_stamp().value();
+  start = end = sc_core::sc_time_stamp().value();
   waiting_.clear();
   for (int i = 0; i < slots; ++i) {
     slots_[i].clock = end;
@@ -27,6 +27,8 @@ Job& Dispatcher::add_job() {
   job.resize(shape.cores());
   for (Trace& trace : job) {
     trace.steps.clear();
+    trace.origins.clear();
+    trace.wants_origins = listener != nullptr;
     trace.next = 0;
     trace.complete = false;
   }
@@ -61,7 +63,7 @@ void Dispatcher::end_job(Slot& slot) {
   end = std::max(end, slot.clock);
   // A long trace gives its memory back, so that spare jobs hold little.
   for (Trace& trace : *slot.job) {
-    if (trace.steps.capacity() > 1024) trace.steps = std::vector<Step>();
+    if (trace.steps.capacity() > 1024) trace = Trace();
   }
   spare_.push_back(std::move(slot.job));
 }

@@ -59,6 +59,8 @@ class Dispatcher {
 
   JobShape shape;
   std::int64_t backlog = 0;  // steps that are not yet consumed
+  SpanListener* listener = nullptr;
+  Picoseconds start = 0;
   Picoseconds end = 0;
   std::uint64_t dram_bytes = 0;
   bool abandoned = false;

@@ -20,7 +20,6 @@ struct TimingModel::Platform {
   Link dram{"dram", chip.timing.dram_gb_per_s};
   std::deque<Link> ports;
   std::deque<CoreTimer> timers;  // cluster by cluster, the memory core first
-  Picoseconds start = 0;
 
   explicit Platform(Chip description) : chip(std::move(description)) {
     for (int cluster = 0; cluster < chip.clusters; ++cluster) {
@@ -40,10 +39,10 @@ TimingModel::TimingModel(const Chip& chip) : platform_(std::make_unique<Platform
 
 TimingModel::~TimingModel() { platform_->context.activate(); }
 
-void TimingModel::begin(JobShape shape, std::uint64_t jobs) {
+void TimingModel::begin(JobShape shape, std::uint64_t jobs, SpanListener* listener) {
   Platform& platform = *platform_;
   platform.context.activate();
-  platform.start = sc_core::sc_time_stamp().value();
+  platform.dispatcher.listener = listener;
   const auto slots = static_cast<int>(std::min<std::uint64_t>(shape.slots(platform.chip), jobs));
   platform.dispatcher.begin(shape, slots, jobs);
   for (int slot = 0; slot < slots; ++slot) {
@@ -53,7 +52,7 @@ void TimingModel::begin(JobShape shape, std::uint64_t jobs) {
                           ? slot * shape.cores()
                           : slot % clusters * JobShape::cluster_width + 1 + slot / clusters;
     for (int member = 0; member < shape.cores(); ++member) {
-      platform.timers[first + member].enlist(slot, member);
+      platform.timers[first + member].enlist(slot, member, first + member);
     }
   }
 }
@@ -74,7 +73,7 @@ TimingModel::Result TimingModel::finish(bool abandoned) {
   platform_->context.activate();
   if (abandoned) dispatcher.abandon();
   dispatcher.run(Dispatcher::in_order);
-  return {dispatcher.end - platform_->start, dispatcher.dram_bytes};
+  return {dispatcher.end - dispatcher.start, dispatcher.dram_bytes};
 }
 
 }  // namespace presil::mlu

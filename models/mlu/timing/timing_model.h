@@ -18,7 +18,7 @@ class TimingModel {
   explicit TimingModel(const Chip& chip);
   ~TimingModel();
 
-  void begin(JobShape shape, std::uint64_t jobs);
+  void begin(JobShape shape, std::uint64_t jobs, SpanListener* listener = nullptr);
 
   // The next job's traces. They stay valid until all of them are complete.
   Job& add_job();

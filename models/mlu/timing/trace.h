@@ -35,9 +35,40 @@ struct Step {
   bool scalar_used_memory = false;  // so it had to wait for earlier ordered work
 };
 
+// The call that a step comes from.
+struct Origin {
+  std::uintptr_t address = 0;
+  const Builtin* builtin = nullptr;  // null in scalar code
+  std::uint64_t amount = 0;          // its count
+};
+
+// In the order of event::Span's lanes.
+enum class Lane : std::uint8_t { task, scalar, wait, barrier, io, move, compute };
+
+// What one part of a core did for a while, counted from the launch's start.
+struct Span {
+  int core = 0;  // among the launch's clusters, the memory core first in each
+  Lane lane = Lane::task;
+  Picoseconds start = 0;
+  Picoseconds end = 0;
+  Origin origin;  // of a task, only the amount: its number
+  std::uint64_t dram_bytes = 0;
+};
+
+class SpanListener {
+ public:
+  virtual void on_span(const Span& span) = 0;
+
+ protected:
+  ~SpanListener() = default;
+};
+
 // The steps of one core in one job. The core appends; the timing model consumes from `next`.
 struct Trace {
   std::vector<Step> steps;
+  std::vector<Origin> origins;  // one for each step, if they are wanted
+  bool wants_origins = false;
+  std::uint32_t task = 0;
   std::ptrdiff_t next = 0;
   bool complete = false;
 };

@@ -1,0 +1,20 @@
+// Events as bytes: a tag, and then each field as a LEB128 number, or as a length and its text.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "traces/events/events.h"
+
+namespace presil::event {
+
+// No event takes more. A board's file is the longest text.
+inline constexpr std::size_t most_event_bytes = 256 << 10;
+
+// `out` has room for most_event_bytes. Returns the end. Throws Error if the texts are too long.
+char* encode(const Event& event, char* out);
+
+// Takes one event off the front. Its texts point into `bytes`. Throws Error if there is none.
+Event decode(std::string_view& bytes);
+
+}  // namespace presil::event

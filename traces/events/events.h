@@ -1,0 +1,165 @@
+// What a board was given and what it answered, in the order in which that happened.
+//
+// Recordings store these as they stand here: an event's place in Event is its tag, and its fields
+// follow in order. So add new events at the end, and change none. Times are in picoseconds. A text
+// field is valid only during the call that hands the event over.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
+namespace presil::event {
+
+using Text = std::string_view;
+using Number = std::uint64_t;
+
+// Opens the events of one process, which has a board of its own.
+struct Board {
+  Text family;
+  Text name;
+  Text file;  // the board file's whole text
+  Text engine;
+  Number seed = 0;
+  Number stalls = 0;
+  Number period = 0;  // of the clock
+};
+
+// ---- FPGA boards
+
+struct Write {
+  enum class Effect : std::uint8_t { stored, command, ignored, count };
+  Number time = 0;
+  Number offset = 0;
+  Number bytes = 0;
+  Number value = 0;
+  Effect effect = Effect::stored;
+};
+
+struct Read {
+  Number time = 0;
+  Number offset = 0;
+  Number bytes = 0;
+  Number value = 0;
+};
+
+// The pages of an operand that differ from what earlier events gave for them: the inputs before
+// each Start, and the output before each Finish.
+struct Memory {
+  static constexpr Number most_bytes = 128 << 10;
+  Number address = 0;
+  Text bytes;
+};
+
+struct Operand {
+  Text name;  // empty for the second input of an engine that has one
+  Number address = 0;
+  Number row_bytes = 0;
+  Number pitch_bytes = 0;
+  Number rows = 0;
+  Text type;          // "fp16", "fp32" or "int8"
+  Number mapped = 0;  // how many bytes from its address on lie in memory, up to its last page's end
+
+  [[nodiscard]] Number extent() const {
+    return rows == 0 || row_bytes == 0 ? 0 : (rows - 1) * pitch_bytes + row_bytes;
+  }
+};
+
+// An engine has got the bus. Its Finish comes before the next Start.
+struct Start {
+  Number time = 0;
+  Number number = 0;
+  Text engine;
+  Text function;  // "fp16 add, leaky-relu"
+  Number latency_cycles = 0;
+  Operand x, y, output;
+};
+
+struct Finish {
+  Number time = 0;
+  Number cycles = 0;
+  Number interrupt = 0;
+  Number scale = 0;
+  bool bus_error = false;
+  Number data = 0;  // a digest of the output
+  Number pins = 0;  // a digest of the RTL's pins, or 0
+};
+
+// ---- MLU boards. Launches and copies are numbered together.
+
+// A place in a kernel. Sites are numbered from 0 in the order of these events.
+struct Site {
+  Text builtin;  // empty in scalar code
+  Text function;
+  Text file;
+  Number line = 0;
+};
+
+// Its Spans follow, and then its Return.
+struct Launch {
+  Number time = 0;
+  Number number = 0;
+  Text kernel;
+  Number x = 0, y = 0, z = 0;
+  Number clusters = 0;  // of a Union job; 0 for Block tasks
+};
+
+// What one part of a core did for a while. Each lane of a core has its spans in order of time.
+struct Span {
+  enum class Lane : std::uint8_t { task, scalar, wait, barrier, io, move, compute, count };
+  static constexpr Number cluster_width = 5;  // a cluster's memory core, and then its four others
+  Number time = 0;
+  Number duration = 0;
+  Number core = 0;
+  Lane lane = Lane::task;
+  Number site = 0;    // of all but a task
+  Number amount = 0;  // a task's number, or the count that a builtin was given
+  Number dram_bytes = 0;
+};
+
+struct Return {
+  Number time = 0;
+  Number duration = 0;  // with the chip to itself
+  Number dram_bytes = 0;
+  Number dram_peak_bytes = 0;  // what DRAM could have carried in that time
+  Number chip_cores = 0;       // that have a vector unit
+  bool stopped = false;
+  Number pins = 0;
+};
+
+struct Copy {
+  enum class Path : std::uint8_t { to_device, to_host, within_device, fill, count };
+  Number time = 0;
+  Number duration = 0;
+  Number number = 0;
+  Path path = Path::to_device;
+  Number bytes = 0;
+  Number data = 0;  // a digest of those bytes
+};
+
+// ---- The last event of a run.
+struct End {
+  Number status = 0;  // that presil exits with
+};
+
+using Event =
+    std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return, Copy, End>;
+
+// Gets the events of one process after those of another. May throw Error.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void take(const Event& event) = 0;
+  // No event has come for a while.
+  virtual void idle() {}
+};
+
+// For std::visit.
+template <typename... Cases>
+struct Overload : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overload(Cases...) -> Overload<Cases...>;
+
+}  // namespace presil::event

@@ -7,23 +7,6 @@
 
 namespace presil::mlu {
 
-std::int64_t Region::low() const {
-  return begin + std::min<std::int64_t>(0, (count - 1) * stride) +
-         std::min<std::int64_t>(0, (count1 - 1) * stride1);
-}
-
-std::int64_t Region::high() const {
-  return begin + bytes + std::max<std::int64_t>(0, (count - 1) * stride) +
-         std::max<std::int64_t>(0, (count1 - 1) * stride1);
-}
-
-Region Region::joined() const {
-  if (count != 1 && stride != bytes) return *this;
-  const std::int64_t row = bytes * count;
-  if (count1 == 1 || stride1 == row) return {begin, row * count1};
-  return {begin, row, count1, stride1};
-}
-
 Costs::Costs(const TimingParameters& parameters)
     : parameters_(parameters),
       cycle_(std::llround(1e6 / parameters.clock_mhz)),

@@ -3,27 +3,10 @@
 
 #include <cstdint>
 
+#include "models/mlu/isa/region.h"
 #include "models/mlu/timing/trace.h"
 
 namespace presil::mlu {
-
-// Segments of equal size in up to two dimensions. Segment (i, j) starts at
-// begin + i * stride + j * stride1.
-struct Region {
-  std::int64_t begin = 0;
-  std::int64_t bytes = 0;
-  std::int64_t count = 1;
-  std::int64_t stride = 0;
-  std::int64_t count1 = 1;
-  std::int64_t stride1 = 0;
-
-  [[nodiscard]] std::int64_t segments() const { return count * count1; }
-  // The lowest address, and the one after the highest.
-  [[nodiscard]] std::int64_t low() const;
-  [[nodiscard]] std::int64_t high() const;
-  // The same bytes, with neighbouring segments joined.
-  [[nodiscard]] Region joined() const;
-};
 
 class Costs {
  public:

@@ -12,6 +12,7 @@ void AxiMemory::connect(fpga::DeviceMemory* memory, std::uint32_t latency) {
   if (memory == nullptr) return;
   last_transfer = beats_read = beats_written = 0;
   gave_error = false;
+  stalled = 0;
   bursts_read.clear();
 }
 

@@ -35,9 +35,12 @@ class AxiMemory {
         take_beat(p.m_axi_wdata, p.m_axi_wstrb, p.m_axi_wlast != 0, cycle);
       }
     }
-    if (p.m_axi_rvalid <= p.m_axi_rready) drive_read(p, cycle);
-    if (p.m_axi_bvalid <= p.m_axi_bready) drive_response(p, cycle);
+    p.m_axi_rvalid <= p.m_axi_rready ? drive_read(p, cycle) : note_stall(Channel::r);
+    p.m_axi_bvalid <= p.m_axi_bready ? drive_response(p, cycle) : note_stall(Channel::b);
     if (!stalling_) return;
+    if (p.m_axi_arvalid > p.m_axi_arready) note_stall(Channel::ar);
+    if (p.m_axi_awvalid > p.m_axi_awready) note_stall(Channel::aw);
+    if (p.m_axi_wvalid > p.m_axi_wready) note_stall(Channel::w);
     p.m_axi_arready = ar_.ready(p.m_axi_arvalid > p.m_axi_arready) ? 1 : 0;
     p.m_axi_awready = aw_.ready(p.m_axi_awvalid > p.m_axi_awready) ? 1 : 0;
     p.m_axi_wready = w_.ready(p.m_axi_wvalid > p.m_axi_wready) ? 1 : 0;
@@ -61,6 +64,7 @@ class AxiMemory {
   std::uint64_t beats_read = 0;
   std::uint64_t beats_written = 0;
   bool gave_error = false;
+  std::uint8_t stalled = 0;  // bit N: a transfer was held up on Channel N
 
  private:
   struct Burst {
@@ -81,6 +85,7 @@ class AxiMemory {
 
   static constexpr Small decode_error = 3;
 
+  void note_stall(Channel channel) { stalled |= 1U << static_cast<unsigned>(channel); }
   Burst accept(const Request& request, const char* channel, std::uint64_t cycle);
   void take_read(const Pins& pins, std::uint64_t cycle);
   void take_write(const Pins& pins, std::uint64_t cycle);
@@ -100,7 +105,8 @@ class AxiMemory {
 
   void drive_read(Pins& p, std::uint64_t cycle) {
     p.m_axi_rvalid = 0;
-    if (reads_.empty() || reads_.front().due > cycle + 1 || r_.stalled()) return;
+    if (reads_.empty() || reads_.front().due > cycle + 1) return;
+    if (r_.stalled()) return note_stall(Channel::r);
     Burst& burst = reads_.front();
     if (burst.page != nullptr) {
       copy_beat(&p.m_axi_rdata, burst.page + (burst.address & 0xFFF & -beat_bytes_), beat_bytes_);
@@ -117,7 +123,8 @@ class AxiMemory {
 
   void drive_response(Pins& p, std::uint64_t cycle) {
     p.m_axi_bvalid = 0;
-    if (responses_.empty() || responses_.front().due > cycle + 1 || b_.stalled()) return;
+    if (responses_.empty() || responses_.front().due > cycle + 1) return;
+    if (b_.stalled()) return note_stall(Channel::b);
     p.m_axi_bvalid = 1;
     p.m_axi_bid = responses_.front().request.id;
     p.m_axi_bresp = responses_.front().page != nullptr ? 0 : decode_error;

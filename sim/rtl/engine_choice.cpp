@@ -11,8 +11,11 @@ std::unique_ptr<fpga::Core> make_core(const fpga::Params& params, const Settings
   const StallPlan plan{std::stoull(settings.option("seed", "1")),
                        static_cast<std::uint32_t>(std::stoul(settings.option("stalls", "0")))};
   const std::string coverage = settings.option("rtl-coverage-folder");
-  if (engine == "rtl") return std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage);
-  return std::make_unique<LockstepCore>(plugin, plan, params.period_ps(), coverage);
+  std::unique_ptr<RtlCore> core =
+      engine == "rtl" ? std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage)
+                      : std::make_unique<LockstepCore>(plugin, plan, params.period_ps(), coverage);
+  if (settings.options.contains("digests")) core->harness().keep_digests();
+  return core;
 }
 
 }  // namespace presil::rtl

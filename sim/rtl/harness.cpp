@@ -63,6 +63,7 @@ Harness::Harness(const Plugin& plugin, const StallPlan& plan, std::uint64_t peri
 }
 
 void Harness::seed(std::uint64_t operation) {
+  operation_ = operation;
   memory_.seed(plan_, operation);
   aw_ = {plan_, operation, Channel::lite_aw};
   w_ = {plan_, operation, Channel::lite_w};
@@ -135,6 +136,38 @@ void Harness::begin(const fpga::Operand& output, fpga::DeviceMemory& memory,
   latency_ = latency;
   memory_.connect(&memory, latency);
   memory_.log.begin(output);
+  seed(operation_);
+  pins_.m_axi_arready = pins_.m_axi_awready = pins_.m_axi_wready = 1;
+  digesting_ = keeps_digests_;
+  digest_.restart();
+}
+
+void Harness::add_to_digest() {
+  const Pins& p = pins_;
+  std::uint64_t handshakes = p.irq_o;
+  const auto channel = [&](Small valid, Small ready) {
+    handshakes = handshakes << 2 | valid << 1 | (valid & ready);
+  };
+  channel(p.s_axi_awvalid, p.s_axi_awready);
+  channel(p.s_axi_wvalid, p.s_axi_wready);
+  channel(p.s_axi_bvalid, p.s_axi_bready);
+  channel(p.m_axi_arvalid, p.m_axi_arready);
+  channel(p.m_axi_rvalid, p.m_axi_rready);
+  channel(p.m_axi_awvalid, p.m_axi_awready);
+  channel(p.m_axi_wvalid, p.m_axi_wready);
+  channel(p.m_axi_bvalid, p.m_axi_bready);
+  if (handshakes == 0) return;
+  digest_.add(cycle_ << 18 | handshakes << 1 | (p.m_axi_wvalid & p.m_axi_wlast));
+  // The monitor sees to it that a payload holds still until it is taken.
+  const auto add_request = [&](const Request& r) {
+    digest_.add(std::uint64_t{r.address} << 32 | std::uint64_t{r.id} << 24 | r.length << 16 |
+                r.size << 8 | r.burst);
+  };
+  if ((p.m_axi_arvalid & p.m_axi_arready) != 0) add_request(read_request(p));
+  if ((p.m_axi_awvalid & p.m_axi_awready) != 0) add_request(write_request(p));
+  if ((p.m_axi_wvalid & p.m_axi_wready) != 0) {
+    digest_.add_strobed(p.m_axi_wdata.data(), p.m_axi_wstrb, beat_bytes_);
+  }
 }
 
 void Harness::run_to_interrupt(const fpga::Operation& operation) {
@@ -157,6 +190,7 @@ void Harness::run_to_interrupt(const fpga::Operation& operation) {
 }
 
 void Harness::end() {
+  digesting_ = false;
   const std::string unfinished = memory_.unfinished(pins_);
   if (!unfinished.empty()) {
     throw Fault{Kind::protocol, "early interrupt",

@@ -4,6 +4,7 @@
 
 #include "models/fpga/operation.h"
 #include "sim/rtl/axi_memory.h"
+#include "sim/rtl/pin_digest.h"
 #include "sim/rtl_plugin/design.h"
 
 namespace presil::rtl {
@@ -22,10 +23,16 @@ class Harness {
   // Stalls from here on are those of this operation.
   void seed(std::uint64_t operation);
 
-  // Lets the design reach memory, and counts cycles from 0.
+  // Lets the design reach memory, and counts cycles from 0. The stalls start again, so that they do
+  // not depend on how many registers were written.
   void begin(const fpga::Operand& output, fpga::DeviceMemory& memory, std::uint32_t latency);
   void run_to_interrupt(const fpga::Operation& operation);
   void end();
+
+  // From begin() to end(): handshakes and their cycles, and what the design drove while it was
+  // valid and strobed. Read data is left out, since beats hold bytes that belong to no operand.
+  void keep_digests() { keeps_digests_ = true; }
+  std::uint64_t digest() { return keeps_digests_ ? digest_.value() : 0; }
 
   // Runs the design's final blocks.
   void finish();
@@ -36,6 +43,7 @@ class Harness {
   void clock() {
     if (const char* why = design_.cycle(pins_)) stopped(why);
     monitor_.observe(pins_);
+    if (digesting_) add_to_digest();
     memory_.step(pins_, cycle_++);
   }
 
@@ -47,6 +55,7 @@ class Harness {
  private:
   [[noreturn]] static void stopped(const char* why);
   [[noreturn]] void hung(const fpga::Operation& operation) const;
+  void add_to_digest();
   void await_response(Small& ready, const Small& valid, const Small& response, Stalls& stalls,
                       const char* channel, std::uint32_t offset);
 
@@ -60,7 +69,11 @@ class Harness {
   std::uint64_t earlier_cycles_ = 0;  // since the design was made
   std::uint64_t cycle_ = 0;
   std::uint32_t latency_ = 0;
+  std::uint64_t operation_ = 0;
   Stalls aw_, w_, b_, ar_, r_;
+  bool keeps_digests_ = false;
+  bool digesting_ = false;
+  PinDigest digest_;
 };
 
 }  // namespace presil::rtl

@@ -146,6 +146,8 @@ std::uint64_t RtlCore::start(const Operation& operation, fpga::MemoryPort& memor
     harness_.run_to_interrupt(operation);
     cycles = harness_.cycle();
     harness_.end();
+    result_.pins = harness_.digest();
+    result_.stalled = harness_.memory().stalled;
     result_.interrupt = harness_.read(offset_of("INTERRUPT"));
     result_.scale = harness_.read(offset_of("SCALE_PARAMETER"));
     result_.bus_error = harness_.memory().gave_error;

@@ -1,7 +1,7 @@
 set(rtl "${PROJECT_SOURCE_DIR}/rtl")
 set(narrow "${CMAKE_CURRENT_SOURCE_DIR}/narrow.toml")
 presil_design(rtl_narrow tests/rtl-narrow.so --board "${narrow}" "${rtl}" DEPENDS "${narrow}")
-presil_test(rtl_test SOURCES findings_test.cpp rtl_test.cpp USES fpga_rig rtl_adapter
+presil_test(rtl_test SOURCES digest_test.cpp findings_test.cpp rtl_test.cpp USES fpga_rig rtl_adapter
             NEEDS rtl_designs rtl_narrow)
 
 presil_test(rtl_command_line_test SOURCES command_line_test.cpp NEEDS product rtl_narrow)

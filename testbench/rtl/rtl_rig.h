@@ -18,6 +18,18 @@ inline const rtl::Plugin& design(const std::string& name) {
   return rtl::load_plugin((folder != nullptr ? folder : built) + "/rtl-" + name + ".so");
 }
 
+// Keeps what each operation ended with.
+class KeepingCore : public rtl::LockstepCore {
+ public:
+  using LockstepCore::LockstepCore;
+
+  Result finish(const Operation& operation, MemoryPort& memory) override {
+    return results.emplace_back(LockstepCore::finish(operation, memory));
+  }
+
+  std::vector<Result> results;
+};
+
 template <typename CoreType = rtl::LockstepCore>
 class RtlRig : public Rig {
  public:
@@ -26,11 +38,14 @@ class RtlRig : public Rig {
       : RtlRig(params, memory_bytes,
                new CoreType(plugin, plan, params.period_ps(), coverage_folder())) {}
 
+  CoreType& core;
   rtl::Harness& harness;
 
  private:
   RtlRig(const Params& params, std::size_t memory_bytes, CoreType* core)
-      : Rig(params, memory_bytes, std::unique_ptr<Core>(core)), harness(core->harness()) {}
+      : Rig(params, memory_bytes, std::unique_ptr<Core>(core)),
+        core(*core),
+        harness(core->harness()) {}
 
   static std::string coverage_folder() {
     const char* folder = std::getenv("PRESIL_RTL_COVERAGE");

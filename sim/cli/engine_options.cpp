@@ -10,12 +10,29 @@
 #include "sim/rtl/engine_choice.h"
 #include "sim/rtl_build/builder.h"
 #include "sim/rtl_build/coverage.h"
+#include "sim/rtl_waves/collector.h"
+#include "sim/rtl_waves/tap.h"
 
 namespace presil::cli {
 namespace {
 
 // Holds each process's counts until the run ends.
 std::optional<TemporaryFolder> coverage_folder;
+std::optional<rtl::WaveCollector> wave_collector;
+
+std::vector<waves::Group> fpga_ports() {
+  const auto channel = [](const char* name, const std::string& start) {
+    return waves::Group{name, {start + "valid", start + "ready", start + "*"}};
+  };
+  return {{"Clock, reset, interrupt", {"clk_i", "rst_ni", "irq_o"}},
+          {"Register writes", {"s_axi_awvalid", "s_axi_awready", "s_axi_awaddr", "s_axi_wdata"}},
+          channel("Read address", "m_axi_ar"),
+          channel("Read data", "m_axi_r"),
+          channel("Write address", "m_axi_aw"),
+          channel("Write data", "m_axi_w"),
+          channel("Write response", "m_axi_b"),
+          {.name = "Rest of the register port", .patterns = {"s_axi_*"}, .closed = true}};
+}
 
 void add_number(CLI::App& app, Settings& settings, const std::string& name, std::uint64_t most,
                 const std::string& unit, const std::string& help) {
@@ -51,12 +68,32 @@ void add_engine_options(CLI::App& app, Settings& settings) {
   add_path(app, settings, "rtl", "A design from `presil rtl build`, in place of presil's own");
   add_number(app, settings, "stalls", 90, "PERCENT", "Stall the RTL's AXI channels this often");
   add_path(app, settings, "rtl-coverage", "Write the design's line coverage, in lcov's format");
+  add_path(app, settings, "waves",
+           "Write a waveform, FILE.fst or FILE.vcd, and a GTKWave save file");
+  const auto add_scope = [&settings](const std::string& scope) {
+    if (scope.empty()) throw Error("--waves-scope needs the name of a scope");
+    settings.options["waves-scope"] += scope + "\n";
+  };
+  app.add_option_function<std::string>("--waves-scope", add_scope,
+                                       "Trace only this part of the RTL; may be repeated")
+      ->trigger_on_parse()
+      ->type_name("SCOPE");
+  const auto set_operations = [&settings](const std::string& text) {
+    rtl::parse_span("waves-ops", settings.options["waves-ops"] = text);
+  };
+  app.add_option_function<std::string>("--waves-ops", set_operations,
+                                       "Trace the RTL only in these operations")
+      ->type_name("A..B");
 }
 
 void check_engine_options(Settings& settings) {
   const std::string engine = settings.option("engine");
+  for (const char* name : {"waves-scope", "waves-ops"}) {
+    if (!settings.options.contains(name) || settings.options.contains("waves")) continue;
+    throw Error("--{} needs --waves", name);
+  }
   if (engine == "model") {
-    for (const char* name : {"rtl", "stalls", "rtl-coverage"}) {
+    for (const char* name : {"rtl", "stalls", "rtl-coverage", "waves-scope", "waves-ops"}) {
       if (!settings.options.contains(name)) continue;
       throw Error("--{} needs --engine rtl or --engine lockstep", name);
     }
@@ -72,6 +109,7 @@ void check_engine_options(Settings& settings) {
     settings.options["rtl"] = rtl::cached_own_design(params, counts);
   }
   const rtl::Plugin& plugin = rtl::chosen_plugin(params, settings);
+  if (settings.options.contains("waves")) wave_collector.emplace(plugin, fpga_ports(), settings);
   if (!counts) return;
   if (plugin.write_coverage == nullptr) {
     throw Error("{} counts no lines; build it with `presil rtl build --coverage`",
@@ -81,6 +119,10 @@ void check_engine_options(Settings& settings) {
 }
 
 void finish_engine_outputs(const Settings& settings) {
+  if (wave_collector) {
+    write_all(STDERR_FILENO, wave_collector->finish());
+    wave_collector.reset();
+  }
   if (!coverage_folder) return;
   const rtl::Coverage coverage = rtl::merge_coverage(coverage_folder->path);
   write_file(settings.option("rtl-coverage"), coverage.lcov);

@@ -15,6 +15,7 @@ std::unique_ptr<fpga::Core> make_core(const fpga::Params& params, const Settings
       engine == "rtl" ? std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage)
                       : std::make_unique<LockstepCore>(plugin, plan, params.period_ps(), coverage);
   if (settings.options.contains("digests")) core->harness().keep_digests();
+  core->harness().send_waves(settings);
   return core;
 }
 

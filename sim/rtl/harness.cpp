@@ -62,6 +62,21 @@ Harness::Harness(const Plugin& plugin, const StallPlan& plan, std::uint64_t peri
   seed(0);
 }
 
+void Harness::send_waves(const Settings& settings) {
+  tap_ = WaveTap::open(design_, settings, {{"operation"}, {"cycle"}});
+}
+
+// The reset, and the accesses before the first command, count as part of operation 1.
+void Harness::choose_tracing() {
+  if (!tap_) return;
+  tap_->trace(tracing_ = tap_->operations.holds(std::max<std::uint64_t>(operation_, 1)));
+  if (!tracing_) return;
+  tap_->set(0, operation_);
+  tap_->set(1, 0);
+}
+
+void Harness::label_cycle() { tap_->set(1, running_ ? cycle_ : 0); }
+
 void Harness::seed(std::uint64_t operation) {
   operation_ = operation;
   memory_.seed(plan_, operation);
@@ -138,6 +153,7 @@ void Harness::begin(const fpga::Operand& output, fpga::DeviceMemory& memory,
   memory_.log.begin(output);
   seed(operation_);
   pins_.m_axi_arready = pins_.m_axi_awready = pins_.m_axi_wready = 1;
+  running_ = true;
   digesting_ = keeps_digests_;
   digest_.restart();
 }
@@ -190,7 +206,7 @@ void Harness::run_to_interrupt(const fpga::Operation& operation) {
 }
 
 void Harness::end() {
-  digesting_ = false;
+  running_ = digesting_ = false;
   const std::string unfinished = memory_.unfinished(pins_);
   if (!unfinished.empty()) {
     throw Fault{Kind::protocol, "early interrupt",

@@ -6,6 +6,7 @@
 #include "sim/rtl/axi_memory.h"
 #include "sim/rtl/pin_digest.h"
 #include "sim/rtl_plugin/design.h"
+#include "sim/rtl_waves/tap.h"
 
 namespace presil::rtl {
 
@@ -20,7 +21,12 @@ class Harness {
   void write(const fpga::RegisterWrite& access);
   std::uint64_t read(std::uint32_t offset);
 
-  // Stalls from here on are those of this operation.
+  // Traces the design if the run has --waves. Call it before the first cycle. Throws Error.
+  void send_waves(const Settings& settings);
+  // Call before each use of the design: --waves-ops may have it traced from here on, or no longer.
+  void choose_tracing();
+
+  // Stalls and waves from here on are those of this operation.
   void seed(std::uint64_t operation);
 
   // Lets the design reach memory, and counts cycles from 0. The stalls start again, so that they do
@@ -41,6 +47,8 @@ class Harness {
   [[nodiscard]] std::string when(std::uint64_t cycle) const;
 
   void clock() {
+    if (tracing_) [[unlikely]]
+      label_cycle();
     if (const char* why = design_.cycle(pins_)) stopped(why);
     monitor_.observe(pins_);
     if (digesting_) add_to_digest();
@@ -55,6 +63,7 @@ class Harness {
  private:
   [[noreturn]] static void stopped(const char* why);
   [[noreturn]] void hung(const fpga::Operation& operation) const;
+  void label_cycle();
   void add_to_digest();
   void await_response(Small& ready, const Small& valid, const Small& response, Stalls& stalls,
                       const char* channel, std::uint32_t offset);
@@ -74,6 +83,9 @@ class Harness {
   bool keeps_digests_ = false;
   bool digesting_ = false;
   PinDigest digest_;
+  std::unique_ptr<WaveTap> tap_;
+  bool tracing_ = false;
+  bool running_ = false;  // between begin() and end()
 };
 
 }  // namespace presil::rtl

@@ -81,6 +81,7 @@ template <typename Action>
 void RtlCore::guarded(const Operation* operation, Action action) {
   if (stopped_) return;
   try {
+    harness_.choose_tracing();
     if (!std::exchange(was_reset_, true)) harness_.reset();
     action();
   } catch (const Fault& fault) {
@@ -131,8 +132,8 @@ std::optional<std::uint64_t> RtlCore::read(std::uint32_t offset) {
 std::uint64_t RtlCore::start(const Operation& operation, fpga::MemoryPort& memory) {
   std::uint64_t cycles = 1;
   result_ = {};
+  harness_.seed(operation.number);
   guarded(nullptr, [&] {
-    harness_.seed(operation.number);
     send_up_to_command();
     if (harness_.pins().irq_o != 0) {
       throw Fault{Kind::protocol, "idle interrupt", "irq_o is high before the command"};

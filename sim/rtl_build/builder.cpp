@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cstring>
 #include <future>
 #include <map>
@@ -73,6 +74,12 @@ std::string verilate(const BuildRequest& request, const fs::path& work, PlainNam
                "`verilator_config\npublic_flat_rd -module \"*pkg*\" -var \"*\"\n");
     command = command + Arguments{"--coverage-line", "-fno-split", work / "keep.vlt"};
   }
+  if (request.waves) {
+    command =
+        command +
+        Arguments{"--trace",           "--trace-structs", "--trace-underscore", "--no-trace-params",
+                  "--trace-max-width", "65536",           "--trace-max-array",  "256"};
+  }
   if (!request.top.empty()) command = command + Arguments{"--top-module", request.top};
   const Arguments rest = request.verilator_arguments +
                          names.arguments(find_sources(request.sources), request.include_folders);
@@ -125,24 +132,42 @@ std::string top_module(const BuildRequest& request, const fs::path& work) {
   return header.compare(first, 2, "__") == 0 ? "" : header.substr(first, end - first);
 }
 
-// All of the design and the glue as one file, so that the compiler can inline across them.
-std::string design_source(const fs::path& work, const PlainNames& names, std::uint32_t bus_bits,
-                          const Parameters& parameters, const Arguments& undriven) {
-  std::string text =
-      fmt::format("#define PRESIL_BUS_BITS {}\n#define PRESIL_PARAMETERS ", bus_bits);
+// Verilator's files as three sources: the design, with the glue so that the compiler can inline
+// across them; the code that traces a change; and the code that runs once, to start a trace.
+enum Part { design_part, trace_part, trace_start_part };
+
+std::array<std::string, 3> generated_parts(const fs::path& work, const PlainNames& names) {
+  std::set<std::string> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(work)) {
+    if (entry.path().extension() == ".cpp") files.insert(entry.path().filename());
+  }
+  std::array<std::string, 3> parts;
+  for (const std::string& name : files) {
+    const Part part = name.find("__Trace") == std::string::npos ? design_part
+                      : name.ends_with("__Slow.cpp")            ? trace_start_part
+                                                                : trace_part;
+    parts[part] += names.restored(read_file(work / name), true);
+  }
+  boost::replace_all(parts[design_part], "vlSymsp->_traceDumpOpen();",
+                     "if (PRESIL_OWN_DUMP && !presil_rtl_is_watched) vlSymsp->_traceDumpOpen();");
+  return parts;
+}
+
+std::string glue_settings(const BuildRequest& request, const Parameters& parameters,
+                          const Arguments& undriven) {
+  const auto asks_for_trace = [](const std::string& argument) {
+    return argument.ends_with("-trace") || argument.ends_with("-trace-vcd");
+  };
+  std::string text = fmt::format(
+      "#define PRESIL_OWN_DUMP {:d}\n#define PRESIL_BUS_BITS {}\n#define PRESIL_PARAMETERS ",
+      std::ranges::any_of(request.verilator_arguments, asks_for_trace), request.board.dma.bus_bits);
   const auto value = [&](const char* name) {
     return parameters.contains(name) ? static_cast<int>(parameters.at(name)) : -1;
   };
   text += fmt::format("{}, {}, {}\n", value("BurstBeats"), value("BurstsInFlight"), value("Int8"));
   text += "#define PRESIL_TIE_OFF";
   for (const std::string& name : undriven) text += fmt::format(" tie_off(design->top->{});", name);
-  text += "\n";
-  std::set<std::string> generated;
-  for (const fs::directory_entry& entry : fs::directory_iterator(work)) {
-    if (entry.path().extension() == ".cpp") generated.insert(entry.path().filename());
-  }
-  for (const std::string& name : generated) text += names.restored(read_file(work / name), true);
-  return text + "#include <glue.cpp>\n";
+  return text + "\n";
 }
 
 }  // namespace
@@ -169,7 +194,7 @@ std::string build(const BuildRequest& request) {
 
   const std::string features = read_file(work / "Vdesign_classes.mk");
   if (features.find("VM_TRACE_FST = 1") != std::string::npos) {
-    throw Error("FST waves are not supported; give Verilator --trace, for VCD");
+    throw Error("leave out --trace-fst: `presil run --waves FILE.fst` writes FST");
   }
   const bool traces = features.find("VM_TRACE = 1") != std::string::npos;
   const Arguments compiler{PRESIL_CXX,
@@ -186,14 +211,26 @@ std::string build(const BuildRequest& request) {
                            "-include",
                            "hooks.h",
                            request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
-  write_file(work / "design.cc", design_source(work, names, bus_bits, parameters, undriven));
-  auto runtime = std::async(std::launch::async, runtime_object, request, traces, compiler, work);
-  output_of(compiler + Arguments{request.quick ? "-O0" : "-O3", "-I" + work.string(), "-c",
-                                 work / "design.cc", "-o", work / "design.o"},
-            "cannot compile the Verilated design");
-  output_of({PRESIL_CXX, "-shared", "-Wl,--no-undefined", work / "design.o", runtime.get(), "-o",
-             work / "design.so"},
-            "cannot link the design; it may call C functions (DPI), which are not supported");
+  std::array<std::string, 3> parts = generated_parts(work, names);
+  parts[design_part] =
+      glue_settings(request, parameters, undriven) + parts[design_part] + "#include <glue.cpp>\n";
+  const auto compile = [&](Part part, const char* level) {
+    const std::string stem = work / fmt::format("part{:d}", static_cast<int>(part));
+    write_file(stem + ".cc", parts[part]);
+    output_of(compiler + Arguments{request.quick ? "-O0" : level, "-I" + work.string(), "-c",
+                                   stem + ".cc", "-o", stem + ".o"},
+              "cannot compile the Verilated design");
+    return stem + ".o";
+  };
+  auto others = std::async(std::launch::async, [&] {
+    return Arguments{runtime_object(request, traces, compiler, work), compile(trace_part, "-O1"),
+                     compile(trace_start_part, "-O0")};
+  });
+  const std::string design = compile(design_part, "-O3");
+  output_of(
+      Arguments{PRESIL_CXX, "-shared", "-Wl,--no-undefined", "-o", work / "design.so", design} +
+          others.get(),
+      "cannot link the design; it may call C functions (DPI), which are not supported");
   write_file(request.output, read_file(work / "design.so"));
   return warnings;
 }

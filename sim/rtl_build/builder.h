@@ -16,6 +16,7 @@ struct BuildRequest {
   fpga::Params board;  // sets those of DataWidth, BurstBeats, BurstsInFlight and Int8 that exist
   std::string top;     // empty: the one module that nothing instantiates
   bool coverage = false;
+  bool waves = true;
   bool quick = false;  // compiles sooner and runs slower
   std::string verilator = "verilator";
   std::vector<std::string> verilator_arguments;

@@ -48,6 +48,7 @@ int rtl_command(const std::vector<std::string>& arguments) {
   build.add_option("-D", defines, "A macro: NAME or NAME=VALUE")->allow_extra_args(false);
   build.add_flag("--coverage", request.coverage, "Count lines, for `presil run --rtl-coverage`");
   build.add_flag("--quick", request.quick, "Compile sooner, and simulate slower");
+  build.add_flag("--no-waves{false}", request.waves, "Compile sooner, and leave out `--waves`");
   build.add_option("--verilator", request.verilator, "The Verilator to use")->capture_default_str();
   std::string folder;
   CLI::App& copy = *app.add_subcommand("copy", "Copy presil's own RTL, to change it");

@@ -22,6 +22,9 @@ class Design {
   const char* finish() { return plugin_.finish(self_); }
   void flush() { plugin_.flush(); }
   void write_coverage(const std::string& path) { plugin_.write_coverage(self_, path.c_str()); }
+  void watch(WaveSink sink) { plugin_.watch(self_, sink); }
+  void begin_waves() { plugin_.begin_waves(self_); }
+  void trace(bool on) { plugin_.trace(self_, on); }
 
  private:
   const Plugin& plugin_;

@@ -1,6 +1,6 @@
 // Makes a Verilated design into a Plugin. `presil rtl build` compiles this with each design, and
-// defines PRESIL_BUS_BITS, PRESIL_PARAMETERS and PRESIL_TIE_OFF, which zeroes the inputs that we
-// lack.
+// defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_OWN_DUMP, which is 1 if the design's $dumpvars
+// is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack.
 #include <Vdesign.h>
 #include <verilated.h>
 
@@ -15,6 +15,9 @@
 #if VM_COVERAGE
 #include <verilated_cov.h>
 #endif
+#if VM_TRACE
+#include <verilated_vcd_c.h>
+#endif
 
 namespace presil::rtl {
 namespace {
@@ -26,6 +29,20 @@ struct Stopped {
 // Verilator prints an assertion's message first, and then stops.
 std::string last_error;
 
+#if VM_TRACE
+struct Tracer : VerilatedVcdFile {
+  bool open(const std::string& /*name*/) override { return true; }
+  void close() override {}
+  ssize_t write(const char* text, ssize_t size) override {
+    if (sink.write != nullptr) sink.write(sink.self, text, size);
+    return size;
+  }
+
+  WaveSink sink;
+  std::unique_ptr<VerilatedVcdC> vcd;
+};
+#endif
+
 struct Design {
   VerilatedContext context;
   std::unique_ptr<Vdesign> top;
@@ -33,6 +50,13 @@ struct Design {
   // In the design's time precision, of which half a period need not be a whole number.
   double half_period = 0;
   double now = 0;
+  // Waves are in picoseconds, since that precision may be too coarse to tell the edges apart.
+  std::uint64_t period_ps = 0;
+  std::uint64_t edges = 0;
+  bool tracing = false;
+#if VM_TRACE
+  Tracer tracer;
+#endif
 };
 
 Design* active = nullptr;
@@ -66,11 +90,20 @@ void evaluate(Design& design, bool clock) {
   top.clk_i = clock;
   design.context.time(static_cast<std::uint64_t>(static_cast<std::int64_t>(design.now)));
   design.now += design.half_period;
-#if VERILATOR_VERSION_INTEGER == 5006000 && !VM_TRACE
+  ++design.edges;
+#if VERILATOR_VERSION_INTEGER == 5006000 && !PRESIL_OWN_DUMP
   // Once running, eval() only adds bookkeeping for threads, which is slow in a shared library.
   if (top.rootp->vlSymsp->__Vm_didInit) return Vdesign___024root___eval(top.rootp);
 #endif
   top.eval();
+}
+
+[[gnu::noinline]] void dump(Design& design) {
+#if VM_TRACE
+  design.top->rootp->vlSymsp->__Vm_activity = true;
+  design.tracer.vcd->dump(design.edges * design.period_ps / 2);
+  design.tracer.vcd->flush();
+#endif
 }
 
 void activate(Design& design) {
@@ -92,6 +125,7 @@ void* create(std::uint64_t seed, std::uint64_t period_ps) {
   design->half_period =
       static_cast<double>(period_ps) / 2 / std::pow(10, 12 + design->context.timeprecision());
   design->now = design->half_period;  // so that rising edges come at whole periods
+  design->period_ps = period_ps;
   PRESIL_TIE_OFF
   return design.release();
 }
@@ -112,10 +146,15 @@ const char* cycle(void* opaque, Pins* pins) {
 #define PRESIL_RTL_DRIVE(name, type, bits) drive(top.name, pins->name);
     PRESIL_RTL_INPUTS(PRESIL_RTL_DRIVE)
     evaluate(design, false);
+    if (design.tracing) [[unlikely]]
+      dump(design);
 #define PRESIL_RTL_SAMPLE(name, type, bits) sample(top.name, pins->name);
     PRESIL_RTL_OUTPUTS(PRESIL_RTL_SAMPLE)
     evaluate(design, true);
+    if (design.tracing) [[unlikely]]
+      dump(design);
   } catch (const Stopped& stop) {
+    if (design.tracing) dump(design);
     return (design.stopped = stop.why).c_str();
   }
   return nullptr;
@@ -149,6 +188,29 @@ void write_coverage(void* design, const char* path) {
 constexpr std::nullptr_t write_coverage = nullptr;
 #endif
 
+#if VM_TRACE
+void watch(void* design, WaveSink sink) {
+  static_cast<Design*>(design)->tracer.sink = sink;
+  presil_rtl_is_watched = true;
+}
+
+void begin_waves(void* opaque) {
+  Design& design = *static_cast<Design*>(opaque);
+  activate(design);
+  std::unique_ptr<VerilatedVcdC>& vcd = design.tracer.vcd;
+  vcd.reset();
+  vcd = std::make_unique<VerilatedVcdC>(&design.tracer);
+  design.top->trace(vcd.get(), 99);
+  vcd->set_time_resolution("1ps");
+  vcd->open("waves");
+  dump(design);
+}
+
+void trace(void* design, bool on) { static_cast<Design*>(design)->tracing = on; }
+#else
+constexpr std::nullptr_t watch = nullptr, begin_waves = nullptr, trace = nullptr;
+#endif
+
 [[noreturn]] void stop(const char* file, int line, const std::string& what) {
   const bool placed = file != nullptr && *file != '\0';
   throw Stopped{placed ? std::string(file) + ":" + std::to_string(line) + ": " + what : what};
@@ -164,7 +226,10 @@ extern "C" [[gnu::visibility("default")]] const Plugin presil_rtl_plugin{Plugin:
                                                                          cycle,
                                                                          finish,
                                                                          flush,
-                                                                         write_coverage};
+                                                                         write_coverage,
+                                                                         watch,
+                                                                         begin_waves,
+                                                                         trace};
 
 }  // namespace presil::rtl
 

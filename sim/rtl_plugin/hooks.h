@@ -10,5 +10,8 @@
 #define VL_PRINTF presil_rtl_printf
 #define VL_VPRINTF presil_rtl_vprintf
 
+// Is presil tracing the design? Two tracers would clear each other's record of what has changed.
+inline bool presil_rtl_is_watched = false;
+
 int presil_rtl_printf(const char* format, ...);
 int presil_rtl_vprintf(const char* format, std::va_list arguments);

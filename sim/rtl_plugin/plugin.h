@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 // The ports that a design must have, as X(name, type, bits). `data` and `strobe` follow the bus's
@@ -44,8 +45,15 @@ struct Pins {
 #undef PRESIL_RTL_MEMBER
 };
 
+// Takes the text of a VCD file.
+struct WaveSink {
+  void* self = nullptr;
+  void (*write)(void* self, const char* text, std::size_t size) = nullptr;
+};
+
 struct Plugin {
-  static constexpr std::uint32_t current_version = 2;
+  static constexpr std::uint32_t current_version = 3;
+  static constexpr std::uint32_t oldest_version = 2;  // which ends after write_coverage
   static constexpr const char* symbol = "presil_rtl_plugin";
 
   std::uint32_t version;
@@ -71,6 +79,16 @@ struct Plugin {
 
   // Writes Verilator's coverage file. Null unless the design was built for coverage.
   void (*write_coverage)(void* design, const char* path);
+
+  // Names the sink for waves, and turns off the design's own $dumpvars. Call it before the first
+  // cycle. This and the next two are null in a design that was built without waves.
+  void (*watch)(void* design, WaveSink sink);
+  // Starts a file: its declarations, and every value.
+  void (*begin_waves)(void* design);
+  // While it is on, the sink has each cycle's changes by the time that cycle() returns.
+  void (*trace)(void* design, bool on);
+
+  [[nodiscard]] bool can_trace() const { return version >= 3 && watch != nullptr; }
 };
 
 }  // namespace presil::rtl

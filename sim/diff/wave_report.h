@@ -1,0 +1,18 @@
+// A comparison of two waveforms, in words.
+#pragma once
+
+#include "traces/waves/compare.h"
+
+namespace presil::cli {
+
+struct WaveReport {
+  bool equal = false;
+  std::string text;
+};
+
+// With `common_only`, a signal that one file lacks is no difference. Lists end after `most` lines.
+WaveReport report_waves(const waves::Comparison& comparison,
+                        const std::array<std::string, 2>& files, bool common_only,
+                        std::size_t most);
+
+}  // namespace presil::cli

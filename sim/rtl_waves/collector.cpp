@@ -1,0 +1,196 @@
+#include "sim/rtl_waves/collector.h"
+
+#include <csignal>
+#include <sstream>
+
+#include "sim/os/error.h"
+#include "sim/rtl_waves/layout.h"
+#include "sim/rtl_waves/tap.h"
+#include "traces/waves/reader.h"
+#include "traces/waves/writer.h"
+
+namespace presil::rtl {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t edges_in_view = 2 * 150;
+
+struct TextSource : waves::Source {
+  using Source::Source;
+
+  std::size_t read(char* to, std::size_t most) override {
+    const std::size_t count = text.copy(to, most, at);
+    at += count;
+    return count;
+  }
+
+  std::string text;
+  std::size_t at = 0;
+};
+
+struct RingSource : waves::Source {
+  RingSource(Rings& rings, std::uint32_t ring, bool& ended)
+      : Source("the design's trace"), rings(rings), ring(ring), ended(ended) {}
+
+  std::size_t read(char* to, std::size_t most) override {
+    const std::size_t count = rings.read(ring, to, most);
+    ended = count == 0;
+    return count;
+  }
+
+  Rings& rings;
+  std::uint32_t ring;
+  bool& ended;
+};
+
+// An instance that is never clocked runs none of the design's code.
+waves::Header signals_of(const Plugin& plugin) {
+  auto source = std::make_unique<TextSource>("the design's trace");
+  {
+    Design design(plugin, 1, 1000);
+    design.watch({&source->text, [](void* self, const char* text, std::size_t size) {
+                    static_cast<std::string*>(self)->append(text, size);
+                  }});
+    design.begin_waves();
+  }
+  return waves::Reader(std::move(source)).header();
+}
+
+// waves.fst, waves.2.fst, waves.3.fst
+fs::path numbered(fs::path file, std::uint32_t ring) {
+  if (ring == 0) return file;
+  return file.replace_extension(fmt::format(".{}{}", ring + 1, file.extension().string()));
+}
+
+}  // namespace
+
+WaveCollector::WaveCollector(const Plugin& plugin, std::vector<waves::Group> ports,
+                             Settings& settings)
+    : file_(settings.option("waves")),
+      ports_(std::move(ports)),
+      operations_(settings.option("waves-ops")) {
+  waves::require_waves_name(file_);
+  require_writable(waves::save_file_of(file_));
+  if (!operations_.empty()) parse_span("waves-ops", operations_);
+  if (!plugin.can_trace()) {
+    throw Error("{} cannot make waves; run `presil rtl build` again, without --no-waves",
+                settings.option("rtl"));
+  }
+  std::istringstream lines(settings.option("waves-scope"));
+  for (std::string line; std::getline(lines, line);) scopes_.push_back(line);
+  traced_ = signals_of(plugin);
+  lay_out(traced_, scopes_);
+  settings.options["waves-rings"] = rings_.path();
+
+  // The threads leave every signal to the one that supervises the program.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  acceptor_ = std::thread([this] {
+    for (; !stopping_; std::this_thread::sleep_for(1ms)) accept();
+    accept();
+  });
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+WaveCollector::~WaveCollector() { stop(); }
+
+void WaveCollector::accept() {
+  for (std::uint32_t ring = streams_.size(); ring < std::min(rings_.claimed(), Rings::most);
+       ++ring) {
+    Stream& stream = streams_.emplace_back(numbered(file_, ring));
+    stream.thread = std::thread([this, ring, &stream] {
+      try {
+        convert(ring, stream);
+      } catch (const std::exception& error) {
+        stream.error = error.what();
+      }
+      rings_.close(ring);
+    });
+  }
+}
+
+void WaveCollector::stop() {
+  if (stopping_.exchange(true)) return;
+  acceptor_.join();
+  for (std::uint32_t ring = 0; ring < Rings::most; ++ring) rings_.close(ring);
+  for (Stream& stream : streams_) stream.thread.join();
+}
+
+void WaveCollector::convert(std::uint32_t ring, Stream& stream) {
+  // A killed process may leave half a line, or half of its declarations.
+  bool ended = false;
+  const auto unless_cut = [&](const auto& read) {
+    try {
+      return read();
+    } catch (const Error&) {
+      if (ended) return false;
+      throw;
+    }
+  };
+  std::optional<waves::Reader> reader;
+  if (!unless_cut([&] {
+        return reader.emplace(std::make_unique<RingSource>(rings_, ring, ended)), true;
+      })) {
+    return stream.file.clear();
+  }
+  const Layout layout = lay_out(reader->header(), scopes_);
+  waves::Writer writer(stream.file, layout.header);
+  const std::uint64_t start = reader->next_time().value_or(0);
+  std::uint64_t time = start;
+  std::uint64_t half_period = 1;
+  for (writer.at(start); unless_cut([&] { return reader->step(); }); time = reader->time()) {
+    if (reader->time() != time) half_period = reader->time() - time;
+    writer.at(reader->time());
+    for (const waves::Signal signal : reader->changed()) {
+      const waves::Signal shown = layout.signals[signal];
+      if (shown != Layout::left_out) writer.set(shown, reader->value(signal));
+    }
+  }
+  writer.at(time + half_period);  // or the last values would have no width
+  writer.close();
+  write_save_file(stream.file, layout.header, groups_for(layout, ports_, scopes_), start,
+                  std::min(time + half_period - start, edges_in_view * half_period));
+}
+
+void WaveCollector::write_empty() {
+  const Layout layout = lay_out(traced_, scopes_);
+  waves::Writer writer(file_, layout.header);
+  for (waves::Signal signal = 0; signal < layout.header.shapes.size(); ++signal) {
+    const std::uint32_t bits = layout.header.shapes[signal].bits;
+    writer.set(signal, bits == 0 ? "nan" : std::string(bits, 'x'));
+  }
+  writer.at(1);
+  writer.close();
+  write_save_file(file_, layout.header, groups_for(layout, ports_, scopes_), 0, 1);
+}
+
+std::string WaveCollector::finish() {
+  stop();
+  std::string text;
+  if (streams_.empty() || streams_[0].file.empty()) {
+    write_empty();
+    text = fmt::format("presil: {} has no activity, since {}\n", file_.string(),
+                       operations_.empty() ? "no RTL that was to be traced ever ran"
+                                           : "no operation in " + operations_ + " ran on the RTL");
+  }
+  for (const Stream& stream : streams_) {
+    if (!stream.error.empty()) throw Error("{}", stream.error);
+    if (stream.file.empty()) continue;
+    const fs::path save_file = waves::save_file_of(stream.file);
+    const fs::path near = save_file.lexically_proximate(fs::current_path());
+    text += fmt::format("presil: to see the waves{}, open {} in GTKWave\n",
+                        streams_.size() == 1 ? "" : " of a process",
+                        (near.string().starts_with("..") ? save_file : near).string());
+  }
+  if (rings_.claimed() > Rings::most) {
+    text += fmt::format("presil: only the first {} of {} processes have waves\n", Rings::most,
+                        rings_.claimed());
+  }
+  return text;
+}
+
+}  // namespace presil::rtl

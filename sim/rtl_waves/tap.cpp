@@ -1,0 +1,80 @@
+#include "sim/rtl_waves/tap.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <charconv>
+
+#include "sim/os/error.h"
+
+namespace presil::rtl {
+
+Span parse_span(std::string_view option, std::string_view text) {
+  const auto read = [](std::string_view digits, std::uint64_t& number) {
+    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return digits.empty() || (error == std::errc() && stop == digits.end());
+  };
+  const std::size_t dots = text.find("..");
+  Span span;
+  if (text.empty() || !read(text.substr(0, dots), span.first) ||
+      !read(dots == std::string_view::npos ? text : text.substr(dots + 2), span.last) ||
+      span.first > span.last) {
+    throw Error("--{} takes a number, or a rising range such as 3..5, not '{}'", option, text);
+  }
+  return span;
+}
+
+std::unique_ptr<WaveTap> WaveTap::open(Design& design, const Settings& settings,
+                                       const std::vector<Label>& labels) {
+  if (!settings.options.contains("waves-rings")) return nullptr;
+  return std::make_unique<WaveTap>(design, settings, labels);
+}
+
+WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels)
+    : operations(parse_span("waves-ops", settings.option("waves-ops", ".."))),
+      design_(design),
+      rings_(settings.option("waves-rings")),
+      declarations_("$scope module presil $end\n") {
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    declarations_ +=
+        fmt::format("$var {} presil{} {} $end\n", labels[i].is_text ? "string 1" : "wire 64", i,
+                    labels[i].name + (labels[i].is_text ? "" : " [63:0]"));
+  }
+  declarations_ += "$upscope $end\n";
+  design_.watch({this, [](void* self, const char* text, std::size_t size) {
+                   auto& tap = *static_cast<WaveTap*>(self);
+                   tap.rings_.write(tap.ring_, {text, size});
+                 }});
+}
+
+WaveTap::~WaveTap() {
+  design_.watch({});
+  if (owner_ == getpid()) rings_.close(ring_);
+}
+
+void WaveTap::trace(bool on) {
+  if (on && owner_ != getpid()) {
+    owner_ = getpid();
+    ring_ = rings_.claim();
+    rings_.write(ring_, declarations_);
+    design_.begin_waves();
+  }
+  design_.trace(tracing_ = on);
+}
+
+void WaveTap::set(std::size_t label, std::uint64_t number) {
+  fmt::memory_buffer line;
+  fmt::format_to(std::back_inserter(line), "b{:b} presil{}\n", number, label);
+  rings_.write(ring_, {line.data(), line.size()});
+}
+
+void WaveTap::set(std::size_t label, std::string_view text) {
+  std::string line = "s";
+  for (const unsigned char c : text) {
+    line +=
+        c > ' ' && c != '\\' ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  rings_.write(ring_, fmt::format("{} presil{}\n", line, label));
+}
+
+}  // namespace presil::rtl

@@ -1,0 +1,59 @@
+// The program's side of --waves: switches a design's tracing on and off, and sends the result to
+// presil. Each process that traces gets a stream of its own.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "sim/rtl_plugin/design.h"
+#include "sim/rtl_waves/rings.h"
+#include "sim/session/settings.h"
+
+namespace presil::rtl {
+
+// Whole numbers from `first` to `last`.
+struct Span {
+  std::uint64_t first = 0;
+  std::uint64_t last = ~std::uint64_t{0};
+
+  [[nodiscard]] bool holds(std::uint64_t number) const { return number >= first && number <= last; }
+};
+
+// Reads "3", "3..5", "3.." or "..5". Throws Error, naming the option.
+Span parse_span(std::string_view option, std::string_view text);
+
+class WaveTap {
+ public:
+  // A signal of presil's own, shown in the scope `presil` beside the design's.
+  struct Label {
+    std::string name;
+    bool is_text = false;
+  };
+
+  // Null if the run has no --waves. Call it before the design's first cycle. Throws Error.
+  static std::unique_ptr<WaveTap> open(Design& design, const Settings& settings,
+                                       const std::vector<Label>& labels);
+
+  WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels);
+  ~WaveTap();
+
+  // Call it each time before the design is clocked again, since the program may have forked.
+  void trace(bool on);
+  [[nodiscard]] bool tracing() const { return tracing_; }
+
+  // The label's value from the last rising edge on. Only while tracing.
+  void set(std::size_t label, std::uint64_t number);
+  void set(std::size_t label, std::string_view text);
+
+  const Span operations;  // --waves-ops
+
+ private:
+  Design& design_;
+  Rings rings_;
+  std::string declarations_;
+  std::uint32_t ring_ = 0;
+  pid_t owner_ = 0;  // of the ring
+  bool tracing_ = false;
+};
+
+}  // namespace presil::rtl

@@ -16,9 +16,9 @@ function(presil_add_rooms)
   endforeach()
 endfunction()
 
-# Turns warnings into errors, and lets TARGET and its users include this room's headers by their
-# path from the root. No other room's are visible, so a dependency that is not declared fails.
-function(presil_own_code target)
+# Lets TARGET's users include this room's headers by their path from the root. No other room's are
+# visible, so a dependency that is not declared fails.
+function(presil_show_headers target scope)
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY "${PROJECT_SOURCE_DIR}"
              OUTPUT_VARIABLE room)
   string(MAKE_C_IDENTIFIER "${room}" id)
@@ -26,7 +26,11 @@ function(presil_own_code target)
   cmake_path(GET room PARENT_PATH parent)
   file(MAKE_DIRECTORY "${view}/${parent}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${room}" SYMBOLIC)
-  target_include_directories(${target} PUBLIC "${view}")
+  target_include_directories(${target} ${scope} "${view}")
+endfunction()
+
+function(presil_own_code target)
+  presil_show_headers(${target} PUBLIC)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
 endfunction()
 

@@ -4,8 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "models/fpga/params.h"
 #include "models/fpga_math/arithmetic.h"
 
 namespace presil::fpga {
@@ -50,5 +53,13 @@ struct Operation {
     return std::span(input_slots).first(input_count);
   }
 };
+
+// Every mode that the board has, with every activation that the mode takes, and plain constants.
+std::vector<Function> functions_of(Interface interface);
+
+std::string describe_element(Type type, std::uint32_t bits);  // "0x3c00 (1)"
+std::string description_of(const Function& function);         // "fp16 add, leaky-relu"
+std::string description_of(
+    const Operation& operation);  // "operation 3 (ew_add: fp16 add, leaky-relu)"
 
 }  // namespace presil::fpga

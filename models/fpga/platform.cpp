@@ -55,7 +55,7 @@ struct Platform::Impl {
         board("board", params, memory, *core) {
     board.bypass.interrupt = board.ew_add.interrupt =
         [this](const Operation& operation, const Result& result, std::uint64_t cycles) {
-          board.registers.complete(result);
+          board.registers.file.complete(result);
           completions.push_back({operation, cycles, result.bus_error});
         };
     set_latency(params.memory_latency_cycles);
@@ -141,7 +141,7 @@ struct Platform::Impl {
     const EngineModule& engine = board.registers.engine(target.block);
     if (target.block == Block::shared || !engine.busy()) return;
     const std::uint64_t changes =
-        (board.registers.peek(access.offset) ^ access.value << access.offset % 8 * 8) &
+        (board.registers.file.peek(access.offset) ^ access.value << access.offset % 8 * 8) &
         lanes_of(access.offset, access.bytes);
     if (changes == 0 && target.access != Access::command) return;
     report(Kind::busy, Severity::error, "reprogrammed",
@@ -168,9 +168,9 @@ struct Platform::Impl {
              "write the whole register through a volatile uint64_t");
     }
     wait_if_busy(*target, access);
-    const std::uint64_t commands = board.registers.commands();
+    const std::uint64_t commands = board.registers.file.commands();
     transport(tlm::TLM_WRITE_COMMAND, access);
-    if (board.registers.commands() == commands) return;
+    if (board.registers.file.commands() == commands) return;
     next_event_ps = now_ps;
     observer.on_start(board.registers.engine(target->block).operation());
     advance_to(now_ps);
@@ -218,7 +218,7 @@ void Platform::finish_next() {
   if (busy()) impl_->advance_to(impl_->next_event_ps);
 }
 
-std::uint64_t Platform::now_ns() const { return impl_->now_ps / ps_per_ns; }
+std::uint64_t Platform::now_ps() const { return impl_->now_ps; }
 
 void Platform::set_extra_memory_latency(std::uint32_t cycles) {
   impl_->set_latency(std::uint64_t{impl_->params.memory_latency_cycles} + cycles);

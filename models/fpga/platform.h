@@ -55,7 +55,8 @@ class Platform {
   [[nodiscard]] bool busy() const;  // is any operation running?
   void advance(std::uint64_t ns);
   void finish_next();  // moves time to the end of the operation that ends first, if there is one
-  [[nodiscard]] std::uint64_t now_ns() const;
+  [[nodiscard]] std::uint64_t now_ps() const;
+  [[nodiscard]] std::uint64_t now_ns() const { return now_ps() / 1000; }
 
   // Slow memory, for the operations that start from now on.
   void set_extra_memory_latency(std::uint32_t cycles);

@@ -9,6 +9,8 @@ namespace presil::fpga {
 
 enum class Type { fp16, fp32, int8 };
 
+inline constexpr auto type_names = std::to_array<std::string_view>({"fp16", "fp32", "int8"});
+
 // The first five are the values of the bypass command.
 enum class Mode {
   fp16_to_fp16,

@@ -1,5 +1,4 @@
-presil_library(boards SOURCES board_file.cpp catalog.cpp USES os
-               PRIVATE tomlplusplus::tomlplusplus)
+presil_library(boards SOURCES catalog.cpp USES os toml_file)
 
 file(GLOB boards CONFIGURE_DEPENDS *.toml)
 foreach(board IN LISTS boards)

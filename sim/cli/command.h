@@ -20,6 +20,10 @@ struct Registered {
   explicit Registered(T entry) { registry<T>().push_back(std::move(entry)); }
 };
 
+// Of `presil random`, and of a suite's random tests.
+inline constexpr std::int64_t most_random_operations = 1'000'000'000;
+inline constexpr std::int64_t most_random_elements = 1 << 24;
+
 struct Subcommand {
   std::string name;
   std::string summary;

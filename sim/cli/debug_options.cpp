@@ -11,17 +11,18 @@
 
 namespace presil::cli {
 
-void DebugOptions::add_to(CLI::App& app) {
+void DebugOptions::add_to(CLI::App& app, bool has_program) {
   const std::string group = "Debugging";
   app.add_flag("--gdb", gdb_, "Load the program into gdb, which stops at each finding")
-      ->group(group);
-  app.add_option("--log", log_, "Write the decoded device traffic as it happens; - is stderr")
-      ->option_text("FILE")
       ->group(group);
   app.add_option("--suppress", suppression_files_,
                  "Accept the findings that match its KIND:FUNCTION lines")
       ->option_text("FILE")
       ->allow_extra_args(false)
+      ->group(group);
+  if (!has_program) return;
+  app.add_option("--log", log_, "Write the decoded device traffic as it happens; - is stderr")
+      ->option_text("FILE")
       ->group(group);
   app.add_option("--inject", faults_,
                  "Inject lost-interrupt, late-interrupt[=US], bus-error, bit-flip, "

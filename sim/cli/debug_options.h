@@ -17,7 +17,8 @@ namespace presil::cli {
 
 class DebugOptions {
  public:
-  void add_to(CLI::App& app);
+  // Without a program, only those that concern the engine.
+  void add_to(CLI::App& app, bool has_program);
 
   // Checks the options, opens their files, and adds them to the settings. Throws Error.
   Collector::Options prepare(Settings& settings);

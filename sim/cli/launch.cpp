@@ -26,11 +26,7 @@ std::string find_program(const std::string& name) {
     if (!fs::exists(name, ignored)) throw Error("cannot run {}: there is no such file", name);
     return name;
   }
-  std::istringstream folders(std::getenv("PATH") != nullptr ? variable("PATH") : "/bin:/usr/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path path = fs::path(folder) / name;
-    if (fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0) return path;
-  }
+  if (const fs::path found = find_in_path(name); !found.empty()) return found;
   throw Error("cannot run {}: it is not in PATH{}", name,
               fs::is_regular_file(name, ignored) ? "; for the file here, type ./" + name : "");
 }

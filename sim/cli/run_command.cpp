@@ -1,122 +1,116 @@
-// presil run
-#include <sys/wait.h>
-
-#include <cstring>
-
-#include "sim/boards/catalog.h"
+// presil run, replay and random
 #include "sim/cli/command.h"
-#include "sim/cli/debug_options.h"
-#include "sim/cli/families.h"
-#include "sim/cli/launch.h"
 #include "sim/cli/options.h"
-#include "sim/cli/supervisor.h"
-#include "sim/session/wire.h"
+#include "sim/cli/session.h"
+#include "sim/os/number_range.h"
+#include "traces/recording/reader.h"
 
 namespace presil::cli {
 namespace {
 
-struct Request {
-  Settings settings;
-  std::optional<std::string> board;
-  std::optional<std::string> report;
-  std::vector<std::string> program;
-  DebugOptions debug;
-};
+using Arguments = std::vector<std::string>;
 
-// Returns an exit status if there is nothing to run.
-std::optional<int> read_request(const std::vector<std::string>& arguments, Request& request) {
+int run(const Arguments& arguments) {
   CLI::App app("Runs a program against a simulated board.", "presil run");
   app.footer(
       "The program and its arguments follow the options, after --.\n"
       "Example: presil run --board v2 --report report.json -- ./app input.bin");
   app.prefix_command();
-  std::string check = "on";
-  app.add_option("--board", request.board, "A name from `presil boards`, or a board file");
-  app.add_option("--check", check, "Look for bugs in the program")
-      ->check(CLI::IsMember({"on", "off"}))
-      ->capture_default_str();
-  app.add_option("--report", request.report, "Write operations, time and findings as JSON")
-      ->type_name("FILE");
-  add_engine_options(app, request.settings);
-  request.debug.add_to(app);
+  Session session(app, Session::Runs::program);
 
   const auto dashes = std::ranges::find(arguments, "--");
-  if (const auto status = parse(app, {arguments.begin(), dashes})) return status;
-  request.program = app.remaining();
-  const bool own_dashes = request.program.empty() && dashes != arguments.end();
-  if (!request.program.empty() && request.program[0].starts_with('-')) {
-    throw Error("run has no option {}; see `presil run --help`", request.program[0]);
+  if (const auto status = parse(app, {arguments.begin(), dashes})) return *status;
+  Arguments program = app.remaining();
+  const bool own_dashes = program.empty() && dashes != arguments.end();
+  if (!program.empty() && program[0].starts_with('-')) {
+    throw Error("run has no option {}; see `presil run --help`", program[0]);
   }
-  request.program.insert(request.program.end(), dashes + (own_dashes ? 1 : 0), arguments.end());
-  if (request.program.empty()) {
-    throw Error("name a program to run, as in: presil run --board v2 -- ./app");
-  }
-  request.settings.check = check == "on";
-  return std::nullopt;
+  program.insert(program.end(), dashes + (own_dashes ? 1 : 0), arguments.end());
+  if (program.empty()) throw Error("name a program to run, as in: presil run --board v2 -- ./app");
+  session.choose_board();
+  return session.run_program(program);
 }
 
-// An output must not replace another file of the run.
-void check_outputs(const Request& request) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> others = request.debug.inputs();
-  others.insert(others.end(), {request.settings.board.path, request.program[0]});
-  for (const std::optional<std::string>& output : {request.report, request.debug.log()}) {
-    if (!output) continue;
-    require_writable(*output);
-    std::error_code ignored;
-    if (standard_stream(*output) >= 0 || fs::is_other(*output, ignored)) continue;
-    const auto resolved = [&](const std::string& path) {
-      return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+void require_fpga(const BoardSource& board, std::string_view command) {
+  if (board.text.empty() || BoardFile(board).family() != "fpga") {
+    throw Error("{} needs an FPGA board, such as --board v2", command);
+  }
+}
+
+BoardSource board_of(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_other(path, ignored)) {
+    throw Error("{} is a pipe or a device; save the recording as a file first", path);
+  }
+  recording::Reader reader(path);
+  const auto* board = std::get_if<event::Board>(&reader.next());
+  if (board == nullptr) throw Error("{} has nothing to replay: its run never used a device", path);
+  if (board->family != "fpga") {
+    throw Error(
+        "{} is of a BANG C program, which cannot be replayed; `presil log` and `presil "
+        "diff` read it",
+        path);
+  }
+  return {"the board in " + path, std::string(board->file)};
+}
+
+int replay(const Arguments& arguments) {
+  CLI::App app("Runs a recording on an engine, with no program, and checks its answers.",
+               "presil replay");
+  app.footer("Example: presil replay run.rec --engine rtl --ops 17..18 --waves failure.fst");
+  std::string path;
+  app.add_option("recording", path, "From `presil run --record`")->required()->type_name("FILE");
+  Session session(app, Session::Runs::player);
+  Settings& settings = session.settings;
+  const auto add_range = [&](const std::string& name, const std::string& help) {
+    const auto store = [&settings, name](const std::string& text) {
+      parse_range(text.empty() ? " " : text, "--" + name);
+      settings.options[name] = text;
     };
-    if (std::ranges::find(others, resolved(*output), resolved) != others.end()) {
-      throw Error("{} is already a file of this run; give the output another name", *output);
-    }
-    others.push_back(*output);
+    app.add_option_function<std::string>("--" + name, store, help)->type_name("A..B");
+  };
+  add_range("ops", "Skip ahead, and run only these operations: on RTL, unless --engine is given");
+  add_range("process", "Of a run that had several, only these processes");
+  if (const auto status = parse(app, arguments)) return *status;
+
+  if (app.count("--ops") != 0 && app.count("--engine") == 0) settings.options["engine"] = "rtl";
+  const BoardSource recorded = board_of(path);
+  session.choose_board();
+  if (settings.board.text.empty()) {
+    settings.board = recorded;
+  } else if (settings.board.text != recorded.text) {
+    settings.options["other-board"] = "on";
   }
+  require_fpga(settings.board, "replay");
+  return session.run_player(path);
 }
 
-int exit_status(int wait_status, const Collector& collector, const std::string& program) {
-  if (collector.failed()) return exit_own_failure;
-  if (collector.ended()) return exit_after_finding;
-  if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGINT &&
-      WTERMSIG(wait_status) != SIGPIPE) {
-    write_all(STDERR_FILENO, fmt::format("presil: {} ended with signal {} ({})\n", program,
-                                         WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status))));
-  }
-  if (const int status = shell_status(wait_status); status != 0) return status;
-  return collector.any_error() ? exit_after_finding : 0;
+int random(const Arguments& arguments) {
+  CLI::App app("Runs constrained-random operations on an FPGA board, with no program.",
+               "presil random");
+  app.footer("Example: presil random --board v2 --rtl mine.so --stalls 30 --seed 7 --count 500");
+  Session session(app, Session::Runs::player);
+  app.get_option("--engine")->default_val("lockstep");
+  std::int64_t count = 100;
+  std::int64_t elements = 4096;
+  app.add_option("--count", count, "How many operations")
+      ->check(CLI::Range(std::int64_t{1}, most_random_operations))
+      ->option_text("N [100]");
+  app.add_option("--elements", elements, "The most elements in one")
+      ->check(CLI::Range(std::int64_t{1}, most_random_elements))
+      ->option_text("N [4096]");
+  if (const auto status = parse(app, arguments)) return *status;
+  session.settings.options["count"] = std::to_string(count);
+  session.settings.options["elements"] = std::to_string(elements);
+  session.choose_board();
+  require_fpga(session.settings.board, "random");
+  return session.run_player(std::nullopt);
 }
 
-int run(const std::vector<std::string>& arguments) {
-  Request request;
-  if (const auto status = read_request(arguments, request)) return *status;
-  Settings& settings = request.settings;
-  std::string board_name;
-  if (request.board) {
-    settings.board = find_board(*request.board);
-    check_board(settings.board);
-    board_name = BoardFile(settings.board).name();
-  }
-  check_engine_options(settings);
-  check_outputs(request);
-
-  SharedLog log;
-  const Launch launch(request.program, log.path());
-  Collector collector(log, request.debug.prepare(settings));
-  log.append(Record::Type::settings, wire::encode(settings));
-  const int wait_status =
-      supervise(request.debug.wrap(launch.command()), log, collector, !request.debug.in_gdb());
-
-  const int status = exit_status(wait_status, collector, request.program[0]);
-  write_all(STDERR_FILENO, request.debug.unused_faults(collector) + collector.summary());
-  if (request.report) {
-    write_file(*request.report, collector.report(board_name, settings.option("engine")));
-  }
-  finish_engine_outputs(settings);
-  return status;
-}
-
-const Registered<Subcommand> registered({"run", "Run a program against a simulated board", run});
+const Registered<Subcommand> run_command({"run", "Run a program against a simulated board", run});
+const Registered<Subcommand> replay_command({"replay", "Run a recording on any engine", replay});
+const Registered<Subcommand> random_command({"random", "Run random operations on an FPGA board",
+                                             random});
 
 }  // namespace
 }  // namespace presil::cli

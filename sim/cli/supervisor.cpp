@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,19 +19,26 @@ using namespace std::chrono_literals;
 
 sem_t* wake = nullptr;
 std::atomic<int> signal_to_forward = 0;
+std::atomic<bool> out_of_time = false;
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   // What the terminal sends reaches the program by itself.
   const bool sent_to_us = info->si_code <= 0;
-  if (signal != SIGCHLD && signal != SIGPIPE && sent_to_us) signal_to_forward = signal;
+  if (signal == SIGALRM) {
+    out_of_time = true;
+  } else if (signal != SIGCHLD && signal != SIGPIPE && sent_to_us) {
+    signal_to_forward = signal;
+  }
   if (wake != nullptr) sem_post(wake);
 }
 
 void catch_signals() {
-  for (const int signal : {SIGCHLD, SIGPIPE, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
+  for (const int signal :
+       {SIGALRM, SIGCHLD, SIGPIPE, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
-    if (action.sa_handler == SIG_IGN && signal != SIGCHLD) continue;  // as under nohup
+    if (action.sa_handler == SIG_IGN && signal != SIGCHLD && signal != SIGALRM)
+      continue;  // as under nohup
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
@@ -38,6 +46,14 @@ void catch_signals() {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+// False if nothing has happened.
+bool wait_a_while() {
+  timespec deadline{};
+  clock_gettime(CLOCK_MONOTONIC, &deadline);
+  ++deadline.tv_sec;
+  return sem_clockwait(wake, CLOCK_MONOTONIC, &deadline) == 0 || errno != ETIMEDOUT;
 }
 
 void signal_descendants(pid_t parent, int signal) {
@@ -84,25 +100,31 @@ class Children {
 
 }  // namespace
 
-int supervise(const Command& command, SharedLog& log, Collector& collector, bool may_end) {
+Ending supervise(const Command& command, SharedLog& log, Collector& collector, bool may_end,
+                 double seconds) {
   wake = &log.header().wake;
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   catch_signals();
   const pid_t program = spawn(command);
   Children children(program);
+  const auto microseconds = static_cast<std::int64_t>(seconds * 1e6);
+  const itimerval limit{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &limit, nullptr);
+  bool ended_for_time = false;
   while (!children.status()) {
-    sem_wait(wake);
+    if (!wait_a_while()) collector.idle();
     if (const int signal = signal_to_forward.exchange(0)) kill(program, signal);
     children.reap();
     collector.drain();
-    if (collector.ended() && may_end) {
+    ended_for_time = out_of_time && !children.status() && may_end;
+    if (ended_for_time || (collector.ended() && may_end)) {
       children.end_all();
       collector.drain();
       break;
     }
   }
   wake = nullptr;
-  return children.status().value_or(0);
+  return {children.status().value_or(0), ended_for_time};
 }
 
 }  // namespace presil::cli

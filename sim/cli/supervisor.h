@@ -6,8 +6,14 @@
 
 namespace presil::cli {
 
-// Runs the command to its end and returns its wait status. With `may_end` false it is left to end
-// by itself, as a debugger must be.
-int supervise(const Command& command, SharedLog& log, Collector& collector, bool may_end);
+struct Ending {
+  int wait_status = 0;
+  bool out_of_time = false;
+};
+
+// Runs the command to its end, or for that many seconds if they are not 0. SIGALRM has the same
+// effect. With `may_end` false the command is left to end by itself, as a debugger must be.
+Ending supervise(const Command& command, SharedLog& log, Collector& collector, bool may_end,
+                 double seconds);
 
 }  // namespace presil::cli

@@ -1,19 +1,12 @@
-// From the settings of a run to an FPGA board.
+// From a board's file to its parameters.
 #pragma once
 
-#include <memory>
-
-#include "models/fpga/platform.h"
+#include "models/fpga/params.h"
 #include "sim/boards/board_file.h"
-#include "sim/session/settings.h"
 
 namespace presil::fpga {
 
 // Throws Error, naming the file and the line.
 Params parse_board(const BoardSource& source);
-
-// The board with the engine that the settings ask for. Throws Error.
-std::unique_ptr<Platform> make_platform(const Params& params, const Settings& settings,
-                                        DeviceMemory& memory, Observer& observer);
 
 }  // namespace presil::fpga

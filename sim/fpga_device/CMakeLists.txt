@@ -2,7 +2,7 @@
 presil_library(presil_fpga MODULE
   SOURCES board.cpp caller.cpp injector.cpp kd_ioctls.cpp mappings.cpp memory_ioctls.cpp
           poll_watch.cpp register_port.cpp simulator.cpp traffic_log.cpp traps.cpp
-  PRIVATE bridge fpga_board fpga_checks fpga_faults session x86)
+  PRIVATE bridge fpga_board fpga_checks fpga_faults fpga_trace rtl_adapter session x86)
 set_target_properties(presil_fpga PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_options(presil_fpga PRIVATE -Wl,-z,defs -Wl,-Bsymbolic)
 add_dependencies(presil presil_fpga)

@@ -5,6 +5,7 @@
 #include "models/fpga/register_map.h"
 #include "sim/fpga_board/board.h"
 #include "sim/fpga_checks/addresses.h"
+#include "sim/rtl/engine_choice.h"
 
 namespace presil::fpga {
 namespace {
@@ -34,16 +35,24 @@ Board::Board(Caller& caller)
     checks_.emplace(buffers_, params_.interface,
                     [this](Finding finding) { caller_.report(std::move(finding)); });
   }
-  platform_ = make_platform(params_, settings, *this, *this);
+  std::unique_ptr<Core> core = rtl::make_core(params_, settings);
+  recorder_ = Recorder::attach(core, params_, caller.reporter(),
+                               [this] { return platform_->now_ps() + idle_ns_ * 1000; });
+  DeviceMemory& memory = *this;
+  Observer& observer = *this;
+  platform_ = std::make_unique<Platform>(params_, memory, observer, std::move(core));
 }
 
 std::uint64_t Board::read(std::uint32_t offset, std::uint32_t bytes) {
-  const std::uint64_t value = platform_->read(offset, bytes);
-  return offset == offset_of("INTERRUPT") ? injector_.interrupts(value, now_ns()) : value;
+  std::uint64_t value = platform_->read(offset, bytes);
+  if (offset == offset_of("INTERRUPT")) value = injector_.interrupts(value, now_ns());
+  if (recorder_ != nullptr) recorder_->cpu_read(offset, bytes, value);
+  return value;
 }
 
 void Board::write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes) {
   platform_->write(offset, value, bytes);
+  if (recorder_ != nullptr) recorder_->cpu_wrote({offset, value, bytes});
 }
 
 void Board::pass(std::uint64_t ns) {

@@ -10,6 +10,7 @@
 #include "sim/fpga_device/caller.h"
 #include "sim/fpga_device/injector.h"
 #include "sim/fpga_device/traffic_log.h"
+#include "sim/fpga_trace/recorder.h"
 
 namespace presil::fpga {
 
@@ -73,6 +74,7 @@ class Board final : private DeviceMemory, private Observer {
   Injector injector_;
   std::optional<Checks> checks_;
   std::unique_ptr<Platform> platform_;
+  Recorder* recorder_ = nullptr;  // null if the run wants no events
   std::array<std::shared_ptr<Job>, 2> jobs_;
   std::array<Tally, 2> tallies_;
   std::uint64_t activity_ = 0;

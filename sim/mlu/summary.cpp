@@ -6,17 +6,12 @@
 #include <cstdlib>
 
 #include "sim/os/error.h"
+#include "sim/os/units.h"
 
 namespace presil::mlu {
 namespace {
 
 Summary* summary = nullptr;
-
-std::string duration_text(Picoseconds time) {
-  const double us = static_cast<double>(time) / 1e6;
-  if (us < 1e3) return fmt::format("{:.2f} us", us);
-  return us < 1e6 ? fmt::format("{:.2f} ms", us / 1e3) : fmt::format("{:.2f} s", us / 1e6);
-}
 
 }  // namespace
 

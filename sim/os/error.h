@@ -8,6 +8,7 @@
 namespace presil {
 
 inline constexpr int exit_after_finding = 66;
+inline constexpr int exit_out_of_time = 124;
 inline constexpr int exit_own_failure = 125;
 
 class Error : public std::runtime_error {

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "sim/os/error.h"
+#include "sim/os/output_file.h"
 
 namespace presil {
 namespace fs = std::filesystem;
@@ -17,13 +18,6 @@ namespace {
 
 Error failure(std::string_view action, const fs::path& path, int cause = errno) {
   return Error("cannot {} {}: {}", action, path.string(), std::strerror(cause));
-}
-
-// A rename would replace a link or a device, not what it leads to.
-bool is_written_in_place(const fs::path& path) {
-  std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  return fs::exists(status) && !fs::is_regular_file(status);
 }
 
 }  // namespace
@@ -63,22 +57,9 @@ int standard_stream(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view text) {
-  if (const int stream = standard_stream(path); stream >= 0) {
-    if (!write_all(stream, text)) throw failure("write", path);
-    return;
-  }
-  if (is_written_in_place(path)) {
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (file.get() < 0 || !write_all(file.get(), text)) throw failure("write", path);
-    return;
-  }
-  const fs::path draft = path.parent_path() / fmt::format(".presil-{}.tmp", gettid());
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (file.get() < 0 || !write_all(file.get(), text) || rename(draft.c_str(), path.c_str()) != 0) {
-    const int cause = errno;
-    unlink(draft.c_str());
-    throw failure("write", path, cause);
-  }
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
 }
 
 void require_writable(const fs::path& path) {
@@ -88,7 +69,7 @@ void require_writable(const fs::path& path) {
   if (fs::is_directory(path, ignored)) throw failure("write", path, EISDIR);
   if (fs::exists(path, ignored)) {
     if (access(path.c_str(), W_OK) != 0) throw failure("write", path);
-    if (is_written_in_place(path)) return;
+    if (fs::is_other(path, ignored) || fs::is_symlink(path, ignored)) return;
   }
   if (access((fs::absolute(path).parent_path() / ".").c_str(), W_OK) != 0) {
     throw failure("write", path);

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <sstream>
 
 #include "sim/os/error.h"
 #include "sim/os/files.h"
@@ -37,6 +38,17 @@ std::vector<std::string> environment_of(const Command& command) {
 }
 
 }  // namespace
+
+std::filesystem::path find_in_path(const std::string& name) {
+  const char* const list = std::getenv("PATH");
+  std::istringstream folders(list != nullptr ? list : "/bin:/usr/bin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::filesystem::path path = std::filesystem::path(folder) / name;
+    std::error_code ignored;
+    if (is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return {};
+}
 
 pid_t spawn(const Command& command) {
   posix_spawn_file_actions_t actions;

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@ struct Command {
   std::string directory;                 // empty: this process's
   std::array<int, 3> stdio{-1, -1, -1};  // -1: this process's
 };
+
+// The program of that name in a folder of PATH, or nothing.
+std::filesystem::path find_in_path(const std::string& name);
 
 // The child starts with no signal blocked. Throws Error if the program cannot be started.
 pid_t spawn(const Command& command);

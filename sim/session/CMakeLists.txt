@@ -2,7 +2,7 @@ presil_library(session
   SOURCES collector.cpp event_pump.cpp event_ring.cpp finding_text.cpp reporter.cpp
           shared_log.cpp suppressions.cpp symbolizer.cpp wire.cpp
   USES boards findings os trace_events
-  PRIVATE Boost::json bridge)
+  PRIVATE Boost::json bridge json_text)
 
 find_program(PRESIL_SYMBOLIZER llvm-symbolizer-19 REQUIRED)
 target_compile_definitions(session PRIVATE PRESIL_SYMBOLIZER="${PRESIL_SYMBOLIZER}")

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <boost/json.hpp>
-#include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
 #include "sim/os/error.h"
+#include "sim/os/json_text.h"
 #include "sim/session/finding_text.h"
 #include "sim/session/wire.h"
 
@@ -19,9 +19,7 @@ namespace {
 namespace json = boost::json;
 
 // JSON must be UTF-8, which a file name need not be.
-json::value text(const std::string& bytes) {
-  return json::string(boost::locale::conv::utf_to_utf<char>(bytes));
-}
+json::value text(const std::string& bytes) { return json::string(valid_utf8(bytes)); }
 
 json::array to_json(const std::vector<Frame>& stack) {
   json::array frames;

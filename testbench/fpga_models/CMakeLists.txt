@@ -1,4 +1,6 @@
-presil_library(fpga_rig SOURCES job.cpp USES fpga_models PRIVATE fmt::fmt)
+add_library(fpga_rig INTERFACE)
+target_link_libraries(fpga_rig INTERFACE fpga_stimulus)
+presil_show_headers(fpga_rig INTERFACE)
 presil_test(fpga_models_test SOURCES arithmetic_test.cpp board_test.cpp oracle.cpp platform_test.cpp
             USES fpga_board fpga_rig PkgConfig::MPFR)
 

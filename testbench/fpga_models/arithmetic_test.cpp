@@ -10,12 +10,14 @@
 #include <cstring>
 #include <numeric>
 
+#include "sim/fpga_stimulus/job.h"
 #include "sim/os/files.h"
-#include "testbench/fpga_models/job.h"
 #include "testbench/fpga_models/oracle.h"
 
 namespace presil::fpga::test {
 namespace {
+
+using namespace stimulus;
 
 using enum Activation;
 using Elements = std::vector<std::uint32_t>;

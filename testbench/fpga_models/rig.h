@@ -8,9 +8,11 @@
 #include "models/fpga/core.h"
 #include "models/fpga/model_core.h"
 #include "models/fpga/platform.h"
-#include "testbench/fpga_models/job.h"
+#include "sim/fpga_stimulus/job.h"
 
 namespace presil::fpga::test {
+
+using namespace stimulus;
 
 inline Params params_of(Interface interface) { return {.name = "test", .interface = interface}; }
 

@@ -30,6 +30,7 @@ struct Board {
 struct Write {
   enum class Effect : std::uint8_t { stored, command, ignored, count };
   Number time = 0;
+  Text name;  // of the register
   Number offset = 0;
   Number bytes = 0;
   Number value = 0;
@@ -38,6 +39,7 @@ struct Write {
 
 struct Read {
   Number time = 0;
+  Text name;
   Number offset = 0;
   Number bytes = 0;
   Number value = 0;

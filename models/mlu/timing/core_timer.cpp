@@ -125,7 +125,8 @@ bool CoreTimer::occupy(const Step& step) {
     free_[stream] = start + transfer(step);
     done_[stream] = free_[stream] + costs_.dram_latency();
   }
-  tell(Lane(static_cast<std::size_t>(Lane::io) + stream), start, free_[stream], step.dram_bytes);
+  tell(Lane(static_cast<std::size_t>(Lane::io) + stream), start,
+       step.kind == Step::Kind::blocking ? done_[stream] : free_[stream], step.dram_bytes);
   if (!async) ordered_ = done_[stream];
   if (step.kind == Step::Kind::blocking) stall(Lane::wait, done_[stream]);
   return true;

@@ -1,22 +1,21 @@
-#include "testbench/fpga_models/job.h"
+#include "sim/fpga_stimulus/job.h"
 
 #include <fmt/core.h>
 
 #include <bit>
-#include <cmath>
 #include <cstring>
 
-namespace presil::fpga::test {
+namespace presil::fpga::stimulus {
 namespace {
 
 constexpr std::uint64_t page = 4096;
 
 std::uint64_t align(std::uint64_t value, std::uint64_t to) { return (value + to - 1) / to * to; }
 
+// Each power of two is as likely as the next. In integers, so that every host draws the same.
 std::size_t log_uniform(Random& random, std::size_t least, std::size_t most) {
-  const double ratio = static_cast<double>(most + 1) / static_cast<double>(least);
-  const double fraction = static_cast<double>(random() >> 11) * 0x1p-53;
-  return static_cast<std::size_t>(static_cast<double>(least) * std::pow(ratio, fraction));
+  const std::size_t low = least << random() % std::bit_width(most / least);
+  return low + random() % std::min(low, most - low + 1);
 }
 
 Rows random_rows(Random& random, const Function& function, std::size_t elements) {
@@ -44,22 +43,6 @@ std::ostream& operator<<(std::ostream& stream, const Job& job) {
              info(f.mode).name, activation_names[std::size_t(f.activation)], f.slope, f.const0,
              f.const1, f.quantizer, job.rows.count, job.rows.width, job.rows.pitch, job.x, job.y,
              job.out);
-}
-
-std::vector<Function> functions_of(Interface interface) {
-  using enum Activation;
-  const bool int8 = interface == Interface::v2_int8;
-  std::vector<Function> all;
-  for (const Mode mode : {Mode::fp16_to_fp16, Mode::fp16_to_fp32, Mode::fp32_to_fp16,
-                          Mode::fp32_to_fp32, Mode::int8_to_fp16, Mode::add_fp16}) {
-    for (const Activation activation : {none, leaky_relu, sigmoid, tanh, softmax}) {
-      Function f{mode, activation, 0x2E66, 0x3C00, 0x3C00};
-      if (int8 && mode == Mode::int8_to_fp16 && activation == sigmoid) f.mode = Mode::int8_sigmoid;
-      if (int8 && mode == Mode::add_fp16) f = {Mode::add_int8, activation, 0, 1, 1, 0x3F00'0000};
-      if (f.mode != Mode::add_int8 || activation <= leaky_relu) all.push_back(f);
-    }
-  }
-  return all;
 }
 
 Job flat_job(const Function& function, std::size_t elements) {
@@ -170,4 +153,4 @@ std::vector<RegisterWrite> writes_of(const Job& job, Interface interface) {
   return writes;
 }
 
-}  // namespace presil::fpga::test
+}  // namespace presil::fpga::stimulus

@@ -1,5 +1,6 @@
 // Operations as a driver thinks of them, and the register writes that it would make. The offsets
-// are spelled out here, so that a slip in the product's register map cannot hide.
+// are spelled out here, so that a slip in the register map cannot hide. Goldens of random tests
+// depend on every draw, so none may change.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 #include "models/fpga/operation.h"
 #include "models/fpga/params.h"
 
-namespace presil::fpga::test {
+namespace presil::fpga::stimulus {
 
 using Random = std::mt19937_64;
 
@@ -41,9 +42,6 @@ struct Job {
 
 std::ostream& operator<<(std::ostream& stream, const Job& job);
 
-// Every mode that the board has, with every activation that the mode takes.
-std::vector<Function> functions_of(Interface interface);
-
 // One row, with the operands one after the other in memory.
 Job flat_job(const Function& function, std::size_t elements);
 
@@ -59,4 +57,4 @@ void fill_random(Random& random, Type type, std::span<std::byte> bytes);
 // The command comes last.
 std::vector<RegisterWrite> writes_of(const Job& job, Interface interface);
 
-}  // namespace presil::fpga::test
+}  // namespace presil::fpga::stimulus

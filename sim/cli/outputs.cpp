@@ -1,0 +1,79 @@
+#include "sim/cli/outputs.h"
+
+#include <unistd.h>
+
+#include "sim/cli/options.h"
+#include "traces/digests/digests_json.h"
+#include "traces/recording/writer.h"
+
+namespace presil::cli {
+
+void Outputs::add_to(CLI::App& app) {
+  const std::string group = "Traces";
+  app.add_option("--record", record_path_, "Store what the device was given and what it answered")
+      ->option_text("FILE")
+      ->group(group);
+  app.add_option("--timeline", timeline_path_, "Write a trace for Perfetto, and print the profile")
+      ->option_text("FILE.json")
+      ->group(group);
+  app.add_flag("--profile", wants_profile_, "Print where each kernel's time goes")->group(group);
+  app.add_flag("--digests", wants_digests_, "Add digests and functional coverage to the report")
+      ->group(group);
+}
+
+template <typename T, typename... Arguments>
+T* Outputs::open(Arguments&&... arguments) {
+  sinks_.push_back(std::make_unique<T>(std::forward<Arguments>(arguments)...));
+  return static_cast<T*>(sinks_.back().get());
+}
+
+event::Sink* Outputs::prepare(Settings& settings) {
+  if (record_path_) {
+    open<recording::Writer>(*record_path_);
+    settings.options["record"] = "on";
+  }
+  if (timeline_path_) timeline_ = open<Timeline>(*timeline_path_);
+  if (timeline_path_ || wants_profile_) profile_ = open<Profile>();
+  if (!sinks_.empty()) settings.options["spans"] = "on";
+  if (wants_digests_) {
+    digester_ = open<Digester>();
+    settings.options["digests"] = "on";
+  }
+  if (sinks_.empty()) return nullptr;
+  settings.options["events"] = "on";
+  return this;
+}
+
+void Outputs::take(const event::Event& event) {
+  failed_ = true;
+  for (const auto& sink : sinks_) sink->take(event);
+  failed_ = false;
+}
+
+void Outputs::idle() {
+  failed_ = true;
+  for (const auto& sink : sinks_) sink->idle();
+  failed_ = false;
+}
+
+void Outputs::finish(int status) {
+  if (failed_) return;
+  take(event::End{std::uint64_t(status)});
+  std::string text = profile_ != nullptr ? profile_->text() : "";
+  if (wants_profile_ && text.empty()) text = "presil: no profile: no BANG C kernel ran\n";
+  if (timeline_ != nullptr && timeline_->details_left_out() != 0) {
+    text += fmt::format(
+        "presil: the timeline has every operation, but only the first {} of {} details\n",
+        Timeline::most_details, Timeline::most_details + timeline_->details_left_out());
+  }
+  write_all(STDERR_FILENO, text);
+}
+
+std::map<std::string, std::string> Outputs::members() const {
+  std::map<std::string, std::string> members;
+  if (profile_ != nullptr) members["profile"] = profile_->json();
+  if (digester_ != nullptr) members["digests"] = to_json(digester_->digests());
+  return members;
+}
+
+}  // namespace presil::cli

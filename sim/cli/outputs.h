@@ -1,0 +1,56 @@
+// The options that turn a run's events into files, and the sink that feeds those.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/session/settings.h"
+#include "traces/digests/digests.h"
+#include "traces/timeline/profile.h"
+#include "traces/timeline/timeline.h"
+
+namespace CLI {
+class App;
+}
+
+namespace presil::cli {
+
+class Outputs final : public event::Sink {
+ public:
+  void add_to(CLI::App& app);
+
+  [[nodiscard]] std::vector<std::optional<std::string>> files() const {
+    return {record_path_, timeline_path_};
+  }
+
+  // Opens the files, and tells the processes what to send. Null if no event is wanted.
+  event::Sink* prepare(Settings& settings);
+
+  void take(const event::Event& event) override;
+  void idle() override;
+
+  // Completes the files, and prints the profile. A file that has failed keeps its earlier content.
+  void finish(int status);
+
+  // For the report, as JSON.
+  [[nodiscard]] std::map<std::string, std::string> members() const;
+
+ private:
+  template <typename T, typename... Arguments>
+  T* open(Arguments&&... arguments);
+
+  std::optional<std::string> record_path_;
+  std::optional<std::string> timeline_path_;
+  bool wants_profile_ = false;
+  bool wants_digests_ = false;
+  std::vector<std::unique_ptr<event::Sink>> sinks_;
+  Timeline* timeline_ = nullptr;
+  Profile* profile_ = nullptr;
+  Digester* digester_ = nullptr;
+  bool failed_ = false;
+};
+
+}  // namespace presil::cli

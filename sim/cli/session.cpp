@@ -1,0 +1,132 @@
+#include "sim/cli/session.h"
+
+#include <sys/wait.h>
+
+#include <cstring>
+
+#include "sim/boards/catalog.h"
+#include "sim/cli/families.h"
+#include "sim/cli/launch.h"
+#include "sim/cli/options.h"
+#include "sim/cli/supervisor.h"
+#include "sim/interposer/bridge.h"
+#include "sim/session/wire.h"
+
+namespace presil::cli {
+namespace {
+namespace fs = std::filesystem;
+
+int exit_status(const Ending& ending, const Collector& collector, const std::string& program) {
+  const int wait_status = ending.wait_status;
+  if (collector.failed()) return exit_own_failure;
+  if (collector.ended()) return exit_after_finding;
+  if (ending.out_of_time) {
+    write_all(STDERR_FILENO, "presil: the time limit is reached, and the run is ended\n");
+    return exit_out_of_time;
+  }
+  if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGINT &&
+      WTERMSIG(wait_status) != SIGPIPE) {
+    write_all(STDERR_FILENO, fmt::format("presil: {} ended with signal {} ({})\n", program,
+                                         WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status))));
+  }
+  if (const int status = shell_status(wait_status); status != 0) return status;
+  return collector.any_error() ? exit_after_finding : 0;
+}
+
+}  // namespace
+
+Session::Session(CLI::App& app, Runs runs) {
+  app.add_option("--board", board_, "A name from `presil boards`, or a board file");
+  app.add_option("--check", check_, "Look for bugs in the program")
+      ->check(CLI::IsMember({"on", "off"}))
+      ->capture_default_str()
+      ->group(runs == Runs::program ? "Options" : "");
+  app.add_option("--report", report_, "Write operations, time and findings as JSON")
+      ->type_name("FILE");
+  app.add_option("--time-limit", time_limit_, "End the run after this long, with status 124")
+      ->check(CLI::Range(0.001, 1e6))
+      ->option_text("SECONDS");
+  add_engine_options(app, settings);
+  outputs_.add_to(app);
+  debug_.add_to(app, runs == Runs::program);
+}
+
+void Session::choose_board() {
+  if (!board_) return;
+  settings.board = find_board(*board_);
+  check_board(settings.board);
+}
+
+// An output must not replace another file of the run.
+void Session::check_files(const std::string& input) const {
+  std::vector<std::string> others = debug_.inputs();
+  others.insert(others.end(), {settings.board.path, input, settings.option("rtl")});
+  std::vector<std::optional<std::string>> outputs = outputs_.files();
+  outputs.insert(outputs.end(), {report_, debug_.log()});
+  for (const char* name : {"waves", "rtl-coverage"}) {
+    if (settings.options.contains(name)) outputs.emplace_back(settings.option(name));
+  }
+  for (const std::optional<std::string>& output : outputs) {
+    if (!output) continue;
+    require_writable(*output);
+    std::error_code ignored;
+    if (standard_stream(*output) >= 0 || fs::is_other(*output, ignored)) continue;
+    const auto resolved = [&](const std::string& path) {
+      return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+    };
+    if (std::ranges::find(others, resolved(*output), resolved) != others.end()) {
+      throw Error("{} is already a file of this run; give the output another name", *output);
+    }
+    others.push_back(*output);
+  }
+}
+
+int Session::run_program(const std::vector<std::string>& program) {
+  check_files(program[0]);
+  SharedLog log;
+  const Launch launch(program, log.path());
+  return run(launch.command(), log);
+}
+
+int Session::run_player(const std::optional<std::string>& input) {
+  check_files(input.value_or(""));
+  SharedLog log;
+  Command player{.argv = {install_root() / "libexec/presil-player"},
+                 .environment = {{bridge::session_variable, log.path()}}};
+  if (input) player.argv.push_back(*input);
+  return run(player, log);
+}
+
+int Session::run(const Command& command, SharedLog& log) {
+  settings.check = check_ == "on";
+  check_engine_options(settings);
+  Collector::Options options = debug_.prepare(settings);
+  options.events = outputs_.prepare(settings);
+  Collector collector(log, std::move(options));
+  log.append(Record::Type::settings, wire::encode(settings));
+  const Ending ending =
+      supervise(debug_.wrap(command), log, collector, !debug_.in_gdb(), time_limit_);
+  collector.finish();
+
+  // One output that fails must not cost the others.
+  int status = exit_status(ending, collector, command.argv[0]);
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      write_all(STDERR_FILENO, fmt::format("presil: {}\n", error.what()));
+      status = exit_own_failure;
+    }
+  };
+  attempt([&] { outputs_.finish(status); });
+  write_all(STDERR_FILENO, debug_.unused_faults(collector) + collector.summary());
+  attempt([&] {
+    if (!report_) return;
+    const std::string board = settings.board.text.empty() ? "" : BoardFile(settings.board).name();
+    write_file(*report_, collector.report(board, settings.option("engine"), outputs_.members()));
+  });
+  attempt([&] { finish_engine_outputs(settings); });
+  return status;
+}
+
+}  // namespace presil::cli

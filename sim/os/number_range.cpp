@@ -1,0 +1,24 @@
+#include "sim/os/number_range.h"
+
+#include <charconv>
+
+#include "sim/os/error.h"
+
+namespace presil {
+
+NumberRange parse_range(std::string_view text, std::string_view option) {
+  const auto read = [](std::string_view digits, std::uint64_t& number) {
+    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return digits.empty() || (error == std::errc() && stop == digits.end());
+  };
+  const std::size_t dots = text.find("..");
+  NumberRange range;
+  if (!read(text.substr(0, dots), range.first) ||
+      !read(dots == std::string_view::npos ? text : text.substr(dots + 2), range.last) ||
+      range.first == 0 || range.first > range.last) {
+    throw Error("{} takes a number from 1 up, or a range such as 3..9, not '{}'", option, text);
+  }
+  return range;
+}
+
+}  // namespace presil

@@ -1,0 +1,19 @@
+// "7", "3..9", "3.." or "..9", as options take them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace presil {
+
+struct NumberRange {
+  std::uint64_t first = 1;
+  std::uint64_t last = ~std::uint64_t{0};
+
+  [[nodiscard]] bool holds(std::uint64_t number) const { return first <= number && number <= last; }
+};
+
+// Empty text gives every number. Throws Error, naming the option.
+NumberRange parse_range(std::string_view text, std::string_view option);
+
+}  // namespace presil

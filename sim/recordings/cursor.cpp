@@ -1,0 +1,159 @@
+#include "sim/recordings/cursor.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "models/fpga/platform.h"
+#include "models/fpga/register_map.h"
+#include "sim/fpga_board/board.h"
+#include "sim/os/units.h"
+
+namespace presil::recording {
+namespace {
+
+using event::Number;
+using Lane = event::Span::Lane;
+
+constexpr Number values_shown = 8;
+
+fpga::Type type_of(std::string_view name) {
+  return name == "fp32" ? fpga::Type::fp32 : name == "fp16" ? fpga::Type::fp16 : fpga::Type::int8;
+}
+
+std::string text_of(const event::Operand& operand) {
+  const Number size = size_of(type_of(operand.type));
+  std::string text = fmt::format("{} at {:#x}, ", operand.name, operand.address);
+  if (operand.rows != 1) text += fmt::format("{} x ", operand.rows);
+  text += fmt::format("{} {}", operand.row_bytes / size, operand.type);
+  if (operand.rows > 1 && operand.pitch_bytes != operand.row_bytes) {
+    text += fmt::format(" at a pitch of {}", operand.pitch_bytes / size);
+  }
+  return text;
+}
+
+std::string text_of(const event::Span& span, const event::Place* place) {
+  std::string text = fmt::format("{}: {:<7} ", event::core_name(span.core), name_of(span.lane));
+  if (place == nullptr) return text + fmt::format("{}, {} ns", span.amount, span.duration / 1000);
+  if (span.lane >= Lane::barrier) text += place->builtin + ", ";
+  if (span.lane >= Lane::io) text += fmt::format("count {}, ", span.amount);
+  if (span.dram_bytes != 0) text += fmt::format("{} DRAM bytes, ", span.dram_bytes);
+  return text + fmt::format("{} ns, at {}", span.duration / 1000, place->where(false));
+}
+
+}  // namespace
+
+std::string element_text(std::string_view type, std::uint32_t bits) {
+  return fpga::describe_element(type_of(type), bits);
+}
+
+const event::Event& Cursor::next() {
+  if (std::exchange(operation_ended_, false)) ++operation_;
+  for (;;) {
+    event_ = &reader_.next();
+    note(*event_);
+    if (as<event::Memory>() == nullptr && as<event::Site>() == nullptr) return *event_;
+  }
+}
+
+void Cursor::note(const event::Event& event) {
+  std::visit(
+      event::Overload{
+          [&](const event::Board& board) {
+            ++process_;
+            operation_ = 1;
+            sites_.clear();
+            if (board.family != "fpga") return;
+            memory_.emplace();
+            interface_ =
+                fpga::parse_board({"the board in " + path(), std::string(board.file)}).interface;
+          },
+          [&](const event::Memory& memory) { memory_->apply(memory); },
+          [&](const event::Site& site) { sites_.emplace_back(site); },
+          [&](const event::Start& start) {
+            operation_ = start.number;
+            output_ = start.output;
+            output_.name = "output";
+            output_.type = fpga::type_names[std::size_t(type_of(output_.type))];
+          },
+          [&](const event::Launch& launch) { operation_ = launch.number; },
+          [&](const event::Copy& copy) {
+            operation_ = copy.number;
+            operation_ended_ = true;
+          },
+          [&](const event::Finish&) { operation_ended_ = true; },
+          [&](const event::Return&) { operation_ended_ = true; }, [](const auto&) {}},
+      event);
+}
+
+std::optional<Number> Cursor::time() const {
+  return std::visit(
+      [](const auto& it) -> std::optional<Number> {
+        if constexpr (requires { it.time; }) return it.time;
+        return std::nullopt;
+      },
+      *event_);
+}
+
+std::string Cursor::values(const event::Operand& operand) const {
+  if (operand.mapped < operand.extent()) return "not all in memory";
+  const fpga::Type type = type_of(operand.type);
+  const Number size = size_of(type);
+  const Number width = operand.row_bytes / size;
+  std::string text;
+  for (Number i = 0; i < std::min(width * operand.rows, values_shown); ++i) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, bytes(operand) + i / width * operand.pitch_bytes + i % width * size, size);
+    text += fmt::format("{}{:g}", i == 0 ? "" : ", ", value_of(type, bits));
+  }
+  return text.empty() ? "nothing" : width * operand.rows > values_shown ? text + ", ..." : text;
+}
+
+std::string Cursor::text() const {
+  const auto access = [&](std::string_view verb, const auto& it) {
+    return fmt::format("{} {}{}", verb, describe_register(interface_, it.offset, it.value),
+                       it.bytes == 8 ? "" : fmt::format(", {} bits", 8 * it.bytes));
+  };
+  return std::visit(
+      event::Overload{
+          [&](const event::Board& it) {
+            return fmt::format("process {}: board {}, engine {}, seed {}{}", process_, it.name,
+                               it.engine, it.seed,
+                               it.stalls == 0 ? "" : fmt::format(", stalls {}%", it.stalls));
+          },
+          [&](const event::Write& it) {
+            return access("write", it) +
+                   (it.effect == event::Write::Effect::ignored ? ", ignored" : "");
+          },
+          [&](const event::Read& it) { return access("read ", it); },
+          [&](const event::Start& it) {
+            return fmt::format("start operation {} ({}: {}): {}; {}{}", it.number, it.engine,
+                               it.function, text_of(it.x),
+                               it.y.name.empty() ? "" : text_of(it.y) + "; ", text_of(it.output));
+          },
+          [&](const event::Finish& it) {
+            return fmt::format("finish operation {} after {} cycles{}: scale {:#x}, digest {:016x}",
+                               operation_, it.cycles, it.bus_error ? ", with a bus error" : "",
+                               it.scale, it.data);
+          },
+          [&](const event::Launch& it) {
+            return fmt::format("launch operation {}: {}, {}", it.number, it.kernel, shape_of(it));
+          },
+          [&](const event::Span& it) {
+            return "  " + text_of(it, it.lane == Lane::task ? nullptr : &place(it));
+          },
+          [&](const event::Return& it) {
+            return fmt::format("{} operation {} after {}, {} DRAM bytes",
+                               it.stopped ? "stop" : "finish", operation_,
+                               duration_text(it.duration), it.dram_bytes);
+          },
+          [&](const event::Copy& it) {
+            return fmt::format("operation {}: {}, {} bytes in {}, digest {:016x}", it.number,
+                               name_of(it.path), it.bytes, duration_text(it.duration), it.data);
+          },
+          [&](const event::End& it) { return fmt::format("end, with status {}", it.status); },
+          [](const auto&) { return std::string(); }},
+      *event_);
+}
+
+}  // namespace presil::recording

@@ -1,0 +1,62 @@
+// presil log
+#include "sim/cli/command.h"
+#include "sim/cli/options.h"
+#include "sim/os/number_range.h"
+#include "sim/os/output_file.h"
+#include "sim/recordings/cursor.h"
+
+namespace presil::cli {
+namespace {
+
+void print(const recording::Cursor& cursor, OutputFile& out) {
+  const std::optional<event::Number> time = cursor.time();
+  const event::Number ns = time.value_or(0) / 1000;
+  std::string text = time ? fmt::format("{:>8}.{:03} us  ", ns / 1000, ns % 1000) : "";
+  text += cursor.text();
+  // A recording's texts are anyone's, and must not drive the terminal.
+  std::ranges::replace_if(text, [](unsigned char it) { return it < ' '; }, '?');
+  out.write(text + "\n");
+  const auto show = [&](const event::Operand& operand, std::string_view name) {
+    out.write(fmt::format("{:19}{}: {}\n", "", name, cursor.values(operand)));
+  };
+  if (const auto* start = cursor.as<event::Start>()) {
+    show(start->x, start->y.name.empty() ? "input" : "x");
+    if (!start->y.name.empty()) show(start->y, "y");
+  }
+  if (cursor.as<event::Finish>() != nullptr) show(cursor.output(), "output");
+}
+
+int log(const std::vector<std::string>& arguments) {
+  CLI::App app("Prints a recording as text.", "presil log");
+  app.footer("Example: presil log run.rec --ops 17");
+  std::string path, operations;
+  bool brief = false;
+  app.add_option("recording", path, "From `presil run --record`")->required()->type_name("FILE");
+  app.add_option("--ops", operations, "Only these operations")->type_name("A..B");
+  app.add_flag("--brief", brief, "Leave out register accesses and the cores' instructions");
+  if (const auto status = parse(app, arguments)) return *status;
+
+  const NumberRange range = parse_range(operations, "--ops");
+  recording::Cursor cursor(path);
+  OutputFile out("/dev/stdout");
+  try {
+    do {
+      cursor.next();
+      const bool is_detail = cursor.as<event::Write>() != nullptr ||
+                             cursor.as<event::Read>() != nullptr ||
+                             cursor.as<event::Span>() != nullptr;
+      const bool wanted = range.holds(cursor.operation()) && !(brief && is_detail);
+      if (wanted || !cursor.time()) print(cursor, out);
+    } while (cursor.as<event::End>() == nullptr);
+  } catch (const Error&) {
+    out.commit();
+    throw;
+  }
+  out.commit();
+  return 0;
+}
+
+const Registered<Subcommand> registered({"log", "Print a recording as text", log});
+
+}  // namespace
+}  // namespace presil::cli

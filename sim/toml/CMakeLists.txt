@@ -1,0 +1,1 @@
+presil_library(toml_file SOURCES toml_table.cpp USES os PRIVATE tomlplusplus::tomlplusplus)

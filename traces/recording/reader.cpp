@@ -1,0 +1,151 @@
+#include "traces/recording/reader.h"
+
+#include <zstd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "sim/os/error.h"
+#include "sim/os/units.h"
+#include "traces/recording/format.h"
+#include "traces/recording/memory_image.h"
+
+namespace presil::recording {
+namespace {
+
+using event::Number;
+
+constexpr Number register_page_bytes = 4096;
+constexpr Number most_cores = 4096;
+constexpr Number most_sites = 1 << 20;
+constexpr Number most_latency_cycles = 1U << 31;
+
+bool fits_bus(Number address, Number bytes) {
+  return address <= MemoryImage::size && bytes <= MemoryImage::size - address;
+}
+
+bool is_sound(const event::Operand& operand) {
+  const bool empty = operand.rows == 0 || operand.row_bytes == 0;
+  Number last_row = 0;
+  return fits_bus(operand.address, operand.mapped) &&
+         (empty ||
+          (operand.pitch_bytes >= operand.row_bytes &&
+           !__builtin_mul_overflow(operand.rows - 1, operand.pitch_bytes, &last_row) &&
+           fits_bus(last_row, operand.row_bytes) && fits_bus(operand.address, operand.extent())));
+}
+
+bool is_one_register(Number offset, Number bytes) {
+  return offset < register_page_bytes && bytes >= 1 && bytes <= 8 - offset % 8;
+}
+
+}  // namespace
+
+bool is_recording(const std::filesystem::path& path) {
+  std::string start(magic.size(), 0);
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) &&
+         std::ifstream(path).read(start.data(), std::ssize(start)) && start == magic;
+}
+
+Reader::Reader(const std::filesystem::path& path)
+    : path_(path),
+      file_(std::fopen(path.c_str(), "rbe"), std::fclose),
+      unpacker_(nullptr, ZSTD_freeDCtx) {
+  if (!file_) throw Error("cannot read {}: {}", path_, std::strerror(errno));
+  std::string start(magic.size(), 0);
+  std::uint32_t version = 0;
+  if (!read_exactly(start.data(), start.size()) || start != magic ||
+      !read_exactly(&version, sizeof version)) {
+    throw Error("{} is {}; `presil run --record` makes one", path_,
+                std::ftell(file_.get()) == 0 ? "empty, so no recording" : "not a recording");
+  }
+  if (version != format_version) {
+    throw Error("{} is a recording of format {}, and this presil reads format {}; upgrade it",
+                path_, version, format_version);
+  }
+  unpacker_.reset(ZSTD_createDCtx());
+  ZSTD_DCtx_setParameter(unpacker_.get(), ZSTD_d_windowLogMax, window_log);
+  packed_ = std::make_unique_for_overwrite<char[]>(most_packed_bytes);
+  events_ = std::make_unique_for_overwrite<char[]>(most_unpacked_bytes + 1);
+}
+
+bool Reader::read_exactly(void* bytes, std::size_t size) {
+  if (std::fread(bytes, 1, size, file_.get()) == size) return true;
+  if (std::ferror(file_.get()) != 0) throw Error("cannot read {}: {}", path_, std::strerror(errno));
+  return false;
+}
+
+void Reader::damaged(std::string_view how) const {
+  throw Error("{} is damaged after {}: {}", path_, counted(operations_, "operation"), how);
+}
+
+void Reader::read_record() {
+  RecordHeader header{};
+  const bool has_header = read_exactly(&header, sizeof header);
+  if (has_header && header.bytes > most_packed_bytes) damaged("a record is too long");
+  if (!has_header || !read_exactly(packed_.get(), header.bytes)) {
+    throw Error("{} is cut short after {}", path_, counted(operations_, "operation"));
+  }
+  if (checksum_of({packed_.get(), header.bytes}, records_++) != header.checksum) {
+    damaged("a checksum is wrong");
+  }
+  ZSTD_inBuffer in{packed_.get(), header.bytes, 0};
+  ZSTD_outBuffer out{events_.get(), most_unpacked_bytes + 1, 0};
+  const std::size_t result = ZSTD_decompressStream(unpacker_.get(), &out, &in);
+  if (ZSTD_isError(result) != 0 || in.pos != in.size || out.pos == out.size) {
+    damaged("a record does not unpack");
+  }
+  rest_ = {events_.get(), out.pos};
+}
+
+const event::Event& Reader::next() {
+  while (rest_.empty()) read_record();
+  try {
+    event_ = event::decode(rest_);
+  } catch (const Error& error) {
+    damaged(error.what());
+  }
+  if (!accept(event_)) damaged("an event is out of place or out of range");
+  return event_;
+}
+
+bool Reader::accept(const event::Event& event) {
+  const bool fpga = family_ == Family::fpga;
+  const bool mlu = family_ == Family::mlu;
+  const auto begin = [&] { return !std::exchange(in_operation_, true); };
+  const auto end = [&] {
+    operations_ += in_operation_ ? 1 : 0;
+    return std::exchange(in_operation_, false);
+  };
+  return std::visit(
+      event::Overload{
+          [&](const event::Board& it) {
+            family_ = it.family == "fpga" ? Family::fpga : Family::mlu;
+            in_operation_ = false;
+            sites_ = 0;
+            return it.period != 0 && (it.family == "fpga" || it.family == "mlu");
+          },
+          [&](const event::Write& it) { return fpga && is_one_register(it.offset, it.bytes); },
+          [&](const event::Read& it) { return fpga && is_one_register(it.offset, it.bytes); },
+          [&](const event::Memory& it) { return fpga && fits_bus(it.address, it.bytes.size()); },
+          [&](const event::Start& it) {
+            return fpga && is_sound(it.x) && is_sound(it.y) && is_sound(it.output) &&
+                   it.latency_cycles - 1 < most_latency_cycles && begin();
+          },
+          [&](const event::Finish&) { return fpga && end(); },
+          [&](const event::Site&) { return mlu && ++sites_ <= most_sites; },
+          [&](const event::Launch&) { return mlu && begin(); },
+          [&](const event::Span& it) {
+            return mlu && in_operation_ && it.core < most_cores &&
+                   (it.lane == event::Span::Lane::task || it.site < sites_);
+          },
+          [&](const event::Return&) { return mlu && end(); },
+          [&](const event::Copy&) { return mlu && begin() && end(); },
+          [&](const event::End&) { return rest_.empty() && std::fgetc(file_.get()) == EOF; }},
+      event);
+}
+
+}  // namespace presil::recording

@@ -5,10 +5,17 @@
 namespace presil {
 
 std::span<const std::string_view> kind_names() {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"missing-flush", "missing-invalidate", "out-of-bounds", "use-after-free", "bad-address",
-       "uninitialized", "bad-register", "busy", "hang", "leak", "stream-race", "core-race",
-       "barrier", "misaligned", "wrong-space", "mismatch", "protocol", "unsupported"});
+  static constexpr auto names =
+      std::to_array<std::string_view>({"missing-flush", "missing-invalidate",
+                                       "out-of-bounds", "use-after-free",
+                                       "bad-address",   "uninitialized",
+                                       "bad-register",  "busy",
+                                       "hang",          "leak",
+                                       "stream-race",   "core-race",
+                                       "barrier",       "misaligned",
+                                       "wrong-space",   "bad-count",
+                                       "overlap",       "mismatch",
+                                       "protocol",      "unsupported"});
   static_assert(names.size() == static_cast<std::size_t>(Kind::unsupported) + 1);
   return names;
 }

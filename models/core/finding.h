@@ -25,6 +25,8 @@ enum class Kind {
   barrier,
   misaligned,
   wrong_space,
+  bad_count,
+  overlap,
   mismatch,
   protocol,
   unsupported,

@@ -75,8 +75,9 @@ void Console::print_up_to(std::size_t end) {
 }
 
 std::size_t Console::readable(const char* address) const {
-  const Object* const object = machine_.memory().find(word(address));
+  Object* const object = machine_.memory().find(word(address));
   if (object == nullptr) return machine_.constant_bytes(word(address));
+  machine_.memory().reveal(*object);
   return object->holds(word(address), 0) ? word(object->begin + object->bytes) - word(address) : 0;
 }
 

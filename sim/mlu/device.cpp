@@ -1,18 +1,19 @@
 // The simulated MLU behind cnrt: the machine, with its checks, console and report.
-#include <execinfo.h>
-
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <cstring>
+#include <optional>
 
 #include "host/mlu/cnrt/driver.h"
-#include "sim/mlu/bounds_check.h"
 #include "sim/mlu/chip_file.h"
 #include "sim/mlu/console.h"
 #include "sim/mlu/journal.h"
 #include "sim/mlu/registry.h"
 #include "sim/mlu/schedule.h"
 #include "sim/mlu/summary.h"
+#include "sim/mlu_checks/checks.h"
+#include "sim/mlu_checks/host_side.h"
 #include "sim/os/error.h"
 
 namespace presil::mlu {
@@ -21,6 +22,8 @@ namespace {
 constexpr int default_arch = 372;
 constexpr int largest_union = 16;
 constexpr int largest_dimension = 1 << 16;
+// Of a new buffer. More would take host memory that the program may never use.
+constexpr std::size_t junk_bytes = 2 << 20;
 
 // The board of `presil run`, or else the chip that the program was built for.
 Chip choose_chip(const Settings& settings) {
@@ -53,18 +56,15 @@ cnrtDeviceProp_t properties_of(const Chip& chip) {
   return properties;
 }
 
-Stack host_stack() {
-  std::array<void*, 12> frames;
-  const int depth = backtrace(frames.data(), frames.size());
-  Stack stack;
-  for (int i = 0; i < depth; ++i) stack.push_back(word(frames.at(i)) - 1);
-  return stack;
-}
-
 class Device final : public cnrt::Driver, public Observer {
  public:
   Device() {
     reporter_.name_board(machine_.chip().name);
+    if (reporter_.settings().check) {
+      machine_.attach(checks_.emplace(
+          [this](const Finding& finding) { report(reporter_, finding); }, machine_));
+      watch_host(reporter_, machine_.memory());
+    }
     Registry::instance().attach(machine_);
   }
 
@@ -76,14 +76,15 @@ class Device final : public cnrt::Driver, public Observer {
         bytes <= free_bytes_ ? machine_.memory().allocate(Space::gdram, bytes) : nullptr;
     if (object == nullptr) return nullptr;
     object->from_host = true;
-    if (checked_) object->allocated = host_stack();
+    std::memset(object->begin, junk_byte, std::min(bytes, junk_bytes));
+    if (checks_) checks_->allocated(*object);
     free_bytes_ -= bytes;
     return object->begin;
   }
 
   void release(void* allocation) override {
     Object& object = *machine_.memory().find(word(allocation));
-    if (checked_) object.freed = host_stack();
+    if (checks_) checks_->releasing(object);
     free_bytes_ += object.bytes;
     machine_.memory().release(object);
   }
@@ -95,10 +96,22 @@ class Device final : public cnrt::Driver, public Observer {
     return {true, {object->begin, object->bytes}};
   }
 
-  cnrt::Time transfer(Path path, void* to, const void* /*from*/, std::size_t bytes,
+  cnrt::Time transfer(Path path, void* to, const void* from, std::size_t bytes,
                       cnrt::Time earliest) override {
+    for (const void* side : {static_cast<const void*>(to), from}) {
+      if (Object* const object = machine_.memory().find(word(side))) {
+        machine_.memory().reveal(*object);
+      }
+    }
+    if (checks_) checks_->copied(to, path == Path::fill ? nullptr : from, bytes);
+    if (path == Path::fill) {
+      std::memset(to, *static_cast<const unsigned char*>(from), bytes);
+    } else {
+      std::memmove(to, from, bytes);
+    }
     const Interval interval = schedule_.transfer(path, bytes, earliest);
     journal_.copy(path, {static_cast<const std::byte*>(to), bytes}, interval);
+    machine_.memory().hide_revealed();
     summary_.reach(interval.end);
     return interval.end;
   }
@@ -115,12 +128,13 @@ class Device final : public cnrt::Driver, public Observer {
           "not depend on __BANG_ARCH__",
           kernel.name, arguments.size(), kernel.argument_bytes);
     }
-    Launch launch{&kernel, arguments.data(), dim.x, dim.y, dim.z, {clusters}, checked_};
+    Launch launch{&kernel, arguments.data(), dim.x, dim.y, dim.z, {clusters}, checks_.has_value()};
     launch.listener = journal_.begin(launch, schedule_.place(launch, earliest));
     const Outcome outcome = machine_.run(launch);
     summary_.add(launch, outcome, console_.end_launch());
     const Picoseconds end = schedule_.kernel(outcome);
     journal_.end(outcome, end);
+    machine_.memory().hide_revealed();
     summary_.reach(end);
     return {end, !outcome.stopped};
   } catch (const std::exception& error) {
@@ -129,25 +143,17 @@ class Device final : public cnrt::Driver, public Observer {
   }
 
  private:
-  void operation(const Core& core, const Operation& operation) override {
-    bounds_.operation(core, operation);
-  }
-  void stray(const Core& core, const Access& access) override { bounds_.stray(core, access); }
-  void overrun(const Core& core, const Access& access, const Region& array) override {
-    bounds_.overrun(core, access, array);
-  }
   void stopped(const Finding& finding) override {
     console_.flush_all();
-    reporter_.report(finding);
+    report(reporter_, finding);
   }
   void progress() override { console_.flush(); }
 
   Reporter& reporter_ = Reporter::instance();
-  bool checked_ = reporter_.settings().check;
   Machine machine_{choose_chip(reporter_.settings()), *this};
   cnrtDeviceProp_t properties_ = properties_of(machine_.chip());
   std::size_t free_bytes_ = machine_.chip().gdram_bytes;
-  BoundsCheck bounds_{reporter_};
+  std::optional<Checks> checks_;
   Console console_{machine_, reporter_};
   Schedule schedule_{machine_.chip()};
   Journal journal_{machine_.chip(), reporter_};

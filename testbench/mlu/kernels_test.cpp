@@ -23,7 +23,16 @@ TEST_P(MluExecution, IsRightOnEveryChipCheckedOrNot) {
     SCOPED_TRACE(board);
     const auto checked = scenario("execution", GetParam(), {"--board", board});
     const auto unchecked = scenario("execution", GetParam(), {"--board", board, "--check", "off"});
-    expect_passes(checked);
+    // These two break a rule on purpose, to show what the kernel then gets.
+    const std::map<std::string, std::string> breaks{{"atomics", "core-race"},
+                                                    {"unwritten", "uninitialized"}};
+    if (const auto kind = breaks.find(GetParam()); kind != breaks.end()) {
+      EXPECT_EQ(checked.out, "passed\n");
+      EXPECT_THAT(checked.kinds(),
+                  testing::AllOf(testing::Not(IsEmpty()), testing::Each(kind->second)));
+    } else {
+      expect_passes(checked);
+    }
     expect_passes(unchecked);
     EXPECT_EQ(checked.board, board);
     EXPECT_EQ(checked.operations, unchecked.operations);
@@ -110,7 +119,10 @@ INSTANTIATE_TEST_SUITE_P(
         Faulty{"recursion", "out-of-bounds", "its stack overflowed", true},
         Faulty{"assertion", "protocol", "'past == 0' failed", true},
         Faulty{"endless", "hang", "task 0 is still running", true},
-        Faulty{"deadlock", "barrier", "task 2 (cluster 0, core 2) has returned", true}),
+        Faulty{"deadlock", "barrier",
+               "tasks 0-1, 3 and the memory core of cluster 0 wait in __sync_cluster for ever; "
+               "task 2 (cluster 0, core 2) has returned",
+               true}),
     [](const auto& info) { return std::string(info.param.scenario); });
 
 TEST(MluKernels, AccessesThatEndWithTheirObjectAreClean) {
@@ -134,11 +146,11 @@ TEST(MluKernels, ALastCallWithoutALaunchIsReported) {
 }
 
 TEST(MluKernels, ADirectRunIsCheckedAndPrintsItsEstimate) {
-  const Output clean = capture({{built("tests/mlu/execution"), "atomics"}});
+  const Output clean = capture({{built("tests/mlu/execution"), "barriers"}});
   EXPECT_EQ(clean.status, 0);
   EXPECT_THAT(clean.err,
-              testing::ContainsRegex("on mlu370 .checked.:\n +[0-9.]+ .s  contend, 1 launch\n"));
-  EXPECT_EQ(capture({{built("tests/mlu/execution"), "atomics"}, {{"PRESIL_QUIET", "1"}}}).err, "");
+              testing::ContainsRegex("on mlu370 .checked.:\n +[0-9.]+ .s  ring, 1 launch\n"));
+  EXPECT_EQ(capture({{built("tests/mlu/execution"), "barriers"}, {{"PRESIL_QUIET", "1"}}}).err, "");
   const Output faulty = capture({{built("tests/mlu/faults"), "nram_store"}});
   EXPECT_EQ(faulty.status, 66);
   EXPECT_THAT(faulty.out, HasSubstr("then cnrtSuccess"));

@@ -31,7 +31,8 @@ inline std::uint64_t line_marked(const std::string& program, const std::string& 
   std::istringstream text(read_file(source("testbench/mlu/programs/" + program + ".mlu")));
   std::uint64_t number = 1;
   for (std::string line; std::getline(text, line); ++number) {
-    if (line.find(" " + word, line.find("  // ")) != std::string::npos) return number;
+    line += " ";
+    if (line.find(" " + word + " ", line.find("  // ")) != std::string::npos) return number;
   }
   return 0;
 }

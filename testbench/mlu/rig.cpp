@@ -29,7 +29,7 @@ void call_builtin(const void* argument) {
 
 }  // namespace
 
-struct Rig::State final : mlu::Observer {
+struct Rig::State final : mlu::Observer, mlu::Checker {
   struct Expectation {
     Array place;
     double value;
@@ -37,14 +37,24 @@ struct Rig::State final : mlu::Observer {
     std::optional<std::uint32_t> bits;
   };
 
-  explicit State(const std::string& board) : machine(mlu::read_chip(find_board(board)), *this) {}
+  explicit State(const std::string& board) : machine(mlu::read_chip(find_board(board)), *this) {
+    machine.attach(*this);
+  }
 
   void operation(const mlu::Core&, const mlu::Operation& operation) override {
     for (const mlu::Access& access : operation.accesses) {
       if (access.write && access.region.bytes != 0) announced.push_back(access.region);
     }
   }
-  void stray(const mlu::Core&, const mlu::Access&) override { ADD_FAILURE(); }
+  void begin(const mlu::Launch&, std::span<mlu::Variable* const>) override {}
+  void end() override {}
+  void task_begins(const mlu::Core&) override {}
+  void turn_begins(const mlu::Core&) override {}
+  void releasing(mlu::Object&) override {}
+  void probe(const mlu::Core&, const mlu::Builtin&, const mlu::Access&) override {}
+  void skips(const mlu::Core&, const mlu::Builtin&, const mlu::Access&) override {}
+  void empty(const mlu::Core&, const mlu::Builtin&, const char*) override {}
+  void met(std::span<mlu::Core* const>) override {}
   void overrun(const mlu::Core&, const mlu::Access&, const mlu::Region&) override { ADD_FAILURE(); }
   void stopped(const Finding& finding) override { ADD_FAILURE() << finding.message; }
   void progress() override {}

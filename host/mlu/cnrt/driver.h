@@ -33,7 +33,7 @@ class Driver {
   virtual Place locate(const void* address) = 0;
 
   enum class Path : std::uint8_t { to_device, to_host, within_device, fill };
-  // Called once the bytes have moved. `from` is null for a fill.
+  // Moves the bytes. A fill repeats the byte at `from`.
   virtual Time transfer(Path path, void* to, const void* from, std::size_t bytes,
                         Time earliest) = 0;
 

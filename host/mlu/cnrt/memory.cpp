@@ -40,8 +40,10 @@ void copy(Runtime& runtime, cnrtQueue& queue, void* dst, const void* src, std::s
   }
   require_range(runtime, "destination", dst, bytes, to_device);
   require_range(runtime, "source", src, bytes, from_device);
-  std::memmove(dst, src, bytes);
-  if (!from_device && !to_device) return;
+  if (!from_device && !to_device) {
+    std::memmove(dst, src, bytes);
+    return;
+  }
   using Path = Driver::Path;
   const Path path =
       from_device ? (to_device ? Path::within_device : Path::to_host) : Path::to_device;
@@ -51,9 +53,9 @@ void copy(Runtime& runtime, cnrtQueue& queue, void* dst, const void* src, std::s
 void set(Runtime& runtime, cnrtQueue& queue, void* pointer, int value, std::size_t bytes) {
   if (bytes == 0) return;
   require_range(runtime, "destination", pointer, bytes, true);
-  std::memset(pointer, value, bytes);
+  const auto byte = static_cast<unsigned char>(value);
   queue.end =
-      runtime.driver.transfer(Driver::Path::fill, pointer, nullptr, bytes, runtime.earliest(queue));
+      runtime.driver.transfer(Driver::Path::fill, pointer, &byte, bytes, runtime.earliest(queue));
 }
 
 }  // namespace

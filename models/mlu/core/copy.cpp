@@ -80,7 +80,11 @@ void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call) {
   const bool moves = builtin.op == Op::move;
   const Space from = moves ? Space::nram : static_cast<Space>(call.direction / direction_base);
   const Space to = moves ? Space::nram : static_cast<Space>(call.direction % direction_base);
-  if (!carries_out(core, from, to)) return;
+  if (!carries_out(core, from, to)) {
+    if (!core.is_checked() || core.is_memory_core()) return;
+    core.assignment().checker->skips(core, builtin, {"source", {call.a}, false, from});
+    return core.assignment().checker->skips(core, builtin, {"destination", {call.dst}, true, to});
+  }
 
   if (call.n < 0) refuse(builtin, "the size", call.n, "it cannot be negative");
   for (const Word segnum : {call.segnum, call.src_segnum1, call.dst_segnum, call.dst_segnum1}) {
@@ -101,13 +105,15 @@ void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call) {
     refuse(builtin, "the destination's number of segments", target.segments(),
            fmt::format("the source has {}", source.segments()));
   }
-  if (call.n == 0 || source.segments() == 0) return;
+  if (call.n == 0 || source.segments() == 0) {
+    return core.announce_empty(builtin, call.n == 0 ? "the size" : "the number of segments");
+  }
 
   const Region joined_source = source.joined();
   const Region joined_target = target.joined();
   const Step step = cost_of(core, builtin, from, to, joined_source, joined_target);
   core.announce(builtin, step.stream, step.kind == Step::Kind::async,
-                {{"source", source, false}, {"destination", target, true}});
+                {{"source", source, false, from}, {"destination", target, true, to}});
   if (joined_source.segments() == 1 && joined_target.segments() == 1) {
     std::memmove(as(call.dst), as(call.a), joined_source.bytes);
   } else {

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <boost/context/detail/fcontext.hpp>
+#include <utility>
 
 #include "models/mlu/core/machine.h"
 
@@ -17,7 +18,6 @@ using boost::context::detail::transfer_t;
 
 constexpr std::uint64_t stack_bytes = 8 << 20;
 constexpr std::uint64_t guard_bytes = 1 << 20;
-constexpr std::size_t deepest_stack = 64;
 
 }  // namespace
 
@@ -36,7 +36,7 @@ void Core::assign(const Assignment& assignment) {
   read_junk_ = false;
   entry_frame = nullptr;
   accesses = far_loads = 0;
-  machine_.memory().describe(*this);
+  machine_.memory().describe(*this, is_checked());
   context_ = make_fcontext(stack_->begin + stack_bytes, stack_bytes, [](transfer_t from) {
     static_cast<Core*>(from.data)->run_task(from.fctx);
   });
@@ -67,9 +67,10 @@ void Core::record_origin(const Step& step) {
 std::int64_t Core::resume() {
   recorded_budget_ = budget = turn_steps;
   presil_mlu_core = this;
+  if (is_checked()) job_.checker->turn_begins(*this);
   context_ = jump_fcontext(context_, this).fctx;
   presil_mlu_core = nullptr;
-  return turn_steps - budget;
+  return turn_steps - budget + static_cast<std::int64_t>(std::exchange(weight_, 0));
 }
 
 void Core::yield() {
@@ -91,57 +92,52 @@ void Core::barrier(const Builtin& builtin) {
   waits_at_ = &builtin;
   if (std::ssize(waiting) == parties) {
     for (Core* core : waiting) core->state_ = State::ready;
+    if (is_checked()) job_.checker->met(waiting);
     waiting.clear();
   }
   yield();
 }
 
-void* Core::redirect(void* address, std::uint64_t bytes, bool write, const Region* array) {
-  const auto at = reinterpret_cast<std::uintptr_t>(address);
-  const Access access{nullptr, {word(address), static_cast<std::int64_t>(bytes)}, write};
-  const Object* const object = machine_.memory().find(at);
+void* Core::redirect(const Access& access) {
+  void* const address = as(access.region.begin);
+  const std::uint64_t bytes = access.region.bytes;
+  Object* const object = machine_.memory().find(access.region.begin);
   if (bytes == 0) return address;
-  if (array != nullptr) {
-    if (is_checked() && !read_junk_) job_.checker->overrun(*this, access, *array);
+  const bool absent = object != nullptr && object->absent;
+  if (object != nullptr && object->holds(access.region.begin, bytes)) {
+    if (absent && !access.write) {
+      read_junk_ = true;
+      store_limits = machine_.memory().stack_limits();
+    }
+    if (read_junk_ && access.write && object->space == Space::gdram) return machine_.sink(bytes);
+    machine_.memory().reveal(*object);
+  } else if (object == nullptr && !access.write &&
+             machine_.is_constant(access.region.begin, bytes)) {
+    return address;
+  } else if (read_junk_ || absent) {
     return machine_.sink(bytes);
   }
-
-  if (object != nullptr && object->holds(at, bytes)) {
-    if (object->absent && !write) {
-      read_junk_ = true;
-      store_limits = machine_.memory().no_limits();
-    }
-    return read_junk_ && write && object->space == Space::gdram ? machine_.sink(bytes) : address;
-  }
-  if (object == nullptr && !write && machine_.is_constant(at, bytes)) return address;
-  if (read_junk_ || (object != nullptr && object->absent)) return machine_.sink(bytes);
-  if (is_checked()) job_.checker->stray(*this, access);
-  return address;
+  return is_checked() && !read_junk_ && !absent ? nullptr : address;
 }
 
-std::string Core::name() const {
-  if (job_.shape.clusters == 0) return fmt::format("task {}", identity.task_id);
-  if (is_memory_core()) {
-    return fmt::format("the memory core of cluster {} (beside task {})", identity.cluster_id,
-                       identity.task_id);
-  }
-  return fmt::format("task {} (cluster {}, core {})", identity.task_id, identity.cluster_id,
-                     identity.core_id);
+void* Core::overrun(const Access& access, const Region& array) {
+  if (access.region.bytes == 0) return as(access.region.begin);
+  if (is_checked() && !read_junk_) job_.checker->overrun(*this, access, array);
+  return machine_.sink(access.region.bytes);
+}
+
+std::string Core::name(JobShape shape, std::int64_t job, int member) {
+  if (shape.clusters == 0) return fmt::format("task {}", job);
+  const int cluster = member / JobShape::cluster_width;
+  const int core = member % JobShape::cluster_width - 1;
+  const std::int64_t first = job * shape.tasks() + cluster * cores_per_cluster;
+  return core < 0 ? fmt::format("the memory core of cluster {} (beside task {})", cluster, first)
+                  : fmt::format("task {} (cluster {}, core {})", first + core, cluster, core);
 }
 
 Stack Core::stack(const void* frame) const {
   Stack calls;
-  auto at = reinterpret_cast<std::uintptr_t>(frame);
-  while (stack_->holds(at, 2 * sizeof at) && calls.size() < deepest_stack) {
-    const auto* const words = reinterpret_cast<const std::uintptr_t*>(at);
-    if (words[0] == outer_frame_) {
-      if (!calls.empty()) calls.pop_back();  // the function that unpacks the kernel's arguments
-      break;
-    }
-    calls.push_back(words[1] - 1);
-    if (words[0] <= at) break;
-    at = words[0];
-  }
+  for_each_call(frame, deepest_stack, [&](std::uintptr_t call) { calls.push_back(call); });
   return calls;
 }
 

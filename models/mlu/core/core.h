@@ -28,7 +28,7 @@ struct Assignment {
   int member = 0;  // of the job
   Trace* trace = nullptr;
   Gathering* gatherings = nullptr;  // of the job, by meeting place
-  Observer* checker = nullptr;      // null in an unchecked launch
+  Checker* checker = nullptr;       // null in an unchecked launch
 };
 
 class Core : public CoreState {
@@ -39,7 +39,7 @@ class Core : public CoreState {
 
   // From the scheduler. The caller sets the identity and the cluster's copy.
   void assign(const Assignment& assignment);
-  // Runs one turn, and returns the work done, in scalar steps.
+  // Runs one turn, and returns the work done, in units of a scalar step.
   std::int64_t resume();
 
   // From code that runs on this core.
@@ -48,16 +48,25 @@ class Core : public CoreState {
     step.scalar_used_memory = accesses != 0;
     job_.trace->steps.push_back(step);
     if (job_.trace->wants_origins) record_origin(step);
+    weight_ += access_weight * accesses + (step.busy >> busy_weight_shift);
     accesses = far_loads = 0;
     recorded_budget_ = budget -= step_work;
   }
   void announce(const Builtin& builtin, Stream stream, bool async,
                 std::initializer_list<Access> touched) const {
-    if (job_.checker != nullptr) job_.checker->operation(*this, {builtin, stream, async, touched});
+    if (is_checked()) job_.checker->operation(*this, {builtin, *call, stream, async, touched});
+  }
+  void probe(const Builtin& builtin, const Access& access) const {
+    if (is_checked()) job_.checker->probe(*this, builtin, access);
+  }
+  void announce_empty(const Builtin& builtin, const char* argument) const {
+    if (is_checked()) job_.checker->empty(*this, builtin, argument);
   }
   void yield();
   void barrier(const Builtin& builtin);
-  void* redirect(void* address, std::uint64_t bytes, bool write, const Region* array);
+  // For a plain access: the address to use, or null if it is the checker's to judge.
+  void* redirect(const Access& access);
+  void* overrun(const Access& access, const Region& array);
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] bool is_memory_core() const { return identity.core_id == memory_core_id; }
@@ -74,7 +83,10 @@ class Core : public CoreState {
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
   // "task 3 (cluster 0, core 3)"
-  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string name() const {
+    return name(job_.shape, identity.task_id / job_.shape.tasks(), job_.member);
+  }
+  static std::string name(JobShape shape, std::int64_t job, int member);
 
   // The frame of the simulator's function that the kernel has called, or null outside one.
   const void* entry_frame = nullptr;
@@ -82,6 +94,22 @@ class Core : public CoreState {
   const Builtin* called = nullptr;
   const Arguments* call = nullptr;
   // The kernel's calls, from a frame outward.
+  static constexpr std::size_t deepest_stack = 64;
+  template <typename Visit>
+  void for_each_call(const void* frame, std::size_t most, Visit visit) const {
+    auto at = reinterpret_cast<std::uintptr_t>(frame);
+    for (; most != 0 && stack_->holds(at, 2 * sizeof at); --most) {
+      const auto* const words = reinterpret_cast<const std::uintptr_t*>(at);
+      // The last call is that of the function which unpacks the kernel's arguments.
+      const bool goes_on = words[0] > at && stack_->holds(words[0], 2 * sizeof at);
+      if (words[0] == outer_frame_ ||
+          (goes_on && *reinterpret_cast<const std::uintptr_t*>(words[0]) == outer_frame_))
+        return;
+      visit(words[1] - 1);
+      if (!goes_on) return;
+      at = words[0];
+    }
+  }
   [[nodiscard]] Stack stack(const void* frame) const;
   [[nodiscard]] Stack stack() const { return stack(entry_frame); }
   [[nodiscard]] bool overflows_stack(std::uintptr_t address) const;
@@ -89,6 +117,9 @@ class Core : public CoreState {
  private:
   static constexpr std::int64_t turn_steps = 1 << 16;
   static constexpr std::int64_t step_work = 256;  // what a builtin takes from the turn
+  // Toward a hang, accesses and builtins also count for about what they cost the host.
+  static constexpr std::int64_t access_weight = 8;
+  static constexpr int busy_weight_shift = 7;
 
   [[noreturn]] void run_task(void* scheduler);
   void record_origin(const Step& step);
@@ -101,6 +132,7 @@ class Core : public CoreState {
   void* context_ = nullptr;  // its own while it is suspended, the scheduler's while it runs
   std::uintptr_t outer_frame_ = 0;
   std::int64_t recorded_budget_ = 0;
+  std::uint64_t weight_ = 0;
   std::uint64_t epoch_ = 0;
   const Builtin* waits_at_ = nullptr;
   bool read_junk_ = false;

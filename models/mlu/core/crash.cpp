@@ -37,15 +37,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
              reinterpret_cast<const void*>(registers[REG_RBP])};
     siglongjmp(*landing, 1);
   }
-  const struct sigaction& theirs = previous.at(signal);
-  if (theirs.sa_handler == SIG_DFL || theirs.sa_handler == SIG_IGN) {
-    sigaction(signal, &theirs, nullptr);
-    if (info->si_code <= 0) raise(signal);  // a fault happens again by itself
-  } else if ((theirs.sa_flags & SA_SIGINFO) != 0) {
-    theirs.sa_sigaction(signal, info, context);
-  } else {
-    theirs.sa_handler(signal);
-  }
+  pass_on(previous.at(signal), signal, info, context);
 }
 
 // The handlers are in place only during a launch, so the program may set its own at any time.
@@ -96,6 +88,17 @@ Finding describe(const Core& core) {
 }
 
 }  // namespace
+
+void pass_on(const struct sigaction& theirs, int signal, siginfo_t* info, void* context) {
+  if (theirs.sa_handler == SIG_DFL || theirs.sa_handler == SIG_IGN) {
+    sigaction(signal, &theirs, nullptr);
+    if (info->si_code <= 0) raise(signal);  // a fault happens again by itself
+  } else if ((theirs.sa_flags & SA_SIGINFO) != 0) {
+    theirs.sa_sigaction(signal, info, context);
+  } else {
+    theirs.sa_handler(signal);
+  }
+}
 
 std::optional<Finding> catch_crash(const std::function<void()>& cores) {
   const Guard guard;

@@ -37,12 +37,9 @@ void presil_mlu_poll() {
   });
 }
 
-void* presil_mlu_access(void* address, std::uint64_t bytes, std::uint64_t is_store) {
-  return enter([=](Core& core) { return core.redirect(address, bytes, is_store != 0, nullptr); });
-}
-
 void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_store, void* object,
                          std::uint64_t object_bytes) {
+  const Access access{nullptr, {word(address), static_cast<std::int64_t>(bytes)}, is_store != 0};
   const Region array{word(object), static_cast<std::int64_t>(object_bytes)};
-  return enter([&](Core& core) { return core.redirect(address, bytes, is_store != 0, &array); });
+  return enter([&](Core& core) { return core.overrun(access, array); });
 }

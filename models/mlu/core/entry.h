@@ -8,14 +8,14 @@ namespace presil::mlu {
 // Ends the process with a message: the host has called device code.
 [[noreturn]] void called_from_host();
 
-// Calls work(core) for the running core, and stops the launch if it throws Fault. The caller must
-// be the function that the kernel called, and have a frame pointer.
+// Calls work(core) for the running core, and stops the launch if it throws Fault. `frame` is that
+// of the function that the kernel called.
 template <typename Work>
-[[gnu::always_inline]] inline auto enter(Work work) {
+[[gnu::always_inline]] inline auto enter(const void* frame, Work work) {
   if (presil_mlu_core == nullptr) [[unlikely]]
     called_from_host();
   Core& core = *static_cast<Core*>(presil_mlu_core);
-  core.entry_frame = __builtin_frame_address(0);
+  core.entry_frame = frame;
   std::optional<Fault> fault;
   try {
     const auto result = work(core);
@@ -25,6 +25,12 @@ template <typename Work>
     fault = std::move(caught);
   }
   core.machine().stop(core, std::move(*fault));
+}
+
+// The same from that function itself, which must have a frame pointer.
+template <typename Work>
+[[gnu::always_inline]] inline auto enter(Work work) {
+  return enter(__builtin_frame_address(0), work);
 }
 
 }  // namespace presil::mlu

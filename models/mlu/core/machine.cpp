@@ -44,7 +44,9 @@ void Machine::unload(const Module& module) {
       std::erase(exported_, variable);
       for (const std::byte* copy : copies_[variable]) {
         Object& object = *memory_.find(word(copy));
-        if (object.live) memory_.release(object);
+        if (!object.live) continue;
+        if (checker_ != nullptr) checker_->releasing(object);
+        memory_.release(object);
       }
       copies_.erase(variable);
     }
@@ -60,7 +62,10 @@ Outcome Machine::run(const Launch& launch) {
   variables.insert(variables.end(), launch.kernel->variables,
                    launch.kernel->variables + launch.kernel->variable_count);
   for (Variable* variable : variables) place(*variable);
-  return Scheduler(*this, launch, variables).run();
+  if (launch.checked) checker_->begin(launch, variables);
+  const Outcome outcome = Scheduler(*this, launch, variables).run();
+  if (launch.checked) checker_->end();
+  return outcome;
 }
 
 // A GDRAM variable exists once. Of the others each core has its own, which a Union job replaces by

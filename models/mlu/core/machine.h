@@ -17,7 +17,7 @@ struct Launch {
   const void* arguments = nullptr;
   std::uint32_t x = 1, y = 1, z = 1;  // x is a multiple of shape.tasks()
   JobShape shape;                     // of no more clusters than the chip has
-  bool checked = true;
+  bool checked = true;                // needs a checker
   SpanListener* listener = nullptr;
 };
 
@@ -31,6 +31,8 @@ struct Outcome {
 class Machine {
  public:
   Machine(Chip chip, Observer& observer);
+
+  void attach(Checker& checker) { checker_ = &checker; }
 
   // A module must be loaded before its kernels run, and unloaded before its memory goes.
   void load(const Module& module);
@@ -58,6 +60,8 @@ class Machine {
   [[nodiscard]] bool is_constant(std::uintptr_t address, std::uint64_t bytes) const {
     return bytes <= constant_bytes(address);
   }
+  // Counts toward the limit for a hang, and not toward time or a core's turn.
+  void spend(std::uint64_t steps) { spent_ += steps; }
   // Ends the launch from a core, which is never resumed.
   [[noreturn]] void stop(Core& core, Fault&& fault);
 
@@ -68,6 +72,7 @@ class Machine {
 
   Chip chip_;
   Observer& observer_;
+  Checker* checker_ = nullptr;
   Costs costs_;
   Memory memory_;
   TimingModel timing_;
@@ -77,6 +82,7 @@ class Machine {
   std::map<const Variable*, std::vector<std::byte*>> copies_;
   std::map<std::uintptr_t, std::uint64_t, std::greater<>> constants_;
   std::byte* sink_;
+  std::uint64_t spent_ = 0;
   std::optional<Finding> stop_;
 };
 

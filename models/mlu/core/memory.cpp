@@ -18,20 +18,6 @@ constexpr std::uint64_t tables_bytes = 2 * granule_count * sizeof(std::uint32_t)
 // A freed slot is not used again until this many more of its size have been freed.
 constexpr std::size_t quarantine = 64;
 
-std::byte* reserve(std::uint64_t bytes) {
-  void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) {
-    throw std::runtime_error(
-        std::string("cannot reserve 16 TiB of address space for the MLU's memories: ") +
-        std::strerror(errno) +
-        "; this needs `ulimit -v unlimited` and vm.overcommit_memory 0 or 1");
-  }
-  madvise(memory, bytes, MADV_DONTDUMP);
-  madvise(memory, bytes, MADV_NOHUGEPAGE);
-  return static_cast<std::byte*>(memory);
-}
-
 std::uint64_t slot_bytes(std::uint64_t bytes) {
   return std::bit_ceil(bytes + 2 * margin_bytes + 1);
 }
@@ -39,6 +25,20 @@ std::uint64_t slot_bytes(std::uint64_t bytes) {
 bool is_dram(Space space) { return space == Space::gdram || space == Space::ldram; }
 
 }  // namespace
+
+std::byte* reserve(std::uint64_t bytes) {
+  void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) {
+    throw std::runtime_error(
+        std::string("cannot reserve the 16 TiB of address space for the MLU's memories: ") +
+        std::strerror(errno) +
+        "; this needs `ulimit -v unlimited` and vm.overcommit_memory 0 or 1");
+  }
+  madvise(memory, bytes, MADV_DONTDUMP);
+  madvise(memory, bytes, MADV_NOHUGEPAGE);
+  return static_cast<std::byte*>(memory);
+}
 
 Memory::Memory() : mapping_(reserve(2 * half_bytes + tables_bytes + margin_bytes)) {
   arena_ = mapping_ + (-reinterpret_cast<std::uintptr_t>(mapping_) & (margin_bytes - 1));
@@ -59,6 +59,8 @@ Object* Memory::allocate(Space space, std::uint64_t bytes, bool absent) {
   if (unused.size() > (room ? quarantine : 0)) {
     object = unused.front();
     unused.pop_front();
+    reveal(*object);
+    std::erase(revealed_, object);
   } else if (room) {
     object = &objects_.emplace_back();
     object->begin = arena_ + (is_dram(space) ? 0 : half_bytes) + used + margin_bytes;
@@ -90,16 +92,39 @@ bool Memory::harmless(std::uintptr_t address, std::uint64_t bytes) const {
   return object != nullptr && object->space != Space::stack && find(address + bytes) == object;
 }
 
-void Memory::describe(CoreState& state) const {
+// The whole slot, so that the host's kernel merges hidden neighbours into one mapping.
+void Memory::hide(Object& object) {
+  object.hidden = true;
+  mprotect(object.begin - margin_bytes, slot_bytes(object.bytes), PROT_NONE);
+}
+
+void Memory::unprotect(Object& object) {
+  if (mprotect(object.begin - margin_bytes, slot_bytes(object.bytes), PROT_READ | PROT_WRITE) !=
+      0) {
+    // The process has all the mappings that it may. With nothing hidden, they are few again.
+    mprotect(arena_, half_bytes, PROT_READ | PROT_WRITE);
+  }
+  object.hidden = false;
+  revealed_.push_back(&object);
+}
+
+void Memory::hide_revealed() {
+  for (Object* object : revealed_) hide(*object);
+  revealed_.clear();
+}
+
+void Memory::describe(CoreState& state, bool checked) const {
   state.dram_begin = reinterpret_cast<std::uintptr_t>(arena_);
   state.dram_bytes = half_bytes;
-  state.load_limits = state.store_limits = limits_;
+  state.load_limits = state.store_limits = checked ? stack_limits() : limits_;
 }
 
 void Memory::set_limits(const Object& object, std::uint64_t bytes) {
   std::uint32_t* limit = limits_ + (reinterpret_cast<std::uintptr_t>(object.begin) >> granule_bits);
   for (std::uint64_t offset = 0; offset < object.bytes; offset += granule_bytes) {
-    *limit++ = std::min<std::uint64_t>(bytes - std::min(bytes, offset), UINT32_MAX);
+    *limit = std::min<std::uint64_t>(bytes - std::min(bytes, offset), UINT32_MAX);
+    if (object.space == Space::stack) limit[granule_count] = *limit;
+    ++limit;
   }
 }
 

@@ -17,6 +17,13 @@
 
 namespace presil::mlu {
 
+// What unwritten memory holds: large in every type, and finite, since kernels multiply unwritten
+// padding by a mask of zeros.
+inline constexpr int junk_byte = 0x5a;
+
+// Zero-filled address space that takes memory only where it is touched. Throws std::runtime_error.
+std::byte* reserve(std::uint64_t bytes);
+
 struct Object {
   std::byte* begin = nullptr;
   std::uint64_t bytes = 0;
@@ -26,6 +33,7 @@ struct Object {
   bool absent = false;     // stands in for the NRAM or WRAM that a memory core lacks
   bool from_host = false;  // by cnrtMalloc
   bool used = false;       // a task has had it, so on-chip memory is no longer blank
+  bool hidden = false;     // any access to it is a signal
   Stack allocated{};
   Stack freed{};
 
@@ -37,6 +45,8 @@ struct Object {
 
 class Memory {
  public:
+  static constexpr std::uint64_t arena_bytes = std::uint64_t{1} << 44;
+
   // Throws std::runtime_error if the host refuses the address space.
   Memory();
   ~Memory();
@@ -46,6 +56,20 @@ class Memory {
   // Zero-filled. Null once the address space is used up.
   Object* allocate(Space space, std::uint64_t bytes, bool absent = false);
   void release(Object& object);
+
+  // Keeps host code out of an object, but for the time from reveal() to the next hide_revealed().
+  void hide(Object& object);
+  void reveal(Object& object) {
+    if (object.hidden) [[unlikely]]
+      unprotect(object);
+  }
+  void hide_revealed();
+
+  [[nodiscard]] std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(arena_); }
+  [[nodiscard]] bool contains(std::uintptr_t address) const {
+    return address - begin() < arena_bytes;
+  }
+  [[nodiscard]] const std::deque<Object>& objects() const { return objects_; }
 
   // The object, live or freed, whose slot has this address.
   [[nodiscard]] Object* find(std::uintptr_t address) const {
@@ -59,13 +83,13 @@ class Memory {
   [[nodiscard]] bool harmless(std::uintptr_t address, std::uint64_t bytes) const;
 
   // Fills in what compiled code needs for its inline tests.
-  void describe(CoreState& state) const;
-  // A table of limits under which every access fails its inline test.
-  [[nodiscard]] const std::uint32_t* no_limits() const { return limits_ + granule_count; }
+  void describe(CoreState& state, bool checked) const;
+  // A table of limits under which only accesses to a stack pass their inline test.
+  [[nodiscard]] const std::uint32_t* stack_limits() const { return limits_ + granule_count; }
 
  private:
   static constexpr std::uint64_t unit_bytes = 8 << 20;
-  static constexpr std::uint64_t half_bytes = std::uint64_t{1} << 43;
+  static constexpr std::uint64_t half_bytes = arena_bytes / 2;
 
   // DRAM is in the first half of the arena and on-chip memory in the second.
   struct Half {
@@ -74,12 +98,14 @@ class Memory {
   };
 
   void set_limits(const Object& object, std::uint64_t bytes);
+  void unprotect(Object& object);
 
   std::byte* mapping_;
   std::byte* arena_;
   std::uint32_t* limits_;
   std::array<Half, 2> halves_;
   std::deque<Object> objects_;
+  std::vector<Object*> revealed_;
 };
 
 }  // namespace presil::mlu

@@ -11,16 +11,23 @@
 namespace presil::mlu {
 
 class Core;
+struct Launch;
+struct Object;
 
 struct Access {
   const char* operand;  // the parameter's name, or null for a plain load or store
   Region region;
   bool write;
+  Space space = Space::nram;  // where a builtin needs it
+  std::int64_t element = 0;   // its type's size, if it has one
+  bool in_lines = false;      // the vector unit takes it by whole lines
+  bool atomic = false;
 };
 
-// One builtin, before it takes effect. Strided regions are not expanded.
+// One builtin, before it takes effect. Strided regions are not expanded. Sources come first.
 struct Operation {
   const Builtin& builtin;
+  const Arguments& call;
   Stream stream;
   bool async;
   std::span<const Access> accesses;
@@ -33,15 +40,34 @@ struct Fault {
   std::string fix{};
 };
 
-class Observer {
+// Follows checked launches. Whatever is called on a core may throw Fault.
+class Checker {
  public:
-  // These three come only in a checked launch, and may throw Fault.
+  // `variables` are those that the kernel can reach.
+  virtual void begin(const Launch& launch, std::span<Variable* const> variables) = 0;
+  virtual void end() = 0;
+  virtual void task_begins(const Core& core) = 0;
+  virtual void turn_begins(const Core& core) = 0;
+  virtual void releasing(Object& object) = 0;
+
   virtual void operation(const Core& core, const Operation& operation) = 0;
-  // A plain access that is not inside a live object.
-  virtual void stray(const Core& core, const Access& access) = 0;
+  // The builtin must read this to know what else it will touch.
+  virtual void probe(const Core& core, const Builtin& builtin, const Access& access) = 0;
+  // This kind of core leaves the builtin to the other kind.
+  virtual void skips(const Core& core, const Builtin& builtin, const Access& access) = 0;
+  // The builtin has nothing to do, since that argument is 0.
+  virtual void empty(const Core& core, const Builtin& builtin, const char* argument) = 0;
+  // All have arrived at a barrier.
+  virtual void met(std::span<Core* const> cores) = 0;
   // A plain access outside the local array or the constant that it indexes.
   virtual void overrun(const Core& core, const Access& access, const Region& array) = 0;
 
+ protected:
+  ~Checker() = default;
+};
+
+class Observer {
+ public:
   // The launch cannot go on: a fault, a crash, a deadlock or a hang.
   virtual void stopped(const Finding& finding) = 0;
 

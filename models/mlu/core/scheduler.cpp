@@ -13,8 +13,30 @@ namespace {
 
 constexpr std::uint64_t progress_steps = 1 << 20;
 
-// Large in every type, and finite, since kernels multiply unwritten padding by a mask of zeros.
-constexpr int junk_byte = 0x5a;
+// "tasks 0-2, 7 and the memory core of cluster 1"
+std::string names_of(const std::vector<const Core*>& cores) {
+  if (cores.size() == 1) return cores.front()->name();
+  std::array<std::vector<int>, 2> numbers;
+  for (const Core* core : cores) {
+    const bool memory = core->is_memory_core();
+    numbers.at(memory ? 1 : 0)
+        .push_back(memory ? core->identity.cluster_id : core->identity.task_id);
+  }
+  std::string text;
+  for (const std::vector<int>& list : numbers) {
+    if (list.empty()) continue;
+    text += text.empty() ? "" : " and ";
+    text += fmt::format(
+        fmt::runtime(&list == numbers.data() ? "task{0} " : "the memory core{0} of cluster{0} "),
+        list.size() == 1 ? "" : "s");
+    for (std::size_t first = 0, last = 0; first < list.size(); first = ++last) {
+      while (last + 1 < list.size() && list[last + 1] == list[last] + 1) ++last;
+      text += fmt::format("{}{}", first == 0 ? "" : ", ", list[first]);
+      if (last != first) text += fmt::format("-{}", list[last]);
+    }
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -27,7 +49,7 @@ Scheduler::Scheduler(Machine& machine, const Launch& launch,
   for (Variable* variable : variables) {
     if (variable->initial != nullptr) {
       if (variable->space != Space::gdram) initialised_.push_back(variable);
-    } else if (std::ranges::count(on_chip_spaces, variable->space) != 0) {
+    } else if (variable->space != Space::gdram) {
       uninitialised_.push_back(variable);
     }
   }
@@ -106,9 +128,10 @@ void Scheduler::start_job(Slot& slot) {
                  .member = member,
                  .trace = &job[member],
                  .gatherings = slot.gatherings.data(),
-                 .checker = launch_.checked ? &machine_.observer_ : nullptr});
+                 .checker = launch_.checked ? machine_.checker_ : nullptr});
     initialise(core, member);
     if (!slot.used) fill_with_junk(core);
+    if (launch_.checked) machine_.checker_->task_begins(core);
   }
   slot.used = true;
 }
@@ -140,6 +163,7 @@ void Scheduler::take_turns(Slot& slot) {
     const std::vector<Step>& trace = core->assignment().trace->steps;
     const std::int64_t before = std::ssize(trace);
     work_ += core->resume();
+    work_ += std::exchange(machine_.spent_, 0);
     steps += std::ssize(trace) - before;
     if (core->state() == Core::State::finished) {
       --slot.running;
@@ -164,26 +188,31 @@ void Scheduler::report_deadlock(const Slot& slot) {
                   .fix =
                       "every core that a barrier covers must reach it, the memory core "
                       "(coreId 0x80) too; one that has returned never arrives"};
-  std::vector<const Core*> returned;
+  // Cores with the same stack are at the same place. Those that have returned have none.
+  std::vector<std::pair<Stack, std::vector<const Core*>>> places;
   for (const Core* core : slot.cores) {
-    if (core->state() == Core::State::finished) {
-      returned.push_back(core);
+    const Stack stack = core->state() == Core::State::finished ? Stack() : core->stack();
+    auto place = std::ranges::find_if(places, [&](const auto& it) { return it.first == stack; });
+    if (place == places.end()) place = places.insert(place, {stack, {}});
+    place->second.push_back(core);
+  }
+  std::string returned;
+  for (const auto& [stack, cores] : places) {
+    const bool one = cores.size() == 1;
+    if (cores.front()->state() == Core::State::finished) {
+      returned = fmt::format("; {} {} returned", names_of(cores), one ? "has" : "have");
       continue;
     }
-    const std::string waits = fmt::format("{} waits in {}", core->name(), core->waits_at()->name);
-    const Stack stack = core->stack();
+    const std::string waits = fmt::format("{} wait{} in {}", names_of(cores), one ? "s" : "",
+                                          cores.front()->waits_at()->name);
     if (finding.message.empty()) {
       finding.message = waits + " for ever";
       finding.stack = stack;
-    } else if (stack != finding.stack &&
-               std::ranges::count(finding.others, stack, &Party::stack) == 0) {
+    } else {
       finding.others.push_back({waits, stack});
     }
   }
-  if (!returned.empty()) {
-    finding.message += fmt::format("; {} has returned", returned.front()->name());
-  }
-  if (returned.size() > 1) finding.message += fmt::format(", and {} more", returned.size() - 1);
+  finding.message += returned;
   machine_.stop_ = std::move(finding);
 }
 
@@ -191,7 +220,7 @@ void Scheduler::report_hang(const Core& core) {
   machine_.stop_ = Finding{
       .kind = Kind::hang,
       .rule = "no task ends",
-      .message = fmt::format("{} is still running, and no task has ended for {} scalar steps",
+      .message = fmt::format("{} is still running, and no task has ended for {} steps of work",
                              core.name(), machine_.chip().hang_steps),
       .fix =
           "look for an endless loop; if the kernel is just that long, raise limits.hang_steps "

@@ -34,7 +34,7 @@ class Scheduler {
   Machine& machine_;
   const Launch& launch_;
   std::vector<Variable*> initialised_;    // each task finds these at their initial values
-  std::vector<Variable*> uninitialised_;  // on the chip
+  std::vector<Variable*> uninitialised_;  // of a core or a cluster
   std::uint64_t jobs_;
   std::uint64_t jobs_started_ = 0;
   std::vector<Slot> slots_;

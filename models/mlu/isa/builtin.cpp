@@ -75,6 +75,7 @@ Builtin prototype_of(const Family& family, std::vector<Field>& fields) {
     builtin.cyclic |= parameter.field == &Arguments::m;
     builtin.three_d |= parameter.field == &Arguments::dst_segnum;
   }
+  builtin.is_async = family.names.find("_async") != std::string::npos;
   builtin.fields = fields;
   return builtin;
 }

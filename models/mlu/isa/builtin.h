@@ -15,6 +15,7 @@ namespace presil::mlu {
 
 enum class Type : std::uint8_t { f32, f16, i32, u32, i16, u16, i8, u8, plain_char };
 std::string_view name_of(Type type);
+constexpr bool is_real(Type type) { return type == Type::f32 || type == Type::f16; }
 constexpr std::int64_t size_of(Type type) {
   if (type == Type::f32 || type == Type::i32 || type == Type::u32) return 4;
   return type == Type::f16 || type == Type::i16 || type == Type::u16 ? 2 : 1;
@@ -36,6 +37,7 @@ enum class Shape : std::uint8_t {
   unpool,
   transpose,
   copy,
+  indexed,
   atomic,
   sync,
   barrier,
@@ -52,9 +54,9 @@ enum class Op : std::uint8_t {
   add_tz, sign, div, recip, exp, log, sigmoid, sin, cos,
   // and of bit patterns.
   band, bor, bxor, bnot, set,
-  fusion, convert, max_index, count, first, collect, select,
+  fusion, convert, max_index, count, first, last, collect, select,
   set_sram, set_gdram, copy, copy_async, move,
-  all_streams, io_stream, move_stream, compute_stream, nothing,
+  all_streams, some_streams, io_stream, move_stream, compute_stream, nothing,
   cluster, job, job_compute, job_memory, cluster_compute,
 };
 // clang-format on
@@ -105,6 +107,7 @@ struct Family {
   std::string meaning;
   std::vector<Type> result{};  // R, if that is not T
   std::string_view returns = "void";
+  bool in_lines = true;     // MLU200 takes its NRAM operands in whole, aligned lines
   std::string_view body{};  // of a scalar builtin, which runs inline; ROUND rounds as _R says
 };
 const std::vector<Family>& families();
@@ -133,6 +136,7 @@ struct Builtin {
   bool has_dst;
   bool cyclic;
   bool three_d;
+  bool is_async;
   std::span<Arguments::Word Arguments::* const> fields;  // in the order of the call
 };
 const std::vector<Builtin>& builtins();

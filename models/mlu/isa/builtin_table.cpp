@@ -71,8 +71,10 @@ class Table {
   void fills() {
     begin("Fills", Shape::fill);
     const char* const fill = "void* dst, int n, T value";
-    row("__bang_write_value __nramset __memset_nram", fill, any, Op::set, documented,
+    row("__bang_write_value __nramset", fill, any, Op::set, documented,
         "fills NRAM; the type of `value` sets the element's width, whatever `dst` points to");
+    row("__memset_nram", fill, any, Op::set, inferred, "the same, on MLU200 too of any length")
+        .in_lines = false;
     row("__sramset", fill, any, Op::set_sram, documented, "the same in SRAM");
     row("__gdramset", fill, any, Op::set_gdram, documented, "the same in GDRAM");
     row("__bang_write_zero", "T* dst, int n", any, Op::set, inferred, "fills NRAM with zeros");

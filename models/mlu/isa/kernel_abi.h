@@ -10,7 +10,7 @@
 namespace presil::mlu {
 
 // Raise this with any change to this file.
-inline constexpr std::uint64_t abi_revision = 1;
+inline constexpr std::uint64_t abi_revision = 2;
 
 enum class Space : std::uint64_t { gdram, nram, sram, wram, ldram, stack };
 inline constexpr std::array<std::string_view, 6> space_names{"GDRAM", "NRAM",  "SRAM",
@@ -39,6 +39,20 @@ inline constexpr int memory_core_id = 0x80;
 // from its start are valid, so a bounds check is one load and one comparison.
 inline constexpr unsigned granule_bits = 20;
 inline constexpr std::uint64_t granule_count = std::uint64_t{1} << (47 - granule_bits);
+
+// What a plain access is for. Those from `store` on write.
+enum class PlainUse : std::uint64_t {
+  load,
+  load_parts,  // some of its bytes may be a struct's padding, or unused members
+  copy_from,   // what it reads is only written elsewhere
+  atomic_load,
+  store,    // `data` is the value
+  fill,     // `data` is the byte
+  copy_to,  // `data` is the source's address
+  other_store,
+  atomic_store,
+  update,  // an atomic read and write
+};
 
 struct CoreState {
   std::int64_t budget = 0;     // scalar steps left; the core calls presil_mlu_poll at 0
@@ -76,6 +90,7 @@ struct Kernel {
   Entry checked;
   std::uint64_t argument_bytes;
   Footprint footprint;
+  std::uint64_t has_async;  // 0 if it surely calls no async builtin
   Variable* const* variables;
   std::uint64_t variable_count;
 };
@@ -102,7 +117,10 @@ std::uint32_t presil_mlu_call(std::uint32_t id, ...);
 void presil_mlu_poll();
 
 // A plain access that failed its inline check. Each returns the address to use instead.
-void* presil_mlu_access(void* address, std::uint64_t bytes, std::uint64_t is_store);
+// presil_mlu_loadN(address, use) and presil_mlu_storeN(address, value) are quicker for 1, 2, 4 or 8
+// bytes.
+void* presil_mlu_access(void* address, std::uint64_t bytes, presil::mlu::PlainUse use,
+                        std::uint64_t data);
 void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_store, void* object,
                          std::uint64_t object_bytes);
 }

@@ -14,6 +14,9 @@ namespace presil::mlu {
 // The vector unit works on lines of this many bytes.
 inline constexpr std::int64_t line_bytes = 128;
 
+// What __bang_select writes before the elements.
+inline constexpr std::int64_t select_header_bytes = 128;
+
 // A SIMD loop. That of a map takes whole lines only, and wraps b and c at their periods.
 using Loop = std::uint32_t (*)(const Arguments&);
 

@@ -1,10 +1,13 @@
 // Puts a bounds check before each plain load and store of a function.
 //
 // An access to a local array or a constant is compared with its size. Any other looks up the
-// simulator's table of limits. One that fails calls the simulator, which gives the address to use.
+// simulator's table of limits, which in a checked launch lets only the stack pass. One that fails
+// calls the simulator, which gives the address to use.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/cc/pass/program.h"
@@ -13,6 +16,7 @@ namespace presil::cc {
 namespace {
 
 using llvm::Value;
+using mlu::PlainUse;
 
 std::optional<std::uint64_t> fixed_size(const Value& object, const llvm::DataLayout& layout) {
   if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&object)) {
@@ -43,6 +47,80 @@ llvm::DebugLoc line_of(const llvm::Instruction& instruction, int depth = 3) {
   return own;
 }
 
+// Clang moves small structs as integers, and sets a bit field by rewriting its whole word.
+PlainUse use_of(const llvm::LoadInst& load) {
+  using namespace llvm::PatternMatch;
+  if (load.isAtomic()) return PlainUse::atomic_load;
+  if (!load.getType()->isIntegerTy()) return PlainUse::load;
+  const Value* value = load.hasOneUser() ? load.user_back() : nullptr;
+  if (value != nullptr && match(value, m_And(m_Specific(&load), m_ConstantInt()))) {
+    while (value->hasOneUser() && match(value->user_back(), m_BitwiseLogic(m_Value(), m_Value()))) {
+      value = value->user_back();
+    }
+    const auto* const store =
+        value->hasOneUser() ? llvm::dyn_cast<llvm::StoreInst>(value->user_back()) : nullptr;
+    if (store != nullptr && store->getPointerOperand()->getPointerOffsetFrom(
+                                load.getPointerOperand(), load.getDataLayout()) == 0) {
+      return PlainUse::copy_from;
+    }
+  }
+  const bool only_moved = llvm::all_of(load.users(), llvm::IsaPred<llvm::StoreInst>);
+  return only_moved || load.getType()->isIntegerTy(64) ? PlainUse::load_parts : PlainUse::load;
+}
+
+struct Purpose {
+  PlainUse use;
+  Value* data = nullptr;
+};
+
+Purpose purpose_of(const PlainAccess& access) {
+  auto* const instruction = llvm::cast<llvm::Instruction>(access.address->getUser());
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction)) return {use_of(*load)};
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction)) {
+    if (store->isAtomic()) return {PlainUse::atomic_store};
+    const llvm::Type* const type = store->getValueOperand()->getType();
+    const bool fits =
+        type->isPointerTy() || (!type->isPtrOrPtrVectorTy() && type->isSingleValueType() &&
+                                type->getPrimitiveSizeInBits() <= 64);
+    return fits ? Purpose{PlainUse::store, store->getValueOperand()}
+                : Purpose{PlainUse::other_store};
+  }
+  if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(instruction)) {
+    return {PlainUse::fill, fill->getValue()};
+  }
+  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(instruction)) {
+    if (access.is_store) return {PlainUse::copy_to, copy->getRawSource()};
+    const bool to_stack = llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(copy->getDest()));
+    return {to_stack ? PlainUse::load_parts : PlainUse::copy_from};
+  }
+  if (instruction->isAtomic()) return {PlainUse::update};
+  return {access.is_store ? PlainUse::other_store : PlainUse::load_parts};
+}
+
+// The simulator's function for an access that is not to a known array, and its other arguments.
+std::string entry_for(const PlainAccess& access, llvm::IRBuilder<>& at,
+                      llvm::SmallVector<Value*>& arguments) {
+  const auto [use, value] = purpose_of(access);
+  Value* data = at.getInt64(0);
+  if (value != nullptr && value->getType()->isPointerTy()) {
+    data = at.CreatePtrToInt(value, at.getInt64Ty());
+  } else if (value != nullptr) {
+    data = at.CreateZExt(
+        at.CreateBitCast(value, at.getIntNTy(value->getType()->getPrimitiveSizeInBits())),
+        at.getInt64Ty());
+  }
+  Value* const use_number = at.getInt64(static_cast<std::uint64_t>(use));
+  const auto* const fixed = llvm::dyn_cast<llvm::ConstantInt>(access.bytes);
+  const std::uint64_t bytes = fixed != nullptr ? fixed->getZExtValue() : 0;
+  if (llvm::isPowerOf2_64(bytes) && bytes <= 8 &&
+      (use < PlainUse::atomic_load || use == PlainUse::store)) {
+    arguments.push_back(access.is_store ? data : use_number);
+    return (access.is_store ? "presil_mlu_store" : "presil_mlu_load") + std::to_string(bytes);
+  }
+  arguments.append({at.CreateZExt(access.bytes, at.getInt64Ty()), use_number, data});
+  return "presil_mlu_access";
+}
+
 void check(const PlainAccess& access, const CoreFields& core) {
   auto* const instruction = llvm::cast<llvm::Instruction>(access.address->getUser());
   llvm::Module& module = *instruction->getModule();
@@ -55,13 +133,11 @@ void check(const PlainAccess& access, const CoreFields& core) {
   llvm::Type* const word = at.getInt64Ty();
   Value* const bytes = at.CreateZExt(access.bytes, word);
   Value* const number = at.CreatePtrToInt(address, word);
-  llvm::SmallVector<Value*> arguments{address, bytes, at.getInt64(access.is_store ? 1 : 0)};
   Value* offset = nullptr;
   Value* limit = nullptr;
   if (size) {
     offset = at.CreateSub(number, at.CreatePtrToInt(object, word));
     limit = at.getInt64(*size);
-    arguments.append({object, limit});
   } else {
     Value* const limits = core.load(at, at.getPtrTy(),
                                     access.is_store ? offsetof(mlu::CoreState, store_limits)
@@ -77,12 +153,14 @@ void check(const PlainAccess& access, const CoreFields& core) {
   llvm::BasicBlock* const before = instruction->getParent();
   at.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
       at.CreateICmpUGT(end, limit), instruction, false,
-      llvm::MDBuilder(at.getContext()).createUnlikelyBranchWeights()));
+      size ? llvm::MDBuilder(at.getContext()).createUnlikelyBranchWeights() : nullptr));
+  llvm::SmallVector<Value*> arguments{address};
+  if (size) arguments.append({bytes, at.getInt64(access.is_store ? 1 : 0), object, limit});
+  const std::string entry = size ? "presil_mlu_overrun" : entry_for(access, at, arguments);
   llvm::SmallVector<llvm::Type*> types;
   for (const Value* argument : arguments) types.push_back(argument->getType());
   llvm::CallInst* const instead = at.CreateCall(
-      module.getOrInsertFunction(size ? "presil_mlu_overrun" : "presil_mlu_access",
-                                 llvm::FunctionType::get(at.getPtrTy(), types, false)),
+      module.getOrInsertFunction(entry, llvm::FunctionType::get(at.getPtrTy(), types, false)),
       arguments);
   instead->setDebugLoc(line_of(*instruction));
   instead->setCannotMerge();

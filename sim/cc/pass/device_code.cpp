@@ -91,6 +91,8 @@ void prepare(llvm::Function& function) {
   llvm::removeUnreachableBlocks(function);
   function.setPersonalityFn(nullptr);
   function.setDoesNotThrow();
+  // No sanitizer runs. This keeps the optimiser from loading what the source does not.
+  function.addFnAttr(llvm::Attribute::SanitizeThread);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr) continue;

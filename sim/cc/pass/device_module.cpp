@@ -90,8 +90,9 @@ Function* make_entry(Function& kernel) {
 
 // What the optimiser has inferred no longer holds once a function counts its work.
 void forget_effects(Function& function) {
-  for (const auto kind : {llvm::Attribute::Memory, llvm::Attribute::Speculatable,
-                          llvm::Attribute::NoSync, llvm::Attribute::WillReturn}) {
+  for (const auto kind :
+       {llvm::Attribute::Memory, llvm::Attribute::Speculatable, llvm::Attribute::NoSync,
+        llvm::Attribute::WillReturn, llvm::Attribute::SanitizeThread}) {
     function.removeFnAttr(kind);
     for (llvm::User* user : function.users()) {
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(user)) call->removeFnAttr(kind);
@@ -122,6 +123,24 @@ std::map<const Function*, Function*> make_checked_copies(const std::vector<Funct
     check_accesses(copy);
   }
   return copies;
+}
+
+// A function of another file may call anything.
+bool reaches_async(const GlobalValue& value, const Program& program,
+                   std::set<const GlobalValue*>& seen) {
+  if (!seen.insert(&value).second) return false;
+  if (value.isDeclaration()) return program.linked_functions.contains(value.getName().str());
+  if (const auto* function = llvm::dyn_cast<Function>(&value)) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr || call->getCalledOperand()->getName() != "presil_mlu_call") continue;
+      const auto* const id = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+      if (id == nullptr || mlu::builtins().at(id->getZExtValue()).is_async) return true;
+    }
+  }
+  return llvm::any_of(references_of(value), [&](const GlobalValue* named) {
+    return reaches_async(*named, program, seen);
+  });
 }
 
 // Builds the structures of kernel_abi.h, whose members all take 8 bytes.
@@ -214,11 +233,14 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
   std::vector<Constant*> kernels;
   for (const KernelInfo& info : program.kernels) {
     Function& kernel = *module.getFunction(info.symbol);
+    std::set<const GlobalValue*> seen;
+    const bool has_async = reaches_async(kernel, program, seen);
     Description description(module);
     description.text(target.unit + ":" + info.symbol).text(info.name);
     description.add(make_entry(kernel)).add(make_entry(*checked.at(&kernel)));
     description.number(size_of(module, packed_arguments(kernel)));
     for (const std::uint64_t bytes : info.footprint) description.number(bytes);
+    description.number(has_async ? 1 : 0);
     kernels.push_back(description.array(chosen(info.variables)).done());
   }
 

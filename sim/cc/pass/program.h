@@ -88,7 +88,7 @@ void make_host_stubs(llvm::Module& module, const Target& target);
 // The globals that a function or an initialiser names directly.
 std::vector<llvm::GlobalValue*> references_of(const llvm::GlobalValue& value);
 
-// A plain load or store, or one side of a memcpy or memset.
+// A plain load or store, one side of a memcpy or memset, or a pointer given to the C library.
 struct PlainAccess {
   llvm::Use* address;
   llvm::Value* bytes;

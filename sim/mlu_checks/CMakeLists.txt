@@ -1,0 +1,8 @@
+presil_library(mlu_checks
+  SOURCES bounds.cpp checks.cpp flow.cpp histories.cpp host_side.cpp order.cpp plain.cpp races.cpp
+          rules.cpp shadow.cpp sites.cpp unwritten.cpp wording.cpp
+  USES mlu_core session
+  PRIVATE mlu_vector)
+
+# A finding's stack is read from the frame pointers, starting at an entry's.
+set_source_files_properties(plain.cpp PROPERTIES COMPILE_OPTIONS -fno-omit-frame-pointer)

@@ -1,0 +1,258 @@
+#include "sim/mlu_checks/flow.h"
+
+#include <cstring>
+
+#include "models/mlu/vector/vector_unit.h"
+
+namespace presil::mlu {
+namespace {
+
+using Word = Arguments::Word;
+
+// The same holes in whole elements, counted in elements.
+void to_elements(Holes& holes, Word size) {
+  for (Hole& hole : holes) hole = {hole.begin / size, (hole.end + size - 1) / size, hole.origin};
+}
+
+// Collects a result's holes, given in elements.
+class Result {
+ public:
+  Result(Holes& holes, Word size) : holes_(holes), size_(size) {}
+
+  void add(Word begin, Word end, Shadow::Value origin) const {
+    if (begin >= end) return;
+    if (!holes_.empty() && holes_.back().end == begin * size_ && holes_.back().origin == origin) {
+      holes_.back().end = end * size_;
+    } else {
+      holes_.push_back({begin * size_, end * size_, origin});
+    }
+  }
+
+ private:
+  Holes& holes_;
+  Word size_;
+};
+
+bool is_zero(Word address, Word size) {
+  constexpr std::uint32_t zero = 0;
+  return std::memcmp(as(address), &zero, size) == 0;
+}
+
+bool has_hole_at(const Holes& sorted, Word element) {
+  const auto found = std::ranges::upper_bound(sorted, element, {}, &Hole::end);
+  return found != sorted.end() && found->begin <= element;
+}
+
+// A written zero decides an AND, and a product too unless the junk could be a NaN.
+bool zero_decides(const Builtin& builtin, Generation generation) {
+  if (builtin.op == Op::band || builtin.op == Op::both) return true;
+  return builtin.op == Op::mul && (!is_real(builtin.type) || generation == Generation::mlu200);
+}
+
+void map(const Operation& operation, Generation generation, Flow& flow) {
+  const Builtin& builtin = operation.builtin;
+  const Arguments& call = operation.call;
+  const Word size = size_of(builtin.type);
+  const Result result(flow.after[3], size_of(builtin.result));
+  const bool masks = zero_decides(builtin, generation);
+  if (masks && builtin.b == Operand::scalar && call.b == 0) return;
+  const auto period_of = [&](std::size_t source) {
+    return operation.accesses[source].region.bytes / size;
+  };
+  const bool cancels = builtin.op == Op::bxor || (builtin.op == Op::sub && !is_real(builtin.type));
+  if (cancels && operation.accesses[0].region == operation.accesses[1].region) return;
+
+  for (Holes& holes : flow.before) to_elements(holes, size);
+  for (std::size_t source = 0; source < 3; ++source) {
+    const auto add = [&](Word begin, Word end, Shadow::Value origin) {
+      if (!masks || builtin.b != Operand::vector) return result.add(begin, end, origin);
+      const std::size_t other = 1 - source;
+      const Word mask = operation.accesses[other].region.begin;
+      const Word period = period_of(other);
+      for (Word i = begin, k = begin % period; i < end; ++i, k = k + 1 == period ? 0 : k + 1) {
+        if (!is_zero(mask + k * size, size) || has_hole_at(flow.before[other], k)) continue;
+        result.add(std::exchange(begin, i + 1), i, origin);
+      }
+      result.add(begin, end, origin);
+    };
+    if (flow.before[source].empty()) continue;
+    for (Word start = 0; start < call.n; start += period_of(source)) {
+      for (const Hole& hole : flow.before[source]) {
+        add(start + hole.begin, std::min(call.n, start + hole.end), hole.origin);
+      }
+    }
+  }
+}
+
+// Counts the elements that are not zero.
+Word count(Type type, Word vector, Word begin, Word end) {
+  if (begin >= end) return 0;
+  const Loop loop =
+      find_loop({.shape = Shape::search, .op = Op::count, .type = type}, Generation::mlu300);
+  return loop({.a = vector + begin * size_of(type), .n = end - begin});
+}
+
+// The search for the first or the last element does not look at what is beyond it.
+void search(const Operation& operation, Flow& flow) {
+  const Builtin& builtin = operation.builtin;
+  const Arguments& call = operation.call;
+  Holes& holes = flow.before[0];
+  to_elements(holes, size_of(builtin.type));
+  if (builtin.op == Op::first && count(builtin.type, call.a, 0, holes.front().begin) != 0) return;
+  if (builtin.op == Op::last && count(builtin.type, call.a, holes.back().end, call.n) != 0) return;
+  (builtin.has_dst ? flow.after[1] : flow.returned)
+      .push_back({0, operation.accesses[1].region.bytes, holes.front().origin});
+}
+
+// After the mask's first hole, nothing is known of where an element goes.
+void pack(const Operation& operation, Flow& flow) {
+  const Builtin& builtin = operation.builtin;
+  const Arguments& call = operation.call;
+  const Word size = size_of(builtin.type);
+  const Word header = builtin.op == Op::select ? select_header_bytes / size : 0;
+  const Result result(flow.after[2], size);
+  for (Holes& holes : flow.before) to_elements(holes, size);
+  const Holes& mask = flow.before[1];
+  const Word known = mask.empty() ? call.n : mask.front().begin;
+  Word read = 0;
+  Word kept = header;
+  const auto place_of = [&](Word element) {
+    element = std::max(read, std::min(element, known));
+    return kept += count(builtin.type, call.b, std::exchange(read, element), element);
+  };
+  for (const Hole& hole : flow.before[0]) {
+    const Word begin = place_of(hole.begin);
+    result.add(begin, place_of(hole.end), hole.origin);
+  }
+  if (mask.empty()) return;
+  const Shadow::Value origin = mask.front().origin;
+  result.add(place_of(known), operation.accesses[2].region.bytes / size, origin);
+  if (header != 0) flow.after[2].push_back({0, 4, origin});
+  if (builtin.family->returns != "void") flow.returned.push_back({0, 0, origin});
+}
+
+// Calls visit(pixel, first channel, end channel) for each pixel of the hole.
+template <typename Visit>
+void for_each_pixel(const Hole& hole, Word channels, Visit visit) {
+  for (Word pixel = hole.begin / channels; pixel * channels < hole.end; ++pixel) {
+    const Word start = pixel * channels;
+    visit(pixel, std::max(hole.begin - start, Word{0}), std::min(hole.end - start, channels));
+  }
+}
+
+void pool(const Operation& operation, Flow& flow) {
+  const Arguments& x = operation.call;
+  const Word size = size_of(operation.builtin.type);
+  const Word rows = pooled_height(x);
+  const Word columns = pooled_width(x);
+  const Result result(flow.after[1], size);
+  const auto first_window = [](Word at, Word length, Word stride) {
+    return at < length ? 0 : (at - length) / stride + 1;
+  };
+  to_elements(flow.before[0], size);
+  for (const Hole& hole : flow.before[0]) {
+    for_each_pixel(hole, x.channels, [&](Word pixel, Word begin, Word end) {
+      const Word down = pixel / x.width;
+      const Word across = pixel % x.width;
+      for (Word row = first_window(down, x.kh, x.stride_h); row < rows && row * x.stride_h <= down;
+           ++row) {
+        for (Word column = first_window(across, x.kw, x.stride_w);
+             column < columns && column * x.stride_w <= across; ++column) {
+          const Word start = (row * columns + column) * x.channels;
+          result.add(start + begin, start + end, hole.origin);
+        }
+      }
+    });
+  }
+}
+
+// A gradient with a hole reaches the pixel at its index. An index with one may reach any.
+void unpool(const Operation& operation, Flow& flow) {
+  const Arguments& x = operation.call;
+  const Word size = size_of(operation.builtin.type);
+  const Word columns = pooled_width(x);
+  const Result result(flow.after[2], size);
+  for (std::size_t source = 0; source < 2; ++source) {
+    to_elements(flow.before[source], size);
+    for (const Hole& hole : flow.before[source]) {
+      for_each_pixel(hole, x.channels, [&](Word pixel, Word begin, Word end) {
+        const Word corner = pixel / columns * x.stride_h * x.width + pixel % columns * x.stride_w;
+        const auto reach = [&](Word index, Word from, Word to) {
+          const Word start = (corner + index / x.kw * x.width + index % x.kw) * x.channels;
+          if (index < x.kh * x.kw) result.add(start + from, start + to, hole.origin);
+        };
+        for (Word index = 0; source == 1 && index < x.kh * x.kw; ++index) reach(index, begin, end);
+        for (Word channel = begin; source == 0 && channel < end; ++channel) {
+          Word index = 0;
+          std::memcpy(&index, as(x.b + (pixel * x.channels + channel) * size), size);
+          reach(index, channel, channel + 1);
+        }
+      });
+    }
+  }
+}
+
+void transpose(const Operation& operation, Flow& flow) {
+  const Word size = size_of(operation.builtin.type);
+  const Word height = operation.call.height;
+  const Word width = operation.call.width;
+  const Result result(flow.after[1], size);
+  to_elements(flow.before[0], size);
+  for (const Hole& hole : flow.before[0]) {
+    Word row = hole.begin / width;
+    Word column = hole.begin % width;
+    const Word whole_rows = (hole.end - hole.begin) / width;
+    const Word rest = (hole.end - hole.begin) % width;
+    for (Word i = 0; i < (whole_rows != 0 ? width : rest); ++i) {
+      const Word start = column * height + row;
+      result.add(start, start + whole_rows + (i < rest ? 1 : 0), hole.origin);
+      if (++column == width) column = 0, ++row;
+    }
+  }
+}
+
+}  // namespace
+
+void Flow::carry(const Operation& operation, Generation generation) {
+  const Word size = size_of(operation.builtin.type);
+  switch (operation.builtin.shape) {
+    case Shape::map:
+      return map(operation, generation, *this);
+    case Shape::extreme:
+      return after[1].push_back({0, size + 4, before[0].front().origin});
+    case Shape::block_sum:
+      to_elements(before[0], line_bytes);
+      for (const Hole& hole : before[0]) {
+        const Word step = operation.accesses[1].region.count > 1 ? size : line_bytes;
+        for (Word line = hole.begin; line < hole.end; ++line) {
+          after[1].push_back({line * step, line * step + size, hole.origin});
+        }
+      }
+      return;
+    case Shape::search:
+      return search(operation, *this);
+    case Shape::pack:
+      return pack(operation, *this);
+    case Shape::pool:
+      return pool(operation, *this);
+    case Shape::unpool:
+      return unpool(operation, *this);
+    case Shape::transpose:
+      return transpose(operation, *this);
+    case Shape::atomic:  // the addend, the target, and the old values
+      after[1] = after[2] = before[1];
+      after[1].insert(after[1].end(), before[0].begin(), before[0].end());
+      return;
+    case Shape::copy:
+    case Shape::indexed:
+      after[1] = before[0];
+      return;
+    case Shape::fill:
+    case Shape::sync:
+    case Shape::barrier:
+    case Shape::scalar:
+      return;
+  }
+}
+
+}  // namespace presil::mlu

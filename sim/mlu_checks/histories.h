@@ -1,0 +1,37 @@
+// The lists of accesses that bytes have had, each stored once and known by a number.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/mlu_checks/order.h"
+
+namespace presil::mlu {
+
+class Histories {
+ public:
+  using Id = std::uint32_t;
+  // 0 is the empty list too, and add() never returns it.
+  static constexpr Id empty = 1;
+
+  Histories() { clear(); }
+  void clear();
+
+  // `touches` is not one of these lists.
+  Id add(std::span<const Touch> touches);
+  std::span<const Touch> operator[](Id id) const {
+    return {touches_.data() + starts_[id], touches_.data() + starts_[id + 1]};
+  }
+  [[nodiscard]] std::size_t count() const { return starts_.size() - 1; }
+  [[nodiscard]] std::size_t touches() const { return touches_.size(); }
+
+ private:
+  Id& slot_of(std::span<const Touch> touches);
+
+  std::vector<Touch> touches_;
+  std::vector<std::size_t> starts_;  // of each list, and the end of the last
+  std::vector<Id> slots_;            // an open hash table, at most half full
+};
+
+}  // namespace presil::mlu

@@ -1,0 +1,100 @@
+// Finds two accesses to the same byte, not both reads or both atomics, that nothing orders: of one
+// core's streams (stream-race) or of two cores (core-race).
+//
+// Each byte has a history: its last write, and those accesses since that a later one could still
+// race with. An access turns one history into another, and between two ticks of a core's clock it
+// always does so alike, so the step is remembered, and a race in it is reported once.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "sim/mlu_checks/histories.h"
+#include "sim/mlu_checks/shadow.h"
+#include "sim/mlu_checks/sites.h"
+
+namespace presil::mlu {
+
+class Races {
+ public:
+  Races(const Sink& sink, Memory& memory, Sites& sites);
+
+  void begin(const Launch& launch, const Chip& chip) { order_.begin(launch, chip); }
+  void end();
+  void task_begins(const Core& core) { order_.task_begins(core); }
+  void forget(const Object& object);  // a new task has it
+  void turn_begins() { ++era_; }
+  void met(std::span<Core* const> cores) { order_.met(cores); }
+  void wait(const Core& core, const Operation& operation) {
+    if (order_.wait(core, operation)) ++era_;
+  }
+
+  struct Event {
+    const Core& core;
+    const Access& access;
+    Sites::Id site;
+    Route route;
+    Mode mode;
+    std::uint64_t key;    // stands for the site and the mode
+    const Region* bytes;  // what a write stores, if that is known
+  };
+  void access(const Event& event);
+
+  // Takes a plain access if its step is known.
+  template <unsigned bytes>
+  [[gnu::always_inline]] bool repeat(Shadow::Address at, std::uint64_t key) {
+    const Histories::Id from = shadow_.get<bytes>(at);
+    const Step& step = steps_[slot(key, from)];
+    if (step.key != key || step.from != from || step.era != era_) return false;
+    if (step.to == from) return true;
+    if (shadow_.is_unused(at)) return false;  // its object may still be hidden
+    shadow_.set<bytes>(at, step.to);
+    return true;
+  }
+
+ private:
+  struct Step {
+    std::uint64_t key = 0;
+    std::uint64_t era = 0;
+    Histories::Id from = 0;
+    Histories::Id to = 0;
+  };
+  struct Clash {
+    Touch earlier;
+    bool same_value;
+    Shadow::Address begin;
+    Shadow::Address end;
+  };
+  struct Run {
+    Shadow::Address begin;
+    Shadow::Address end;
+    std::int64_t offset;  // within the access
+  };
+
+  static constexpr std::size_t step_count = 1024;
+  static std::size_t slot(std::uint64_t key, Histories::Id from) {
+    return (key + from * 0x61) & (step_count - 1);
+  }
+
+  Histories::Id advance(const Event& event, Histories::Id from, const Run& run);
+  void find_clashes(const Event& event, const Touch& now, std::span<const Touch> history,
+                    const Run& run);
+  void report_clash(const Event& event, const Clash& clash);
+  void collect_garbage();
+
+  Shadow shadow_;
+  std::uint64_t era_ = 1;  // changes when a remembered step may no longer hold
+  std::array<Step, step_count> steps_;
+  const Sink& sink_;
+  Memory& memory_;
+  Sites& sites_;
+  Order order_;
+  Histories histories_;
+  std::size_t collect_at_;
+  std::vector<Touch> next_;
+  std::vector<Clash> clashes_;  // of the access in hand
+  bool rewrites_ = false;       // it stores what another core has stored there
+  std::map<std::array<std::uint32_t, 4>, Finding> reported_;
+};
+
+}  // namespace presil::mlu

@@ -1,0 +1,26 @@
+// The phrases that findings share.
+#pragma once
+
+#include <string>
+
+#include "models/mlu/core/memory.h"
+#include "models/mlu/core/observer.h"
+
+namespace presil::mlu {
+
+// "__bang_add", or "a plain access" for null
+std::string_view doer(const Builtin* builtin);
+
+// "__bang_add reads 400 bytes (its second source)"
+std::string deed(const Access& access, const Builtin* builtin);
+
+// "'tile' (400 bytes of NRAM)"
+std::string name_of(const Object& object);
+
+// "bytes 16..31 of 'tile' (400 bytes of NRAM)"
+std::string bytes_of(const Object& object, std::uintptr_t begin, std::uintptr_t end);
+
+// Adds where a buffer was allocated and freed.
+void add_lifetime(Finding& finding, const Object& object);
+
+}  // namespace presil::mlu

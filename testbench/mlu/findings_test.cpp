@@ -1,0 +1,154 @@
+// Each check fires on a faulty kernel, at its line, and stays quiet on the nearest right one.
+#include "testbench/mlu/programs.h"
+
+namespace presil::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+struct Case {
+  std::string name;
+  std::string kind;
+  std::string message;
+  std::string fix{};
+  std::string severity = "error";
+};
+
+void expect_found(const std::string& program, const Case& expected) {
+  const std::vector<std::string> board{"--board",
+                                       expected.name.starts_with("old_") ? "mlu270" : "mlu370"};
+  const auto right = scenario(program, expected.name + "_ok", board);
+  EXPECT_EQ(right.status, 0) << right;
+  EXPECT_THAT(right.kinds(), ElementsAre()) << right;
+
+  const auto faulty = scenario(program, expected.name, board);
+  EXPECT_EQ(faulty.status, expected.severity == "error" ? 66 : 0) << faulty;
+  ASSERT_FALSE(faulty.findings.empty());
+  EXPECT_THAT(faulty.kinds(), testing::Each(expected.kind)) << faulty;
+  const ReportedFinding& finding = faulty.findings[0];
+  EXPECT_EQ(finding.severity, expected.severity);
+  EXPECT_THAT(finding.message, HasSubstr(expected.message));
+  EXPECT_THAT(faulty.err, HasSubstr(expected.fix));
+  if (const std::uint64_t line = line_marked(program, expected.name)) {
+    EXPECT_EQ(finding.stack.at(0).line, line) << faulty;
+  }
+  if (const std::uint64_t line = line_marked(program, expected.name + "_other")) {
+    EXPECT_TRUE(std::ranges::any_of(finding.others, [&](const auto& other) {
+      return other.second.at(0).line == line;
+    })) << faulty;
+  }
+}
+
+const auto by_name = [](const auto& info) { return info.param.name; };
+
+class MluRace : public testing::TestWithParam<Case> {};
+TEST_P(MluRace, IsFoundAndItsNearMissIsNot) { expect_found("races", GetParam()); }
+
+const std::vector<Case> races{
+    {"load_then_compute", "stream-race",
+     "__bang_add reads bytes 0..1023 of 'a' (1024 bytes of NRAM), which an earlier __memcpy_async "
+     "writes with no sync between",
+     "__sync_io()"},
+    {"compute_then_store", "stream-race", "an earlier __bang_write_zero writes",
+     "__sync_compute()"},
+    {"load_overtakes", "stream-race", "writes byte 255 of 'a'"},
+    {"scalar_after_load", "stream-race", "a plain access reads bytes 148..151"},
+    {"scalar_before_store", "stream-race", "an earlier plain access writes"},
+    {"scalar_in_gdram", "stream-race", "bytes 1020..1023 of a buffer"},
+    {"two_streams", "stream-race", "an earlier __memcpy_async reads", "__sync_io()"},
+    {"plain_copy", "stream-race", "__bang_relu reads"},
+    {"pipeline", "stream-race", "bytes 0..511 of 'a'"},
+    {"many_jobs", "stream-race", "task 399 (cluster 0, core 3)", "__sync_move()"},
+    {"block_tasks", "core-race", "task 99: __memcpy writes byte 12672 of a buffer",
+     "no barrier can order Block tasks"},
+    {"interleaved", "core-race", "bytes 16..19 of a buffer"},
+    {"sum_in_gdram", "core-race", "which task 0 writes with no barrier between"},
+    {"atomic_and_plain", "core-race", "__bang_atomic_add updates bytes 124..127"},
+    {"staging", "core-race", "which the memory core of cluster 0 (beside task 0) writes",
+     "put __sync_cluster() between"},
+    {"reuse", "core-race", "bytes 28..31 of 'shared' (1024 bytes of SRAM)"},
+    {"far_reader", "core-race", "task 5 (cluster 1, core 1) reads", "__sync_all_ipu()"},
+    {"relay", "core-race", "the memory core of cluster 0", "put __sync_all() between"},
+    {"two_jobs", "core-race", "which task 1 (cluster 0, core 1) writes", "different Union jobs"},
+    {"memory_core_too", "core-race", "the memory core", "__is_mpu()"},
+    {"same_value", "core-race", "with the same value", "let one core", "warning"},
+    {"same_fill", "core-race", "bytes 0..399", "let one core", "warning"}};
+INSTANTIATE_TEST_SUITE_P(, MluRace, testing::ValuesIn(races), by_name);
+
+class MluRule : public testing::TestWithParam<Case> {};
+TEST_P(MluRule, IsFoundAndItsNearMissIsNot) { expect_found("rules", GetParam()); }
+
+const std::vector<Case> rules{
+    {"scalar_load", "uninitialized",
+     "reads bytes 40..43 of 'a' (1024 bytes of NRAM), which this task has not written"},
+    {"no_memset", "uninitialized", "which nothing has written", "cnrtMemset"},
+    {"padding", "uninitialized",
+     "copies back bytes 240..241 of a buffer of 16384 bytes in GDRAM, which come from unwritten "
+     "bytes of 'a'",
+     "__memcpy stored them here"},
+    {"reduction", "uninitialized", "of 'b' (1024 bytes of NRAM), which come from"},
+    {"returned_count", "uninitialized", "__bang_count depends on bytes 400..403"},
+    {"accumulate", "uninitialized", "copies back bytes 0..127", "buffer was allocated here"},
+    {"masked", "uninitialized", "unwritten bytes of 'a'"},
+    {"earlier_task", "uninitialized", "task 1: "},
+    {"unwritten_sram", "uninitialized", "which this job has not written"},
+    {"structs", "uninitialized", "bytes 8..11 of 'second'"},
+    {"library_result", "uninitialized", "bytes 0..3 of 'a'"},
+    {"not_taken", "uninitialized", "bytes 12..15 of 'a'"},
+    {"relayed", "uninitialized", "copies back byte 11 of"},
+    {"direction", "wrong-space", "the source of __memcpy must be in NRAM, and it is in a buffer"},
+    {"skipped_direction", "wrong-space", "the destination of __memcpy must be in SRAM"},
+    {"operand_space", "wrong-space", "the source of __bang_relu must be in NRAM"},
+    {"fill_space", "wrong-space", "must be in GDRAM, and it is in 'a'"},
+    {"atomic_space", "wrong-space", "the target of __bang_atomic_add must be in GDRAM"},
+    {"odd_address", "misaligned", "its type needs a multiple of 4"},
+    {"old_address", "misaligned", "at offset 32 of 'a' (1024 bytes of NRAM), and MLU200 needs"},
+    {"old_count", "misaligned", "spans 192 bytes", "from 48 to 64"},
+    {"old_period", "misaligned", "the period of __bang_cycle_add spans 64 bytes"},
+    {"old_pool", "misaligned", "the number of channels"},
+    {"old_transpose", "misaligned", "the width of __bang_transpose spans 32 bytes"},
+    {"old_copy", "misaligned", "the size of __memcpy spans 100 bytes", "", "warning"},
+    {"zero_count", "bad-count", "the count of __bang_relu is 0"},
+    {"zero_fill", "bad-count", "the count of __gdramset is 0"},
+    {"zero_copy", "bad-count", "the size of __memcpy is 0", "", "warning"},
+    {"period", "bad-count", "is 100, which is no multiple of its period, 32"},
+    {"segnum", "bad-count", "is 65536"},
+    {"shifted", "overlap", "share bytes 4..255 of 'a'"},
+    {"widening", "overlap", "share bytes 0..127"},
+    {"own_pattern", "overlap", "the second source and the destination"},
+    {"transpose_in_place", "overlap", "__bang_transpose"},
+    {"copy_up", "overlap", "share byte 16 of 'a'"},
+    {"copy_down", "overlap", "share bytes 16..19", "", "warning"},
+    {"segments", "overlap", "4 segments of 16 bytes (its destination), and they overlap"},
+    {"host_read", "bad-address", "host code reads offset 100 of a buffer of 400 bytes"},
+    {"host_write_after_launch", "bad-address", "host code writes", "cnrtMemcpy"},
+    {"leak", "leak", "2 buffers (200 bytes) were allocated here", "", "warning"}};
+INSTANTIATE_TEST_SUITE_P(, MluRule, testing::ValuesIn(rules), by_name);
+
+TEST(MluFindings, Mlu300TakesAnyCountAndAlignedElement) {
+  for (const char* name : {"old_address", "old_count", "old_period", "old_pool", "old_copy"}) {
+    EXPECT_THAT(scenario("rules", name).kinds(), ElementsAre()) << name;
+  }
+}
+
+TEST(MluFindings, AHostAccessEndsTheProgramWithItsOutputWritten) {
+  EXPECT_EQ(scenario("rules", "host_read").out, "before\n");
+  EXPECT_EQ(capture({{built("tests/mlu/rules"), "host_read"}}).status, 66);
+}
+
+TEST(MluFindings, NoneIsMadeWithChecksOff) {
+  for (const char* name : {"scalar_load", "padding", "direction", "zero_count", "leak"}) {
+    EXPECT_THAT(scenario("rules", name, {"--check", "off"}).kinds(), ElementsAre()) << name;
+  }
+}
+
+TEST(MluFindings, CanBeSuppressed) {
+  const Scratch scratch;
+  const std::string file = scratch.write("known", "core-race:sum_in_gdram_kernel\n");
+  EXPECT_EQ(scenario("races", "sum_in_gdram", {"--suppress", file}).status, 0);
+  EXPECT_EQ(scenario("races", "reuse", {"--suppress", file}).status, 66);
+}
+
+}  // namespace
+}  // namespace presil::test

@@ -6,12 +6,12 @@
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
 #include "sim/os/files.h"
+#include "sim/os/number_range.h"
 #include "sim/os/temporary_folder.h"
 #include "sim/rtl/engine_choice.h"
 #include "sim/rtl_build/builder.h"
 #include "sim/rtl_build/coverage.h"
 #include "sim/rtl_waves/collector.h"
-#include "sim/rtl_waves/tap.h"
 
 namespace presil::cli {
 namespace {
@@ -75,14 +75,14 @@ void add_engine_options(CLI::App& app, Settings& settings) {
     settings.options["waves-scope"] += scope + "\n";
   };
   app.add_option_function<std::string>("--waves-scope", add_scope,
-                                       "Trace only this part of the RTL; may be repeated")
+                                       "Only this scope goes in the waves; may be repeated")
       ->trigger_on_parse()
       ->type_name("SCOPE");
   const auto set_operations = [&settings](const std::string& text) {
-    rtl::parse_span("waves-ops", settings.options["waves-ops"] = text);
+    parse_range(settings.options["waves-ops"] = text, "--waves-ops");
   };
   app.add_option_function<std::string>("--waves-ops", set_operations,
-                                       "Trace the RTL only in these operations")
+                                       "Only these operations go in the waves")
       ->type_name("A..B");
 }
 
@@ -93,7 +93,7 @@ void check_engine_options(Settings& settings) {
     throw Error("--{} needs --waves", name);
   }
   if (engine == "model") {
-    for (const char* name : {"rtl", "stalls", "rtl-coverage", "waves-scope", "waves-ops"}) {
+    for (const char* name : {"rtl", "stalls", "rtl-coverage"}) {
       if (!settings.options.contains(name)) continue;
       throw Error("--{} needs --engine rtl or --engine lockstep", name);
     }

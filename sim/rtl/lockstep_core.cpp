@@ -11,20 +11,15 @@ using fpga::Mode;
 using fpga::Operation;
 using fpga::Type;
 
-std::string show(Type type, std::uint32_t bits) {
-  return fmt::format("{:#0{}x} ({:.{}g})", bits, 2 + 2 * size_of(type), value_of(type, bits),
-                     type == Type::fp32 ? 9 : 6);
-}
-
 std::string show(Type type, const std::byte* elements, std::size_t index) {
   std::uint32_t bits = 0;
   std::memcpy(&bits, elements + index * size_of(type), size_of(type));
-  return show(type, bits);
+  return describe_element(type, bits);
 }
 
 std::string show_scale(std::uint64_t scale) {
-  return "scale0 = " + show(Type::fp32, scale >> 32) +
-         ", scale1 = " + show(Type::fp32, static_cast<std::uint32_t>(scale));
+  return "scale0 = " + describe_element(Type::fp32, scale >> 32) +
+         ", scale1 = " + describe_element(Type::fp32, static_cast<std::uint32_t>(scale));
 }
 
 std::string coordinates(const Operation& operation, std::size_t index) {
@@ -51,13 +46,13 @@ std::string inputs_of(const Operation& operation, fpga::MemoryPort& memory, std:
     add(fmt::format("its partner in {}", input.name), show(type, memory.map(input), index ^ 1));
   }
   if (operation.input_count == 2) {
-    add("const0", show(type, f.const0));
-    add("const1", show(type, f.const1));
+    add("const0", describe_element(type, f.const0));
+    add("const1", describe_element(type, f.const1));
   }
   if (f.mode == Mode::add_int8) {
-    add("q", show(Type::fp32, f.quantizer));
+    add("q", describe_element(Type::fp32, f.quantizer));
   } else if (f.mode == Mode::int8_sigmoid || f.activation == fpga::Activation::leaky_relu) {
-    add("slope", show(Type::fp16, f.slope));
+    add("slope", describe_element(Type::fp16, f.slope));
   }
   return text;
 }

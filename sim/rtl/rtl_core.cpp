@@ -51,15 +51,6 @@ void require_plausible(const Operation& operation, fpga::MemoryPort& memory) {
 
 }  // namespace
 
-std::string describe(const Operation& operation) {
-  const fpga::Function& function = operation.function;
-  const bool plain =
-      function.activation == fpga::Activation::none || function.mode == fpga::Mode::int8_sigmoid;
-  return fmt::format("operation {} ({}: {}{}{})", operation.number, operation.name,
-                     info(function.mode).name, plain ? "" : ", ",
-                     plain ? "" : fpga::activation_names[std::size_t(function.activation)]);
-}
-
 RtlCore::RtlCore(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps,
                  std::string coverage_folder)
     : harness_(plugin, plan, period_ps), coverage_folder_(std::move(coverage_folder)) {
@@ -88,9 +79,10 @@ void RtlCore::guarded(const Operation* operation, Action action) {
     stopped_ = true;
     harness_.design().flush();
     save_coverage();
-    const std::string when = operation == nullptr ? "RTL, outside an operation"
-                                                  : fmt::format("RTL, {}, {}", describe(*operation),
-                                                                harness_.when(harness_.cycle()));
+    const std::string when = operation == nullptr
+                                 ? "RTL, outside an operation"
+                                 : fmt::format("RTL, {}, {}", description_of(*operation),
+                                               harness_.when(harness_.cycle()));
     problems.push_back(
         {{.kind = fault.kind, .rule = fault.rule, .message = when + ": " + fault.message},
          operation != nullptr ? operation->number : 0,
@@ -218,9 +210,10 @@ void RtlCore::report_stray(Kind kind, const Operation& operation, const WriteLog
 
 void RtlCore::report(Kind kind, std::string rule, const Operation& operation,
                      const std::string& message) {
-  problems.push_back(
-      {{.kind = kind, .rule = std::move(rule), .message = describe(operation) + ": " + message},
-       operation.number});
+  problems.push_back({{.kind = kind,
+                       .rule = std::move(rule),
+                       .message = description_of(operation) + ": " + message},
+                      operation.number});
 }
 
 }  // namespace presil::rtl

@@ -60,7 +60,4 @@ class RtlCore : public fpga::Core {
   fpga::Result result_;
 };
 
-// "operation 3 (ew_add: fp16 add, leaky-relu)"
-std::string describe(const fpga::Operation& operation);
-
 }  // namespace presil::rtl

@@ -75,10 +75,13 @@ std::string verilate(const BuildRequest& request, const fs::path& work, PlainNam
     command = command + Arguments{"--coverage-line", "-fno-split", work / "keep.vlt"};
   }
   if (request.waves) {
+    // Keeping the variables of loops for the trace would slow the design by 5% even when untraced.
+    write_file(work / "waves.vlt", "`verilator_config\ntracing_off -scope \"*unnamedblk*\"\n");
     command =
         command +
         Arguments{"--trace",           "--trace-structs", "--trace-underscore", "--no-trace-params",
-                  "--trace-max-width", "65536",           "--trace-max-array",  "256"};
+                  "--trace-max-width", "65536",           "--trace-max-array",  "256",
+                  work / "waves.vlt"};
   }
   if (!request.top.empty()) command = command + Arguments{"--top-module", request.top};
   const Arguments rest = request.verilator_arguments +

@@ -23,7 +23,7 @@ class Design {
   void flush() { plugin_.flush(); }
   void write_coverage(const std::string& path) { plugin_.write_coverage(self_, path.c_str()); }
   void watch(WaveSink sink) { plugin_.watch(self_, sink); }
-  void begin_waves() { plugin_.begin_waves(self_); }
+  void begin_waves(const std::string& scopes) { plugin_.begin_waves(self_, scopes.c_str()); }
   void trace(bool on) { plugin_.trace(self_, on); }
 
  private:

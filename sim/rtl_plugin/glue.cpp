@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <sstream>
 #include <string>
 
 #include "plugin.h"
@@ -194,7 +195,7 @@ void watch(void* design, WaveSink sink) {
   presil_rtl_is_watched = true;
 }
 
-void begin_waves(void* opaque) {
+void begin_waves(void* opaque, const char* scopes) {
   Design& design = *static_cast<Design*>(opaque);
   activate(design);
   std::unique_ptr<VerilatedVcdC>& vcd = design.tracer.vcd;
@@ -202,6 +203,9 @@ void begin_waves(void* opaque) {
   vcd = std::make_unique<VerilatedVcdC>(&design.tracer);
   design.top->trace(vcd.get(), 99);
   vcd->set_time_resolution("1ps");
+  std::istringstream lines(scopes);
+  std::string name;
+  for (int depth = 0; lines >> depth >> name;) vcd->dumpvars(depth, name);
   vcd->open("waves");
   dump(design);
 }

@@ -83,8 +83,9 @@ struct Plugin {
   // Names the sink for waves, and turns off the design's own $dumpvars. Call it before the first
   // cycle. This and the next two are null in a design that was built without waves.
   void (*watch)(void* design, WaveSink sink);
-  // Starts a file: its declarations, and every value.
-  void (*begin_waves)(void* design);
+  // Starts a file: its declarations, and every value. `scopes` is empty for all, or has a line with
+  // the depth and the name of each, as for $dumpvars.
+  void (*begin_waves)(void* design, const char* scopes);
   // While it is on, the sink has each cycle's changes by the time that cycle() returns.
   void (*trace)(void* design, bool on);
 

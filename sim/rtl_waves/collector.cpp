@@ -46,16 +46,36 @@ struct RingSource : waves::Source {
 };
 
 // An instance that is never clocked runs none of the design's code.
-waves::Header signals_of(const Plugin& plugin) {
+waves::Header signals_of(const Plugin& plugin, const std::string& scopes = "") {
   auto source = std::make_unique<TextSource>("the design's trace");
   {
     Design design(plugin, 1, 1000);
     design.watch({&source->text, [](void* self, const char* text, std::size_t size) {
                     static_cast<std::string*>(self)->append(text, size);
                   }});
-    design.begin_waves();
+    design.begin_waves(scopes);
   }
   return waves::Reader(std::move(source)).header();
+}
+
+// Verilator can leave out most of what is not wanted. How it spells a scope depends on its version,
+// so each way is tried, and one is used only if it loses nothing.
+std::string scopes_to_trace(const Plugin& plugin, const Layout& wanted,
+                            const std::vector<std::string>& patterns) {
+  if (patterns.empty()) return "";
+  for (const char* prefix : {".", ""}) {
+    std::string lines;
+    for (const auto& [scope, whole] : wanted.scopes) {
+      lines += fmt::format("{} {}{}\n", whole ? 99 : 1, prefix, scope);
+    }
+    try {
+      const Layout got = lay_out(signals_of(plugin, lines), patterns);
+      if (got.header.variables.size() == wanted.header.variables.size()) return lines;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return "";
 }
 
 // waves.fst, waves.2.fst, waves.3.fst
@@ -73,7 +93,7 @@ WaveCollector::WaveCollector(const Plugin& plugin, std::vector<waves::Group> por
       operations_(settings.option("waves-ops")) {
   waves::require_waves_name(file_);
   require_writable(waves::save_file_of(file_));
-  if (!operations_.empty()) parse_span("waves-ops", operations_);
+  parse_range(operations_, "--waves-ops");
   if (!plugin.can_trace()) {
     throw Error("{} cannot make waves; run `presil rtl build` again, without --no-waves",
                 settings.option("rtl"));
@@ -81,7 +101,7 @@ WaveCollector::WaveCollector(const Plugin& plugin, std::vector<waves::Group> por
   std::istringstream lines(settings.option("waves-scope"));
   for (std::string line; std::getline(lines, line);) scopes_.push_back(line);
   traced_ = signals_of(plugin);
-  lay_out(traced_, scopes_);
+  settings.options["waves-traced"] = scopes_to_trace(plugin, lay_out(traced_, scopes_), scopes_);
   settings.options["waves-rings"] = rings_.path();
 
   // The threads leave every signal to the one that supervises the program.

@@ -51,17 +51,28 @@ Layout lay_out(const Header& traced, const std::vector<std::string>& scopes) {
     }
   }
   std::vector<bool> used(scopes.size());
+  const auto is_selected = [&](const std::string& path) {
+    bool selected = false;
+    for (std::size_t i = 0; i < scopes.size(); ++i) {
+      if (waves::selects(scopes[i], path) || waves::selects(layout.top + "." + scopes[i], path)) {
+        selected = used[i] = true;
+      }
+    }
+    return selected;
+  };
   for (Variable variable : traced.variables) {
     // A top module that turns its own tracing off leaves only the wrapper's names for its ports.
     if (variable.scope == wrapper && !layout.top.empty()) continue;
     const std::string path = header.path(variable);
     bool wanted = scopes.empty() || path.starts_with("presil.") || path == layout.top + ".clk_i";
-    for (std::size_t i = 0; i < scopes.size(); ++i) {
-      if (waves::selects(scopes[i], path) || waves::selects(layout.top + "." + scopes[i], path)) {
-        wanted = used[i] = true;
-      }
-    }
+    wanted |= is_selected(path);
     if (!wanted) continue;
+    std::uint32_t outermost = 0;
+    for (auto at = variable.scope; at != 0; at = header.scopes[at].parent) {
+      if (is_selected(header.scope_path(at))) outermost = at;
+    }
+    layout.scopes.emplace(header.scope_path(outermost != 0 ? outermost : variable.scope),
+                          outermost != 0);
     waves::Signal& signal = layout.signals[variable.signal];
     if (signal == Layout::left_out) {
       signal = header.shapes.size();

@@ -1,6 +1,8 @@
 // From the signals that Verilator traces to those that a waveform shows.
 #pragma once
 
+#include <set>
+
 #include "traces/waves/header.h"
 #include "traces/waves/save_file.h"
 
@@ -12,6 +14,8 @@ struct Layout {
   waves::Header header;
   std::vector<waves::Signal> signals;  // by the traced signal
   std::string top;                     // the top module's name
+  // The scopes that hold what was selected, and whether all below each is selected.
+  std::set<std::pair<std::string, bool>> scopes;
 };
 
 // Drops the scope that Verilator puts around the top module, and what `scopes` does not select.

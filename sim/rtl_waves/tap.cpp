@@ -3,26 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <charconv>
-
-#include "sim/os/error.h"
-
 namespace presil::rtl {
-
-Span parse_span(std::string_view option, std::string_view text) {
-  const auto read = [](std::string_view digits, std::uint64_t& number) {
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return digits.empty() || (error == std::errc() && stop == digits.end());
-  };
-  const std::size_t dots = text.find("..");
-  Span span;
-  if (text.empty() || !read(text.substr(0, dots), span.first) ||
-      !read(dots == std::string_view::npos ? text : text.substr(dots + 2), span.last) ||
-      span.first > span.last) {
-    throw Error("--{} takes a number, or a rising range such as 3..5, not '{}'", option, text);
-  }
-  return span;
-}
 
 std::unique_ptr<WaveTap> WaveTap::open(Design& design, const Settings& settings,
                                        const std::vector<Label>& labels) {
@@ -31,10 +12,11 @@ std::unique_ptr<WaveTap> WaveTap::open(Design& design, const Settings& settings,
 }
 
 WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels)
-    : operations(parse_span("waves-ops", settings.option("waves-ops", ".."))),
+    : operations(parse_range(settings.option("waves-ops"), "--waves-ops")),
       design_(design),
       rings_(settings.option("waves-rings")),
-      declarations_("$scope module presil $end\n") {
+      declarations_("$scope module presil $end\n"),
+      scopes_(settings.option("waves-traced")) {
   for (std::size_t i = 0; i < labels.size(); ++i) {
     declarations_ +=
         fmt::format("$var {} presil{} {} $end\n", labels[i].is_text ? "string 1" : "wire 64", i,
@@ -57,7 +39,7 @@ void WaveTap::trace(bool on) {
     owner_ = getpid();
     ring_ = rings_.claim();
     rings_.write(ring_, declarations_);
-    design_.begin_waves();
+    design_.begin_waves(scopes_);
   }
   design_.trace(tracing_ = on);
 }

@@ -3,24 +3,14 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <vector>
 
+#include "sim/os/number_range.h"
 #include "sim/rtl_plugin/design.h"
 #include "sim/rtl_waves/rings.h"
 #include "sim/session/settings.h"
 
 namespace presil::rtl {
-
-// Whole numbers from `first` to `last`.
-struct Span {
-  std::uint64_t first = 0;
-  std::uint64_t last = ~std::uint64_t{0};
-
-  [[nodiscard]] bool holds(std::uint64_t number) const { return number >= first && number <= last; }
-};
-
-// Reads "3", "3..5", "3.." or "..5". Throws Error, naming the option.
-Span parse_span(std::string_view option, std::string_view text);
 
 class WaveTap {
  public:
@@ -45,12 +35,13 @@ class WaveTap {
   void set(std::size_t label, std::uint64_t number);
   void set(std::size_t label, std::string_view text);
 
-  const Span operations;  // --waves-ops
+  const NumberRange operations;  // --waves-ops
 
  private:
   Design& design_;
   Rings rings_;
   std::string declarations_;
+  std::string scopes_;
   std::uint32_t ring_ = 0;
   pid_t owner_ = 0;  // of the ring
   bool tracing_ = false;

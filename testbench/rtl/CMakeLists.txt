@@ -4,7 +4,9 @@ presil_design(rtl_narrow tests/rtl-narrow.so --board "${narrow}" "${rtl}" DEPEND
 presil_test(rtl_test SOURCES digest_test.cpp findings_test.cpp rtl_test.cpp USES fpga_rig rtl_adapter
             NEEDS rtl_designs rtl_narrow)
 
-presil_test(rtl_command_line_test SOURCES command_line_test.cpp NEEDS product rtl_narrow)
+presil_program(endings tests SOURCES endings.cpp USES paddle_mobile_v2)
+presil_test(rtl_command_line_test SOURCES command_line_test.cpp waves_test.cpp USES waves
+            NEEDS endings product rtl_narrow)
 
 # The slow checks: ./dev check NAME.
 function(presil_check name)

@@ -36,7 +36,7 @@ class OwnRtl : public testing::Test {
   }
 
   Output build(const Strings& more = {}) {
-    Strings arguments{"rtl", "build", "--quick", "-o", library, scratch.path("rtl")};
+    Strings arguments{"rtl", "build", "--quick", "--no-waves", "-o", library, scratch.path("rtl")};
     arguments.insert(arguments.end(), more.begin(), more.end());
     return presil(arguments);
   }
@@ -169,7 +169,13 @@ TEST_F(OwnRtl, AStrayWriteIsOneFindingWithATimeThatTheWavesShow) {
   const std::string waves = read_file(scratch.path("waves.vcd"));
   EXPECT_NE(waves.find("m_axi_wstrb"), std::string::npos);
   EXPECT_NE(waves.find("\n#" + std::to_string(ns) + "000\n"), std::string::npos);
-  EXPECT_THAT(build({"--", "--trace-fst"}).err, HasSubstr("FST waves are not supported"));
+  // presil's waves take the place of the design's own.
+  std::filesystem::remove(scratch.path("waves.vcd"));
+  EXPECT_EQ(sines({"--engine", "rtl", "--rtl", library, "--waves", scratch.path("w.vcd")}).status,
+            66);
+  EXPECT_THAT(read_file(scratch.path("w.vcd")), HasSubstr("\n#" + std::to_string(ns) + "000\n"));
+  EXPECT_FALSE(std::filesystem::exists(scratch.path("waves.vcd")));
+  EXPECT_THAT(build({"--", "--trace-fst"}).err, HasSubstr("--waves FILE.fst"));
 }
 
 TEST_F(OwnRtl, LineCoverageShowsWhatTheProgramReached) {
@@ -218,6 +224,8 @@ TEST_F(OwnRtl, WindowsFilesAndExtraPortsAreFine) {
   ASSERT_EQ(result.status, 0) << result;
   EXPECT_THAT(result.err, HasSubstr("tied to 0: scan_i"));
   EXPECT_EQ(sines({"--engine", "lockstep", "--rtl", library}).status, 0);
+  EXPECT_THAT(sines({"--engine", "rtl", "--rtl", library, "--waves", scratch.path("w.fst")}).err,
+              HasSubstr("without --no-waves"));
 }
 
 TEST_F(OwnRtl, BadSourcesSayWhatIsWrong) {

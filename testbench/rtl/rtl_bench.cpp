@@ -80,7 +80,7 @@ class Usual : public sc_module {
 
 struct Times {
   std::string name;
-  double cycles, rtl, lockstep, bare, usual;
+  double cycles, rtl, lockstep, bare, usual, digests;
 };
 
 // Normal values of either sign, as in a feature map.
@@ -102,8 +102,10 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
   const Params params = params_of(Interface::v2);
   RtlRig<rtl::RtlCore> alone(design("fp16"), params, {}, 8 << 20);
   RtlRig<> lockstep(design("fp16"), params, {}, 8 << 20);
+  RtlRig<rtl::RtlCore> digesting(design("fp16"), params, {}, 8 << 20);
+  digesting.harness.keep_digests();
   fill(alone.at(job.x, job.out - job.x), info(function.mode).input);
-  auto bare_memory = lockstep.bytes = alone.bytes;
+  auto bare_memory = lockstep.bytes = digesting.bytes = alone.bytes;
   auto usual_memory = alone.bytes;
 
   VerilatedContext verilated;
@@ -131,13 +133,14 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
     usual_bench.restart();
     sc_start();
   };
-  const auto times =
-      bench::race({[&] { alone.run(job); }, [&] { lockstep.run(job); }, run_bare, run_usual}, 1);
+  const auto times = bench::race({[&] { alone.run(job); }, [&] { lockstep.run(job); }, run_bare,
+                                  run_usual, [&] { digesting.run(job); }},
+                                 1);
   if (!lockstep.findings.empty() || bare_memory != alone.bytes || usual_memory != alone.bytes) {
     throw std::runtime_error("the contestants' results differ");
   }
   kernel.activate();
-  return {name, double(alone.cycles.back()), times[0], times[1], times[2], times[3]};
+  return {name, double(alone.cycles.back()), times[0], times[1], times[2], times[3], times[4]};
 }
 
 void run() {
@@ -157,6 +160,8 @@ void run() {
   for (const Times& t : all) bench::row(t.name, t.rtl, t.usual, 2);
   bench::table("Lockstep against RTL alone", "RTL alone");
   for (const Times& t : all) bench::row(t.name, t.lockstep, t.rtl, 1 / 1.1);
+  bench::table("RTL with pin digests against RTL alone", "RTL alone");
+  for (const Times& t : all) bench::row(t.name, t.digests, t.rtl, 0.8);
   bench::table("RTL against a pace of 1.6 M cycles a second", "that pace");
   for (const Times& t : all) {
     bench::row(fmt::format("{}: {:.1f} M", t.name, t.cycles / t.rtl / 1e6), t.rtl, t.cycles / 1.6e6,

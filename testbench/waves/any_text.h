@@ -1,0 +1,43 @@
+// What must hold for any bytes at all: the reader refuses them cleanly, or they equal themselves.
+#pragma once
+
+#include <algorithm>
+
+#include "sim/os/error.h"
+#include "traces/waves/compare.h"
+
+namespace presil::waves::test {
+
+// Gives its text in pieces of the given size.
+class TextSource : public Source {
+ public:
+  explicit TextSource(std::string_view text, std::size_t piece = ~std::size_t{0})
+      : Source("text"), text_(text), piece_(piece) {}
+
+  std::size_t read(char* to, std::size_t most) override {
+    const std::size_t count = text_.copy(to, std::min(most, piece_));
+    text_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t piece_;
+};
+
+enum class Outcome { refused, equal, wrong };
+
+inline Outcome compare_with_itself(std::string_view text) {
+  try {
+    Reader whole(std::make_unique<TextSource>(text));
+    Reader in_pieces(std::make_unique<TextSource>(text, 1 + text.size() % 7));
+    const auto [pairing, differences, ends] = compare(whole, in_pieces, {});
+    const bool equal = differences.empty() && ends[0] == ends[1] && pairing.misfits.empty() &&
+                       pairing.alone[0].empty() && pairing.alone[1].empty();
+    return equal ? Outcome::equal : Outcome::wrong;
+  } catch (const Error&) {
+    return Outcome::refused;
+  }
+}
+
+}  // namespace presil::waves::test

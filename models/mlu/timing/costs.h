@@ -1,6 +1,7 @@
 // How long each kind of work takes a core that has the chip to itself.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "models/mlu/isa/region.h"
@@ -22,8 +23,15 @@ class Costs {
 
   // The vector unit passes over `bytes` this many times. A part of a line costs a whole one.
   [[nodiscard]] Picoseconds vector(std::uint64_t bytes, std::uint64_t passes = 1) const {
-    const std::uint64_t lines = (bytes + parameters_.vector_bytes_per_cycle - 1) >> line_shift_;
-    return cycles(parameters_.vector_start_cycles + lines * passes);
+    return cycles(parameters_.vector_start_cycles + lines(bytes) * passes);
+  }
+  // A line holds the wider of the two types, and ends where a cycle's pattern does.
+  [[nodiscard]] Picoseconds elementwise(const Builtin& builtin, const Arguments& call) const {
+    const std::uint64_t size = std::max(size_of(builtin.type), size_of(builtin.result));
+    const bool cut = builtin.cyclic && call.m < call.n &&
+                     (call.m * size & (parameters_.vector_bytes_per_cycle - 1)) != 0;
+    if (!cut) return vector(call.n * size, passes_of(builtin.op));
+    return vector(call.m * size, call.n / call.m) + cycles(lines(call.n % call.m * size));
   }
   [[nodiscard]] std::uint64_t passes_of(Op op) const {
     return op >= Op::div && op <= Op::cos ? parameters_.nonlinear_passes : 1;
@@ -36,6 +44,10 @@ class Costs {
   [[nodiscard]] Picoseconds move(const Region& region) const;
 
  private:
+  [[nodiscard]] std::uint64_t lines(std::uint64_t bytes) const {
+    return (bytes + parameters_.vector_bytes_per_cycle - 1) >> line_shift_;
+  }
+
   TimingParameters parameters_;
   Picoseconds cycle_;
   Picoseconds step_;

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <sstream>
+
 #include "sim/cli/options.h"
 #include "traces/digests/digests_json.h"
 #include "traces/recording/writer.h"
@@ -34,6 +36,14 @@ event::Sink* Outputs::prepare(Settings& settings) {
   }
   if (timeline_path_) timeline_ = open<Timeline>(*timeline_path_);
   if (timeline_path_ || wants_profile_) profile_ = open<Profile>();
+  if (settings.option("engine") == "model" && settings.options.contains("waves")) {
+    std::istringstream lines(settings.option("waves-scope"));
+    std::vector<std::string> scopes;
+    for (std::string line; std::getline(lines, line);) scopes.push_back(line);
+    signals_ = open<BoardSignals>(settings.option("waves"), scopes,
+                                  parse_range(settings.option("waves-ops"), "--waves-ops"));
+    std::erase_if(settings.options, [](const auto& it) { return it.first.starts_with("waves"); });
+  }
   if (!sinks_.empty()) settings.options["spans"] = "on";
   if (wants_digests_) {
     digester_ = open<Digester>();
@@ -66,7 +76,7 @@ void Outputs::finish(int status) {
         "presil: the timeline has every operation, but only the first {} of {} details\n",
         Timeline::most_details, Timeline::most_details + timeline_->details_left_out());
   }
-  write_all(STDERR_FILENO, text);
+  write_all(STDERR_FILENO, signals_ != nullptr ? text + signals_->note() : text);
 }
 
 std::map<std::string, std::string> Outputs::members() const {

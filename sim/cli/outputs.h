@@ -11,6 +11,7 @@
 #include "traces/digests/digests.h"
 #include "traces/timeline/profile.h"
 #include "traces/timeline/timeline.h"
+#include "traces/transactions/board_signals.h"
 
 namespace CLI {
 class App;
@@ -26,7 +27,8 @@ class Outputs final : public event::Sink {
     return {record_path_, timeline_path_};
   }
 
-  // Opens the files, and tells the processes what to send. Null if no event is wanted.
+  // Opens the files, and tells the processes what to send. Null if no event is wanted. On the
+  // model it takes the options for waves out of the settings.
   event::Sink* prepare(Settings& settings);
 
   void take(const event::Event& event) override;
@@ -48,6 +50,7 @@ class Outputs final : public event::Sink {
   bool wants_digests_ = false;
   std::vector<std::unique_ptr<event::Sink>> sinks_;
   Timeline* timeline_ = nullptr;
+  BoardSignals* signals_ = nullptr;
   Profile* profile_ = nullptr;
   Digester* digester_ = nullptr;
   bool failed_ = false;

@@ -99,9 +99,10 @@ int Session::run_player(const std::optional<std::string>& input) {
 
 int Session::run(const Command& command, SharedLog& log) {
   settings.check = check_ == "on";
+  event::Sink* const events = outputs_.prepare(settings);
   check_engine_options(settings);
   Collector::Options options = debug_.prepare(settings);
-  options.events = outputs_.prepare(settings);
+  options.events = events;
   Collector collector(log, std::move(options));
   log.append(Record::Type::settings, wire::encode(settings));
   const Ending ending =

@@ -2,6 +2,8 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/diff/wave_report.h"
+#include "sim/recordings/compare.h"
+#include "traces/recording/reader.h"
 
 namespace presil::cli {
 namespace {
@@ -14,6 +16,7 @@ struct Request {
   waves::Selection selection;
   bool common_only = false;
   bool all = false;
+  bool ignore_time = false;
 };
 
 int diff_waves(const Request& request) {
@@ -25,9 +28,23 @@ int diff_waves(const Request& request) {
   return report.equal ? 0 : exit_different;
 }
 
+int diff_files(const Request& request, const CLI::App& app) {
+  const bool recordings = std::ranges::any_of(request.files, recording::is_recording);
+  for (const std::string_view name :
+       {"--only", "--ignore", "--root-a", "--root-b", "--common", "--all", "--ignore-time"}) {
+    if (app.count(std::string(name)) == 0 || recordings == (name == "--ignore-time")) continue;
+    throw Error("{} is for two {}", name, recordings ? "waveforms" : "recordings");
+  }
+  if (!recordings) return diff_waves(request);
+  const auto [equal, text] =
+      recording::compare(request.files[0], request.files[1], request.ignore_time);
+  fmt::print("{}", text);
+  return equal ? 0 : exit_different;
+}
+
 int diff(const std::vector<std::string>& arguments) {
   Request request;
-  CLI::App app("Compares two waveforms, VCD or FST in any mix.", "presil diff");
+  CLI::App app("Compares two recordings, or two waveforms: VCD or FST in any mix.", "presil diff");
   app.footer(
       "The exit status is 0 if they are equal, 1 if they differ, and 2 after an error.\n"
       "Example: presil diff good.fst bad.vcd --only 'top.m_axi_*'");
@@ -47,16 +64,17 @@ int diff(const std::vector<std::string>& arguments) {
   app.add_option("--root-b", request.selection.roots[1], "The same for B")->type_name("SCOPE");
   app.add_flag("--common", request.common_only, "A signal that one file lacks is no difference");
   app.add_flag("--all", request.all, "List every difference, not the first ten");
+  app.add_flag("--ignore-time", request.ignore_time, "Of recordings: time and cycles may differ");
   if (const auto status = parse(app, arguments)) return *status == 0 ? 0 : exit_trouble;
   try {
-    return diff_waves(request);
+    return diff_files(request, app);
   } catch (const std::exception& error) {
     fmt::print(stderr, "presil: {}\n", error.what());
     return exit_trouble;
   }
 }
 
-const Registered<Subcommand> registered({"diff", "Compare two waveforms", diff});
+const Registered<Subcommand> registered({"diff", "Compare two recordings or two waveforms", diff});
 
 }  // namespace
 }  // namespace presil::cli

@@ -1,0 +1,44 @@
+#include "sim/regress/attempt.h"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "sim/os/error.h"
+#include "sim/os/files.h"
+#include "sim/regress/pool.h"
+
+namespace presil::regress {
+
+std::string Attempt::last_lines() const {
+  constexpr std::streamoff most_bytes = 4000;
+  std::ifstream file(output, std::ios::ate);
+  const std::streamoff start = std::max<std::streamoff>(0, file.tellg() - most_bytes);
+  std::string text(most_bytes, 0);
+  text.resize(file.seekg(start).read(text.data(), most_bytes).gcount());
+  return start == 0 ? text : "...\n" + text.substr(text.find('\n') + 1);
+}
+
+Attempt Bench::run(const Test& test, const std::string& name, Arguments options) const {
+  Attempt attempt{.output = folder / (name + ".txt")};
+  const std::filesystem::path report = folder / (name + ".json");
+  const Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor output(
+      open(attempt.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
+  if (output.get() < 0) {
+    throw Error("cannot write {}: {}", attempt.output.string(), std::strerror(errno));
+  }
+  std::filesystem::remove(report);
+  options.insert(options.end(), {"--digests", "--report", report});
+  attempt.status = run_presil(
+      {.argv = command_of(test, options),
+       .environment = {{"PRESIL_SEED", std::to_string(test.seed)}, {"PRESIL_TEST_FOLDER", folder}},
+       .directory = suite_folder,
+       .stdio = {input.get(), output.get(), output.get()}});
+  attempt.report = read_report(report);
+  return attempt;
+}
+
+}  // namespace presil::regress

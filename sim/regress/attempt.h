@@ -1,0 +1,30 @@
+// One run of presil for a test, with its files in the test's folder.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "sim/regress/command_line.h"
+#include "sim/regress/result.h"
+
+namespace presil::regress {
+
+struct Attempt {
+  int status = 0;
+  std::optional<Report> report;
+  std::filesystem::path output;  // all that it printed
+
+  // Of the output, at most a few kilobytes.
+  [[nodiscard]] std::string last_lines() const;
+};
+
+struct Bench {
+  std::filesystem::path suite_folder;
+  std::filesystem::path folder;
+
+  // Leaves NAME.txt and NAME.json. Throws Interrupted.
+  [[nodiscard]] Attempt run(const Test& test, const std::string& name, Arguments options) const;
+};
+
+}  // namespace presil::regress

@@ -1,0 +1,152 @@
+#include "sim/regress/examiner.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+
+#include "sim/os/error.h"
+#include "sim/os/process.h"
+#include "sim/os/units.h"
+#include "sim/regress/explanation.h"
+#include "traces/digests/digests_json.h"
+#include "traces/events/hash.h"
+
+namespace presil::regress {
+namespace {
+namespace fs = std::filesystem;
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+// presil's own last message.
+std::string complaint(const std::string& output) {
+  constexpr std::string_view prefix = "presil: ";
+  const std::size_t found = output.rfind(prefix);
+  return first_line(found == std::string::npos ? output : output.substr(found + prefix.size()));
+}
+
+// Fills in the cause, unless the run has ended well.
+void judge_ending(const Test& test, const Attempt& attempt, Result& result) {
+  const int status = attempt.status;
+  if (attempt.report && !attempt.report->errors.empty()) {
+    const Report::Finding& finding = attempt.report->errors.front();
+    result.cause = finding.kind + (finding.source.empty() ? "" : " at " + finding.source);
+    result.message = finding.message;
+  } else if (status == exit_out_of_time) {
+    result.cause = "time limit";
+    result.message = fmt::format("still running after {} s", test.entry->time_limit);
+  } else if (status == exit_own_failure || (status == 0 && !attempt.report)) {
+    result.cause = "presil could not run it";
+    result.message = complaint(attempt.last_lines());
+  } else if (status > 128 && status < 128 + NSIG) {
+    result.cause = fmt::format("signal {} ({})", status - 128, strsignal(status - 128));
+    result.message = "it ended with " + result.cause;
+  } else if (status != 0) {
+    result.cause = fmt::format("exit status {}", status);
+    result.message = "it ended with " + result.cause;
+  } else if (result.digests.operations == 0) {
+    result.cause = "no operation";
+    result.message = "it never gave the device anything to do";
+  }
+}
+
+// The gravest.
+std::string cause_of(const Deviation& deviation) {
+  if (deviation.data) return "data differ";
+  if (deviation.count) return "the number of operations differs";
+  return deviation.cycles ? "cycles differ" : "pins differ";
+}
+
+}  // namespace
+
+std::string describe(const Deviation& deviation, const Digests& golden, const Digests& run) {
+  std::vector<std::string> parts;
+  if (deviation.count) {
+    parts.push_back(
+        fmt::format("{}, against {}", counted(run.operations, "operation"), golden.operations));
+  }
+  if (const std::optional<Stretch> place = run.locate(deviation.index, deviation.operations);
+      place && deviation.operations != 0) {
+    const Mark& one = deviation.expected;
+    const Mark& other = deviation.found;
+    std::vector<std::string> aspects;
+    if (one.data != other.data) aspects.emplace_back("data");
+    if (one.cycles != other.cycles) {
+      aspects.push_back(fmt::format("cycles ({}, against {})", other.cycles, one.cycles));
+    }
+    if (one.pins != other.pins) aspects.emplace_back("pins");
+    parts.push_back(
+        fmt::format("{} differs first, in {}", name_of(*place), fmt::join(aspects, " and ")));
+    const bool singly = std::max(run.step(), golden.step()) == 1;
+    parts.push_back(fmt::format("{} {} in all",
+                                counted(deviation.places, singly ? "operation" : "group"),
+                                deviation.places == 1 ? "differs" : "differ"));
+  } else if (!deviation.count) {
+    parts.push_back(cause_of(deviation) + ", and the golden's marks do not show where");
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::uint64_t Examiner::fingerprint(const Test& test) const {
+  const auto golden = goldens_.find(test.id);
+  std::string all = updating_ || golden == goldens_.end() ? "" : to_json(golden->second);
+  for (const std::string& word : command_of(test, {})) {
+    struct stat file{};
+    const bool is_program = !test.entry->program.empty() && word == test.entry->program[0];
+    const fs::path path = is_program && word.find('/') == std::string::npos
+                              ? find_in_path(word)
+                              : suite_.path.parent_path() / word;
+    if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) file = {};
+    all +=
+        fmt::format("\n{} {} {} {}", word, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+  }
+  return hash_bytes(all.data(), all.size(), updating_ ? 1 : 0);
+}
+
+Result Examiner::examine(const Test& test) {
+  Result result{.id = test.id, .fingerprint = fingerprint(test)};
+  const Bench bench{suite_.path.parent_path(), folder_.path() / Folder::folder_of(test.id)};
+  fs::remove_all(bench.folder);
+  fs::create_directories(bench.folder);
+
+  const auto start = std::chrono::steady_clock::now();
+  const Attempt attempt = bench.run(test, "run", options_of_first_run(test, bench));
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (attempt.report) {
+    result.digests = attempt.report->digests;
+    result.coverage = attempt.report->coverage;
+  }
+  judge_ending(test, attempt, result);
+  result.ran_clean = result.passed();
+
+  const auto found = goldens_.find(test.id);
+  const Digests* const golden = updating_ || found == goldens_.end() ? nullptr : &found->second;
+  const std::optional<Deviation> deviation =
+      golden != nullptr ? compare(*golden, result.digests) : std::nullopt;
+  if (result.ran_clean && deviation) {
+    result.cause = cause_of(*deviation);
+    result.message = describe(*deviation, *golden, result.digests);
+  } else if (result.ran_clean && golden == nullptr && !updating_) {
+    result.cause = "no golden";
+    result.message = fmt::format("{} has no digests for it; --update stores them",
+                                 suite_.golden.filename().string());
+  }
+  if (result.ran_clean && !deviation) {
+    fs::remove_all(bench.folder);
+    return result;
+  }
+  result.output = attempt.last_lines();
+  result.folder = Folder::folder_of(test.id);
+  if (!attempt.report) return result;
+  if (waves_left_-- > 0) {
+    explain({test, bench, attempt, golden, deviation}, result);
+  } else {
+    result.waves_note =
+        "no waves, as --waves-for is used up; the command that repeats it makes them";
+  }
+  return result;
+}
+
+}  // namespace presil::regress

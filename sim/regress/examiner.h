@@ -1,0 +1,41 @@
+// Runs a test, and judges it by how it ends and by its golden.
+#pragma once
+
+#include <atomic>
+
+#include "sim/regress/folder.h"
+#include "sim/regress/suite.h"
+#include "traces/digests/golden.h"
+
+namespace presil::regress {
+
+// For several threads at once.
+class Examiner {
+ public:
+  // With `updating`, a test need not match its golden. That many failures get waves.
+  Examiner(const Suite& suite, const Goldens& goldens, const Folder& folder, bool updating,
+           std::int64_t with_waves)
+      : suite_(suite),
+        goldens_(goldens),
+        folder_(folder),
+        updating_(updating),
+        waves_left_(with_waves) {}
+
+  // Throws Interrupted, or Error if its files cannot be written.
+  Result examine(const Test& test);
+
+  // Changes with the test's command and golden, and with the files that it names.
+  [[nodiscard]] std::uint64_t fingerprint(const Test& test) const;
+
+ private:
+  const Suite& suite_;
+  const Goldens& goldens_;
+  const Folder& folder_;
+  bool updating_;
+  std::atomic<std::int64_t> waves_left_;
+};
+
+// "data and pins differ from operation 7 on (3 of 40 differ)", and so on.
+std::string describe(const Deviation& deviation, const Digests& golden, const Digests& run);
+
+}  // namespace presil::regress

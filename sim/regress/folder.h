@@ -1,0 +1,46 @@
+// The folder of --out. Results are stored as they come, so that an interrupted run can resume.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "sim/os/files.h"
+#include "sim/regress/result.h"
+
+namespace presil::regress {
+
+// Each method throws Error.
+class Folder {
+ public:
+  explicit Folder(const std::filesystem::path& path)
+      : path_(std::filesystem::absolute(path).lexically_normal()) {}
+
+  // Makes the folder this run's own.
+  void lock();
+  // True if the run before was cut off, and its results are kept; else they are removed.
+  [[nodiscard]] bool prepare(bool may_resume) const;
+  // The next run starts afresh.
+  void mark_finished() const;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // For results and Slurm's files.
+  [[nodiscard]] std::filesystem::path state() const { return path_ / "state"; }
+  // Relative to path().
+  [[nodiscard]] static std::string folder_of(const std::string& test_id);
+
+  // Each writer has a file of its own, since appends from several hosts may collide.
+  void store(const Result& result, const std::string& writer) const;
+  // The results that have been stored since the last call, oldest first for each writer.
+  void read_new(const std::function<void(Result)>& take);
+  // Only these stay.
+  void keep_only(const std::vector<Result>& results);
+
+ private:
+  std::filesystem::path path_;
+  Descriptor lock_;
+  std::map<std::filesystem::path, std::int64_t> read_bytes_;
+};
+
+}  // namespace presil::regress

@@ -1,0 +1,48 @@
+// Shows how far a run is: in one line on a terminal, else in a line now and then. Each failure
+// gets a line at once.
+#pragma once
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "sim/os/files.h"
+#include "sim/regress/result.h"
+
+namespace presil::regress {
+
+class Progress {
+ public:
+  Progress(std::size_t done, std::size_t total) : done_(done), total_(total) { show(""); }
+  ~Progress() { write_all(STDOUT_FILENO, erase()); }
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void add(const Result& result) {
+    ++done_;
+    failed_ += result.passed() ? 0 : 1;
+    show(result.passed() ? "" : fmt::format("FAILED {}: {}\n", result.id, result.cause));
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] std::string erase() const { return on_terminal_ ? "\r\x1b[K" : ""; }
+
+  void show(const std::string& news) {
+    std::string text = erase() + news;
+    if (on_terminal_ || Clock::now() - shown_ > std::chrono::seconds(10)) {
+      shown_ = Clock::now();
+      text += fmt::format("{} of {} done, {} failed{}", done_, total_, failed_,
+                          on_terminal_ ? "" : "\n");
+    }
+    write_all(STDOUT_FILENO, text);
+  }
+
+  std::size_t done_, total_, failed_ = 0;
+  bool on_terminal_ = isatty(STDOUT_FILENO) != 0;
+  Clock::time_point shown_ = Clock::now();
+};
+
+}  // namespace presil::regress

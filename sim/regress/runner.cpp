@@ -1,0 +1,163 @@
+#include "sim/regress/runner.h"
+
+#include <sched.h>
+
+#include <mutex>
+#include <set>
+
+#include "sim/os/error.h"
+#include "sim/os/units.h"
+#include "sim/regress/examiner.h"
+#include "sim/regress/pool.h"
+#include "sim/regress/progress.h"
+#include "sim/regress/slurm.h"
+#include "sim/regress/tally.h"
+#include "sim/regress/update.h"
+
+namespace presil::regress {
+namespace {
+
+void say(const std::string& text) { write_all(STDOUT_FILENO, text); }
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+class Run {
+ public:
+  explicit Run(const Request& request) : request_(request) {}
+
+  int all() {
+    tests_ = select(suite_, request_.patterns);
+    if (request_.update) require_writable(suite_.golden);
+    for (std::size_t i = 0; i < tests_.size(); ++i) index_[tests_[i].id] = i;
+    results_.resize(tests_.size());
+    catch_interrupts();
+    try {
+      folder_.lock();
+      end_earlier_job(folder_);
+      if (folder_.prepare(!request_.fresh)) resume();
+      run_the_rest();
+    } catch (const Interrupted& interrupt) {
+      say(fmt::format("interrupted after {} of {}; the same command resumes\n",
+                      tests_.size() - remaining().size(), counted(tests_.size(), "test")));
+      return 128 + interrupt.signal;
+    }
+    return conclude();
+  }
+
+  int share(unsigned task) {
+    const std::vector<std::string> list = share_of(folder_, task);
+    const std::set<std::string> ids(list.begin(), list.end());
+    catch_interrupts();
+    try {
+      for (const Test& test : suite_.tests) {
+        if (ids.contains(test.id))
+          folder_.store(examiner_.examine(test), fmt::format("task-{}", task));
+      }
+    } catch (const Interrupted& interrupt) {
+      say(fmt::format("ended by signal {}\n", interrupt.signal));
+      return 128 + interrupt.signal;
+    }
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] std::vector<Test> remaining() const {
+    std::vector<Test> tests;
+    for (std::size_t i = 0; i < tests_.size(); ++i) {
+      if (results_[i].id.empty()) tests.push_back(tests_[i]);
+    }
+    return tests;
+  }
+
+  // A failure is run again, in case the interruption caused it.
+  void resume() {
+    std::vector<Result> kept;
+    folder_.read_new([&](Result result) {
+      const auto found = index_.find(result.id);
+      if (found == index_.end() || !result.passed() || !results_[found->second].id.empty() ||
+          result.fingerprint != examiner_.fingerprint(tests_[found->second])) {
+        return;
+      }
+      results_[found->second] = kept.emplace_back(std::move(result));
+    });
+    folder_.keep_only(kept);
+    say(fmt::format("resuming: {} of {} have passed already\n", kept.size(),
+                    counted(tests_.size(), "test")));
+  }
+
+  void run_the_rest() {
+    const std::vector<Test> tests = remaining();
+    if (tests.empty()) return;
+    Progress progress(tests_.size() - tests.size(), tests_.size());
+    const auto take = [&](Result result) {
+      progress.add(result);
+      Result& place = results_[index_.at(result.id)];
+      place = std::move(result);
+    };
+    if (request_.slurm) return run_remotely(tests, take);
+    std::mutex lock;
+    in_parallel(tests.size(), request_.jobs.value_or(usable_cores()), [&](std::size_t i) {
+      Result result = examiner_.examine(tests[i]);
+      const std::scoped_lock held(lock);
+      folder_.store(result, "local");
+      take(std::move(result));
+    });
+  }
+
+  void run_remotely(const std::vector<Test>& tests, const std::function<void(Result)>& take) {
+    const auto tasks = static_cast<unsigned>(
+        std::min<std::size_t>(request_.jobs.value_or(JobArray::default_tasks), tests.size()));
+    Arguments worker{
+        presil_program(),
+        "regress",
+        suite_.path,
+        "--out",
+        folder_.path(),
+        "--waves-for",
+        std::to_string(request_.with_waves / tasks + (request_.with_waves % tasks != 0))};
+    if (request_.update) worker.emplace_back("--update");
+    worker.emplace_back("--task");
+    run_on_slurm({worker, request_.sbatch_options, tasks}, tests, folder_, take);
+    for (std::size_t i = 0; i < tests.size(); ++i) {
+      if (!results_[index_.at(tests[i].id)].id.empty()) continue;
+      complete_ = false;
+      take({.id = tests[i].id,
+            .cause = "its Slurm task ended first",
+            .message =
+                fmt::format("the task was killed or failed; see {}\nthe same `presil regress` "
+                            "command resumes the run",
+                            log_of(folder_, i % tasks).string())});
+    }
+  }
+
+  int conclude() {
+    const Tally tally(suite_, folder_.path(), goldens_, results_);
+    write_file(folder_.path() / "junit.xml", junit_of(tally));
+    write_file(folder_.path() / "report.html", page_of(tally));
+    if (request_.update && complete_) say(update_goldens(suite_, results_));
+    if (complete_) folder_.mark_finished();
+    say(summary_of(tally));
+    return tally.passed() ? 0 : 1;
+  }
+
+  const Request& request_;
+  Suite suite_ = read_suite(request_.suite);
+  Goldens goldens_ = read_goldens(suite_.golden);
+  Folder folder_{request_.out};
+  Examiner examiner_{suite_, goldens_, folder_, request_.update, request_.with_waves};
+  std::vector<Test> tests_;
+  std::map<std::string, std::size_t> index_;
+  std::vector<Result> results_;  // without an id until the test has run
+  bool complete_ = true;
+};
+
+}  // namespace
+
+int run_suite(const Request& request) { return Run(request).all(); }
+
+int run_share(const Request& request, unsigned task) { return Run(request).share(task); }
+
+}  // namespace presil::regress

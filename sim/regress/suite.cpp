@@ -1,0 +1,240 @@
+#include "sim/regress/suite.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "sim/boards/catalog.h"
+#include "sim/cli/command.h"
+#include "sim/cli/families.h"
+#include "sim/os/error.h"
+#include "sim/os/files.h"
+#include "sim/os/number_range.h"
+#include "sim/os/spelling.h"
+
+namespace presil::regress {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t default_elements = 4096;
+constexpr double default_time_limit = 300;
+constexpr std::size_t longest_name = 120;
+
+struct Board {
+  std::string label = "own";
+  std::string argument;
+  bool is_fpga = false;
+};
+
+// What the top of the file sets for all tests, and each may set for itself.
+struct Shared {
+  std::vector<Board> boards;
+  std::vector<std::string> engines{"model"};
+  std::vector<std::uint64_t> seeds{1};
+  Entry entry{.time_limit = default_time_limit};
+};
+
+class Reader {
+ public:
+  explicit Reader(Suite& suite) : suite_(suite) {}
+
+  [[nodiscard]] std::string path(TomlTable& table, std::string_view key) const {
+    const std::string text = table.text(key);
+    if (text.empty()) table.reject(key, "cannot be empty");
+    return (suite_.path.parent_path() / text).lexically_normal();
+  }
+
+  void read(TomlTable& table, Shared& shared) {
+    if (table.has("boards")) shared.boards = boards(table);
+    if (table.has("engines")) shared.engines = engines(table);
+    if (table.has("seeds")) shared.seeds = seeds(table);
+    Entry& entry = shared.entry;
+    if (table.has("stalls")) entry.stalls = table.integer("stalls", 0, 90);
+    if (table.has("time_limit")) entry.time_limit = table.number("time_limit", 0.001, 1e6);
+    if (table.has("rtl")) entry.rtl = file(table, "rtl");
+    if (table.has("reference_rtl")) entry.reference_rtl = file(table, "reference_rtl");
+    if (table.has("options")) entry.options = table.texts("options");
+  }
+
+  void add_test(TomlTable& table, Shared shared) {
+    Entry& entry = shared.entry;
+    entry.name = table.text("name");
+    const bool replays = table.has("recording");
+    const int kinds = int(table.has("program")) + int(replays) + int(table.has("random"));
+    if (replays) shared.boards.clear();
+    read(table, shared);
+    if (table.has("program")) {
+      entry.program = table.texts("program");
+      if (entry.program.empty()) table.reject("program", "cannot be empty");
+    } else if (replays) {
+      entry.kind = Entry::Kind::recording;
+      entry.recording = file(table, "recording");
+    } else if (table.has("random")) {
+      entry.kind = Entry::Kind::random;
+      entry.count = table.integer("random", 1, cli::most_random_operations);
+    }
+    entry.elements = table.has("elements") ? table.integer("elements", 1, cli::most_random_elements)
+                                           : default_elements;
+    table.finish();
+    check(table, shared, kinds);
+    spread(table, std::move(shared));
+  }
+
+ private:
+  [[nodiscard]] std::string file(TomlTable& table, std::string_view key) const {
+    std::string found = path(table, key);
+    std::error_code ignored;
+    if (!fs::is_regular_file(found, ignored)) table.reject(key, "names no file: " + found);
+    return found;
+  }
+
+  std::vector<Board> boards(TomlTable& table) {
+    std::vector<Board> list;
+    for (const std::string& name : table.texts("boards")) {
+      const auto [known, added] = boards_.try_emplace(name);
+      try {
+        if (added) known->second = board(name);
+      } catch (const Error& error) {
+        table.reject("boards", fmt::format("has '{}': {}", name, error.what()));
+      }
+      list.push_back(known->second);
+    }
+    if (list.empty()) table.reject("boards", "cannot be empty");
+    return list;
+  }
+
+  [[nodiscard]] Board board(const std::string& name) const {
+    const fs::path beside = suite_.path.parent_path() / name;
+    std::error_code ignored;
+    const bool is_file = std::ranges::count(builtin_boards(), name) == 0 &&
+                         (fs::is_regular_file(beside, ignored) || beside.has_extension());
+    const BoardSource source = find_board(is_file ? beside.string() : name);
+    cli::check_board(source);
+    return {is_file ? beside.stem().string() : name, is_file ? beside.string() : name,
+            BoardFile(source).family() == "fpga"};
+  }
+
+  static std::vector<std::string> engines(TomlTable& table) {
+    const std::vector<std::string> known{"model", "rtl", "lockstep"};
+    std::vector<std::string> list = table.texts("engines");
+    for (const std::string& name : list) {
+      if (std::ranges::count(known, name) != 0) continue;
+      table.reject("engines", fmt::format("cannot have '{}'; {}", name, suggest(name, known)));
+    }
+    if (list.empty()) table.reject("engines", "cannot be empty");
+    return list;
+  }
+
+  static std::vector<std::uint64_t> seeds(TomlTable& table) {
+    std::vector<std::uint64_t> list;
+    if (!table.has_text("seeds")) {
+      list = table.integers("seeds", 0, INT64_MAX);
+      if (list.empty()) table.reject("seeds", "cannot be empty");
+      return list;
+    }
+    NumberRange range;
+    try {
+      range = parse_range(table.text("seeds"), "as text");
+    } catch (const Error& error) {
+      table.reject("seeds", error.what());
+    }
+    if (range.last - range.first >= Suite::most_tests) {
+      table.reject("seeds", fmt::format("has more than the limit of {}", Suite::most_tests));
+    }
+    for (std::uint64_t i = 0; i <= range.last - range.first; ++i) list.push_back(range.first + i);
+    return list;
+  }
+
+  static void check(TomlTable& table, const Shared& shared, int kinds) {
+    const Entry& entry = shared.entry;
+    if (kinds != 1) {
+      throw Error("{}: a test has one of the keys program, recording and random", table.where());
+    }
+    const auto is_unfit = [](unsigned char letter) { return letter < ' ' || letter == '/'; };
+    if (entry.name.empty() || entry.name.size() > longest_name ||
+        std::ranges::any_of(entry.name, is_unfit)) {
+      table.reject("name",
+                   fmt::format("must be one line of 1 to {} bytes, with no slash", longest_name));
+    }
+    if (entry.kind != Entry::Kind::random && table.has("elements")) {
+      table.reject("elements", "is for a random test");
+    }
+    if (entry.kind == Entry::Kind::random && shared.boards.empty()) {
+      table.reject("random", "needs boards, such as boards = [\"v2\"]");
+    }
+    if (entry.kind != Entry::Kind::program &&
+        !std::ranges::all_of(shared.boards, &Board::is_fpga)) {
+      table.reject(entry.kind == Entry::Kind::random ? "random" : "recording",
+                   "runs only on FPGA boards; give this test its own boards");
+    }
+  }
+
+  void spread(const TomlTable& table, Shared shared) {
+    const auto entry = std::make_shared<const Entry>(std::move(shared.entry));
+    if (shared.boards.empty()) shared.boards = {{.is_fpga = entry->kind == Entry::Kind::recording}};
+    if (shared.boards.size() * shared.engines.size() * shared.seeds.size() >
+        Suite::most_tests - suite_.tests.size()) {
+      throw Error("{}: the suite has more than the limit of {} tests", table.where(),
+                  Suite::most_tests);
+    }
+    for (const Board& board : shared.boards) {
+      for (const std::string& engine : shared.engines) {
+        for (const std::uint64_t seed : shared.seeds) {
+          std::string id = fmt::format("{}/{}/{}/{}", entry->name, board.label, engine, seed);
+          if (!ids_.insert(id).second) table.reject("name", "gives the test " + id + " twice");
+          suite_.tests.push_back(
+              {std::move(id), entry, board.argument, board.is_fpga, engine, seed});
+        }
+      }
+    }
+  }
+
+  Suite& suite_;
+  std::map<std::string, Board> boards_;
+  std::set<std::string> ids_;
+};
+
+}  // namespace
+
+Suite read_suite(const std::string& path) {
+  TomlTable file(path, read_file(path, Suite::most_bytes));
+  Suite suite{.path = fs::absolute(path).lexically_normal()};
+  Reader reader(suite);
+  suite.golden = file.has("golden") ? fs::path(reader.path(file, "golden"))
+                                    : fs::path(suite.path).replace_extension(".golden.toml");
+  if (suite.golden == suite.path) file.reject("golden", "cannot be the suite itself");
+  suite.full_coverage = file.has("full_coverage") && file.flag("full_coverage");
+  Shared shared;
+  reader.read(file, shared);
+  std::vector<TomlTable> tests = file.tables("test");
+  file.finish();
+  for (TomlTable& test : tests) reader.add_test(test, shared);
+  if (suite.tests.empty()) throw Error("{} has no [[test]]", path);
+  return suite;
+}
+
+std::vector<Test> select(const Suite& suite, const std::vector<std::string>& patterns) {
+  std::vector<bool> chosen(suite.tests.size(), patterns.empty());
+  for (const std::string& pattern : patterns) {
+    // An id stands for itself alone, whatever it is made of.
+    const bool is_id = std::ranges::count(suite.tests, pattern, &Test::id) != 0;
+    bool any = false;
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      const std::string& id = suite.tests[i].id;
+      if (is_id ? id != pattern : fnmatch(pattern.c_str(), id.c_str(), FNM_LEADING_DIR) != 0) {
+        continue;
+      }
+      chosen[i] = any = true;
+    }
+    if (!any) throw Error("--only '{}' selects no test; --list prints their names", pattern);
+  }
+  std::vector<Test> tests;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    if (chosen[i]) tests.push_back(suite.tests[i]);
+  }
+  return tests;
+}
+
+}  // namespace presil::regress

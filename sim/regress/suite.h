@@ -1,0 +1,56 @@
+// A suite file, with each test spread over its boards, engines and seeds.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace presil::regress {
+
+// One [[test]]. Its paths are absolute.
+struct Entry {
+  enum class Kind : std::uint8_t { program, recording, random };
+  std::string name;
+  Kind kind = Kind::program;
+  std::vector<std::string> program;
+  std::string recording;
+  std::uint64_t count = 0;
+  std::uint64_t elements = 0;
+  std::uint64_t stalls = 0;
+  double time_limit = 0;  // seconds
+  std::string rtl;
+  std::string reference_rtl;
+  std::vector<std::string> options;
+};
+
+struct Test {
+  std::string id;  // NAME/BOARD/ENGINE/SEED
+  std::shared_ptr<const Entry> entry;
+  std::string board;  // as --board takes it; empty for the recording's or the program's own
+  bool on_fpga = false;
+  std::string engine;
+  std::uint64_t seed = 1;
+};
+
+struct Suite {
+  static constexpr std::size_t most_tests = 1'000'000;
+  static constexpr std::size_t most_bytes = 64 << 20;
+
+  std::filesystem::path path;  // absolute; the tests run in its folder
+  std::filesystem::path golden;
+  bool full_coverage = false;
+  std::vector<Test> tests;
+
+  [[nodiscard]] std::string name() const { return path.stem(); }
+};
+
+// Throws Error, with the file and the line.
+Suite read_suite(const std::string& path);
+
+// The tests whose id, or a start of it up to a slash, matches a pattern; all if there is none.
+// Throws Error for a pattern that matches nothing.
+std::vector<Test> select(const Suite& suite, const std::vector<std::string>& patterns);
+
+}  // namespace presil::regress

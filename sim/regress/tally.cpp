@@ -1,0 +1,73 @@
+#include "sim/regress/tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace presil::regress {
+namespace {
+
+std::vector<Tally::Group> groups_of(const std::vector<Result>& results) {
+  std::map<std::string, std::vector<const Result*>> by_cause;
+  for (const bool has_waves : {true, false}) {
+    for (const Result& result : results) {
+      if (result.passed() || result.waves.empty() == has_waves) continue;
+      by_cause[result.cause].push_back(&result);
+    }
+  }
+  std::vector<Tally::Group> groups;
+  groups.reserve(by_cause.size());
+  for (auto& [cause, failures] : by_cause) groups.push_back({cause, std::move(failures)});
+  std::ranges::sort(groups, {}, [](const Tally::Group& group) {
+    return std::pair(-std::ssize(group.failures), group.cause);
+  });
+  return groups;
+}
+
+}  // namespace
+
+double Tally::CycleChange::percent() const {
+  return 100 * (static_cast<double>(now) - static_cast<double>(before)) /
+         static_cast<double>(std::max<std::uint64_t>(before, 1));
+}
+
+Tally::Tally(const Suite& suite, std::filesystem::path folder, const Goldens& goldens,
+             const std::vector<Result>& results)
+    : suite(suite), folder(std::move(folder)), results(results), groups(groups_of(results)) {
+  std::map<std::string, std::uint64_t> hits;
+  for (const Result& result : results) {
+    failures += result.passed() ? 0 : 1;
+    seconds += result.seconds;
+    for (const auto& [bin, count] : result.coverage) hits[bin] += count;
+    const auto golden = goldens.find(result.id);
+    const std::uint64_t cycles = result.digests.whole.cycles;
+    if (result.ran_clean && golden != goldens.end() && golden->second.whole.cycles != cycles) {
+      cycle_changes.push_back({result.id, golden->second.whole.cycles, cycles});
+    }
+  }
+  std::ranges::sort(cycle_changes, {}, [](const CycleChange& change) {
+    return std::pair(-std::abs(change.percent()), change.id);
+  });
+  bins = hits.size();
+  for (const auto& [bin, count] : hits) {
+    const std::size_t colon = bin.find(": ");
+    coverage[bin.substr(0, colon)].push_back({bin.substr(colon + 2), count});
+    if (count == 0) missed_bins.push_back(bin);
+  }
+  lacks_coverage =
+      suite.full_coverage && results.size() == suite.tests.size() && !missed_bins.empty();
+}
+
+std::string Tally::repeat_command(const Result& result) const {
+  const std::filesystem::path again = folder.filename() == "repeat" ? folder : folder / "repeat";
+  return shell_text(
+      {presil_program(), "regress", suite.path, "--only=" + result.id, "--out", again});
+}
+
+std::string Tally::verdict() const {
+  return fmt::format("{} passed, {} failed{}", results.size() - failures, failures,
+                     lacks_coverage ? ", and coverage is not full" : "");
+}
+
+}  // namespace presil::regress

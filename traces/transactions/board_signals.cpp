@@ -1,0 +1,183 @@
+#include "traces/transactions/board_signals.h"
+
+#include <algorithm>
+
+#include "traces/waves/writer.h"
+
+namespace presil {
+namespace {
+
+using Lane = event::Span::Lane;
+
+constexpr std::uint32_t text = 0;
+constexpr event::Number none = 0;
+
+}  // namespace
+
+BoardSignals::BoardSignals(std::filesystem::path path, std::vector<std::string> scopes,
+                           NumberRange operations)
+    : path_(std::move(path)), operations_(operations), changes_(std::move(scopes)) {
+  waves::require_waves_name(path_);
+}
+
+void BoardSignals::take(const event::Event& event) {
+  std::visit([this](const auto& it) { this->on(it); }, event);
+}
+
+std::string BoardSignals::note() const {
+  if (changes_.is_full()) {
+    return fmt::format("presil: {} has only the first {} changes; narrow it with --waves-ops\n",
+                       path_.string(), ChangeList::most_changes);
+  }
+  if (!changes_.empty()) return "";
+  return fmt::format(
+      "presil: {} is empty: the device did nothing in the chosen scopes and "
+      "operations\n",
+      path_.string());
+}
+
+void BoardSignals::enter(Number operation, Number time) {
+  operation_ = operation;
+  operations_.holds(operation) ? changes_.resume(time) : changes_.pause();
+}
+
+void BoardSignals::set(const std::string& path, std::uint32_t bits, Number time,
+                       ChangeList::Value value) {
+  changes_.set(prefix_ + path, bits, time, value);
+}
+
+void BoardSignals::on(const event::Board& board) {
+  prefix_ = ++processes_ == 1 ? "" : fmt::format("process{}.", processes_);
+  period_ = board.period;
+  operation_ = 1;
+  interrupt_ = 0;
+  registers_.clear();
+  row_ends_.clear();
+  sites_.clear();
+  core_scopes_.clear();
+  const auto group = [&](const std::string& scope, bool decimal) {
+    groups_.push_back({prefix_ + scope, {prefix_ + scope}, decimal, processes_ > 1});
+  };
+  if (board.family == "mlu") return group("device", true);
+  for (const char* scope : {"bypass", "ew_add"}) group(scope, true);
+  for (const char* scope : {"bus", "cpu", "registers"}) group(scope, false);
+}
+
+void BoardSignals::on(const event::End& /*end*/) { changes_.write(path_, groups_); }
+
+template <typename Access>
+void BoardSignals::access(std::string_view verb, const Access& it) {
+  enter(operation_, it.time);
+  set("cpu.access", text, it.time, fmt::format("{} {}", verb, it.name));
+  set("cpu.access", text, it.time + period_, "");
+  set("cpu.offset", 12, it.time, it.offset);
+  set("cpu.data", 64, it.time, it.value);
+}
+
+void BoardSignals::set_interrupt(Number time, Number value) {
+  interrupt_ = value;
+  set("cpu.irq", 1, time, Number{value != 0});
+  set("registers.INTERRUPT", 64, time, value);
+}
+
+void BoardSignals::on(const event::Write& write) {
+  access("write", write);
+  if (write.effect == event::Write::Effect::ignored) return;
+  const std::string path = fmt::format("registers.{}", write.name);
+  const Number shift = write.offset % 8 * 8;
+  const Number lanes = ~Number{0} >> (64 - 8 * write.bytes) << shift;
+  Number& held = registers_[path];
+  set(path, 64, write.time, held = (held & ~lanes) | write.value << shift);
+}
+
+void BoardSignals::on(const event::Read& read) {
+  access("read", read);
+  if (read.name == "INTERRUPT") set_interrupt(read.time, interrupt_ & ~read.value);
+}
+
+void BoardSignals::on(const event::Start& start) {
+  enter(start.number, start.time);
+  running_ = start.engine;
+  const auto bytes = [](const event::Operand& operand) { return operand.rows * operand.row_bytes; };
+  set(running_ + ".busy", 1, start.time, Number{1});
+  set(running_ + ".operation", 64, start.time, start.number);
+  set(running_ + ".function", text, start.time, start.function);
+  set("bus.owner", text, start.time, start.engine);
+  set("bus.read_address", 32, start.time, start.x.address);
+  set("bus.second_read_address", 32, start.time, start.y.address);
+  set("bus.read_bytes", 34, start.time, bytes(start.x) + bytes(start.y));
+  set("bus.write_address", 32, start.time, start.output.address);
+  set("bus.write_bytes", 34, start.time, bytes(start.output));
+}
+
+void BoardSignals::on(const event::Finish& finish) {
+  set(running_ + ".busy", 1, finish.time, none);
+  set(running_ + ".function", text, finish.time, "");
+  set(running_ + ".cycles", 64, finish.time, finish.cycles);
+  set("bus.owner", text, finish.time, "");
+  set("bus.read_bytes", 34, finish.time, none);
+  set("bus.write_bytes", 34, finish.time, none);
+  set("bus.error", 1, finish.time, Number{finish.bus_error});
+  set("registers.SCALE_PARAMETER", 64, finish.time, finish.scale);
+  set_interrupt(finish.time, interrupt_ | finish.interrupt);
+  ++operation_;
+}
+
+// Work from several queues may overlap.
+std::string BoardSignals::free_row(const std::string& path, Number start, Number end) {
+  for (int row = 1;; ++row) {
+    std::string name = row == 1 ? path : fmt::format("{}_{}", path, row);
+    if (Number& free = row_ends_[name]; free <= start) {
+      free = end;
+      return name;
+    }
+  }
+}
+
+void BoardSignals::on(const event::Launch& launch) {
+  enter(launch.number, launch.time);
+  running_ = launch.kernel;
+  launched_ = launch.time;
+  set("device.operation", 64, launch.time, launch.number);
+}
+
+void BoardSignals::on(const event::Return& done) {
+  const std::string row = free_row("device.kernel", launched_, done.time);
+  set(row, text, launched_, running_);
+  set(row, text, done.time, "");
+}
+
+void BoardSignals::on(const event::Copy& copy) {
+  enter(copy.number, copy.time);
+  const std::string row = free_row("device.copy", copy.time, copy.time + copy.duration);
+  set("device.operation", 64, copy.time, copy.number);
+  set(row, text, copy.time, fmt::format("{}, {} bytes", name_of(copy.path), copy.bytes));
+  set(row, text, copy.time + copy.duration, "");
+}
+
+void BoardSignals::on(const event::Span& span) {
+  if (!operations_.holds(operation_) || changes_.is_full()) return;
+  std::string& scope = core_scopes_[span.core];
+  if (scope.empty()) {
+    const Number width = event::Span::cluster_width;
+    scope = fmt::format("cluster{}.{}", span.core / width,
+                        event::is_memory_core(span.core)
+                            ? "memory_core"
+                            : fmt::format("core{}", span.core % width - 1));
+    groups_.push_back({prefix_ + scope, {prefix_ + scope}, true, groups_.size() > 5});
+    for (const Lane lane : {Lane::task, Lane::scalar, Lane::io, Lane::move, Lane::compute}) {
+      set(fmt::format("{}.{}", scope, name_of(lane)), text, launched_, "");
+    }
+  }
+  const bool stalls = span.lane == Lane::wait || span.lane == Lane::barrier;
+  const std::string path = fmt::format("{}.{}", scope, name_of(stalls ? Lane::scalar : span.lane));
+  if (span.lane == Lane::task) {
+    set(path, text, span.time, fmt::format("task {}", span.amount));
+  } else {
+    const event::Place& place = sites_.at(span.site);
+    set(path, text, span.time, place.doing(span.lane) + " " + place.where(false));
+  }
+  set(path, text, span.time + span.duration, "");
+}
+
+}  // namespace presil

@@ -36,6 +36,7 @@ td, th { padding: 2px 16px 2px 0; border-bottom: 1px solid var(--rule); }
 figure { margin: 8px 0; overflow-x: auto; } .waves { min-width: 900px; }
 .waves text { font: 11px monospace; fill: var(--ink); pointer-events: none; }
 .waves path, .waves rect { fill: none; stroke: var(--wave); } .waves rect { fill: var(--panel); }
+.waves .high { fill: var(--wave); fill-opacity: .15; stroke: none; }
 .waves .grid { stroke: var(--rule); } .waves .marker { stroke: var(--bad); stroke-dasharray: 4 2; }
 .wrong path, .wrong rect { stroke: var(--bad); } .wrong text { fill: var(--bad); }
 .reference path, .reference rect { stroke: var(--good); } .reference text { fill: var(--good); }

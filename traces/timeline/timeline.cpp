@@ -45,7 +45,7 @@ void Timeline::declare(Track track, std::string_view name) {
         ",\n"
         R"({{"ph":"M","name":"process_name","pid":{0},"args":{{"name":{1}}}}},)"
         R"({{"ph":"M","name":"process_sort_index","pid":{0},"args":{{"sort_index":{0}}}}})",
-        pid, json_text(group)));
+        pid, json_text("[" + group + "]")));  // Perfetto writes the number after the name
   }
   file_.write(
       fmt::format(",\n"
@@ -92,7 +92,7 @@ void Timeline::close(Number time, const std::string& arguments) {
 void Timeline::on(const event::Board& board) {
   close(latest_, R"("unfinished":true)");
   ++processes_;
-  board_ = board.name;
+  board_ = fmt::format("board {}", board.name);
   declared_.clear();
   rows_.clear();
   sites_.clear();
@@ -146,7 +146,7 @@ void Timeline::on(const event::Span& span) {
   const bool stalls = span.lane == Lane::wait || span.lane == Lane::barrier;
   const Lane lane = stalls ? Lane::scalar : span.lane;
   const Track track{span.core + 1, static_cast<Number>(lane)};
-  if (!declared_.contains(track)) declare(track, name_of(lane));
+  if (!declared_.contains(track)) declare(track, lane == Lane::task ? "tasks" : name_of(lane));
   if (lane == Lane::task) {
     return slice(track, interval, open_.name, fmt::format(R"("task":{})", span.amount));
   }

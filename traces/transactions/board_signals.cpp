@@ -1,6 +1,6 @@
 #include "traces/transactions/board_signals.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "traces/waves/writer.h"
 
@@ -46,7 +46,15 @@ void BoardSignals::set(const std::string& path, std::uint32_t bits, Number time,
   changes_.set(prefix_ + path, bits, time, value);
 }
 
+void BoardSignals::group_cores() {
+  constexpr std::size_t most_open = 5;
+  for (const auto& [core, scope] : std::exchange(core_scopes_, {})) {
+    groups_.push_back({prefix_ + scope, {prefix_ + scope}, true, groups_.size() > most_open});
+  }
+}
+
 void BoardSignals::on(const event::Board& board) {
+  group_cores();
   prefix_ = ++processes_ == 1 ? "" : fmt::format("process{}.", processes_);
   period_ = board.period;
   operation_ = 1;
@@ -54,7 +62,6 @@ void BoardSignals::on(const event::Board& board) {
   registers_.clear();
   row_ends_.clear();
   sites_.clear();
-  core_scopes_.clear();
   const auto group = [&](const std::string& scope, bool decimal) {
     groups_.push_back({prefix_ + scope, {prefix_ + scope}, decimal, processes_ > 1});
   };
@@ -63,7 +70,10 @@ void BoardSignals::on(const event::Board& board) {
   for (const char* scope : {"bus", "cpu", "registers"}) group(scope, false);
 }
 
-void BoardSignals::on(const event::End& /*end*/) { changes_.write(path_, groups_); }
+void BoardSignals::on(const event::End& /*end*/) {
+  group_cores();
+  changes_.write(path_, groups_);
+}
 
 template <typename Access>
 void BoardSignals::access(std::string_view verb, const Access& it) {
@@ -164,7 +174,6 @@ void BoardSignals::on(const event::Span& span) {
                         event::is_memory_core(span.core)
                             ? "memory_core"
                             : fmt::format("core{}", span.core % width - 1));
-    groups_.push_back({prefix_ + scope, {prefix_ + scope}, true, groups_.size() > 5});
     for (const Lane lane : {Lane::task, Lane::scalar, Lane::io, Lane::move, Lane::compute}) {
       set(fmt::format("{}.{}", scope, name_of(lane)), text, launched_, "");
     }

@@ -33,6 +33,7 @@ class BoardSignals final : public event::Sink {
   void on(const event::Copy& copy);
   void on(const event::End& end);
 
+  void group_cores();
   void enter(Number operation, Number time);
   void set(const std::string& path, std::uint32_t bits, Number time, ChangeList::Value value);
   void set_interrupt(Number time, Number value);

@@ -81,6 +81,33 @@ function(presil_test name)
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
+# presil_fuzzer(NAME SOURCES ... COVERS library... [USES ...] RUNS count): a libFuzzer program,
+# with those libraries compiled again under the sanitizers. The tests try that many seeded
+# inputs, and ./dev check fuzz-NAME goes on for minutes.
+function(presil_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" RUNS "SOURCES;COVERS;USES")
+  set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  add_library(fuzzed_${name} OBJECT)
+  target_compile_options(fuzzed_${name} PUBLIC ${flags} -O1 -D_GLIBCXX_ASSERTIONS)
+  set_target_properties(fuzzed_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  foreach(library IN LISTS arg_COVERS)
+    get_target_property(sources ${library} SOURCES)
+    get_target_property(room ${library} SOURCE_DIR)
+    list(TRANSFORM sources PREPEND "${room}/")
+    target_sources(fuzzed_${name} PRIVATE ${sources})
+    target_include_directories(fuzzed_${name} PUBLIC $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+    target_compile_definitions(fuzzed_${name} PUBLIC $<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)
+  endforeach()
+  presil_program(fuzz_${name} tests SOURCES ${arg_SOURCES}
+                 USES fuzzed_${name} ${arg_COVERS} ${arg_USES})
+  target_link_options(fuzz_${name} PRIVATE ${flags})
+  set(options -max_len=4096 -timeout=60)
+  add_test(NAME Fuzz.${name} COMMAND fuzz_${name} ${options} -seed=1 -runs=${arg_RUNS} -verbosity=0)
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/corpus-${name}")
+  add_custom_target(check-fuzz-${name} USES_TERMINAL VERBATIM
+                    COMMAND fuzz_${name} ${options} -max_total_time=180 corpus-${name})
+endfunction()
+
 # presil_bench(NAME SOURCES ... [USES ...] [NEEDS target...]): bench/NAME, run by ./dev bench.
 function(presil_bench name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;NEEDS")

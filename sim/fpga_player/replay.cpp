@@ -68,7 +68,10 @@ class Replay {
                          describe_register(params_.interface, read.offset, value), read.value));
   }
 
-  void on(const event::Memory& memory) { player_.memory().apply(memory); }
+  void on(const event::Memory& memory) {
+    finish_aside();
+    player_.memory().apply(memory);
+  }
 
   void on(const event::Start& start) {
     Operation& operation = player_.next_operation();
@@ -92,13 +95,14 @@ class Replay {
                              {start.y.address, start.y.mapped},
                              {start.output.address, start.output.mapped}});
     ++totals_.replayed;
-    finish_aside();
+    running_ = true;
   }
 
   void on(const event::Finish& finish) {
     if (player_.skipping()) {
       return player_.skipped({finish.interrupt, finish.scale, finish.bus_error});
     }
+    finish_aside();
     player_.complete(result_);
     shift_ += (cycles_ - finish.cycles) * params_.period_ps();
     move_clock(finish.time);
@@ -118,6 +122,7 @@ class Replay {
 
   // Memory must go on holding what the recording has, so the engine's output is kept apart.
   void finish_aside() {
+    if (!std::exchange(running_, false)) return;
     std::byte* const place = player_.memory().at(output_.address);
     answer_.assign(place, place + std::min(output_.mapped, output_.extent()));
     result_ = player_.finish();
@@ -172,6 +177,7 @@ class Replay {
   Result result_;
   Number cycles_ = 0;
   Number shift_ = 0;  // from the recording's clock to this run's; it wraps when that is behind
+  bool running_ = false;
   bool wrong_ = false;
   bool done_ = false;
 };

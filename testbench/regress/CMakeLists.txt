@@ -1,0 +1,33 @@
+set(faulty "${PROJECT_BINARY_DIR}/tests/rtl-faulty")
+add_custom_command(OUTPUT "${faulty}.so"
+  COMMAND "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
+          "${CMAKE_COMMAND}" "-DPRESIL=$<TARGET_FILE:presil>" "-DFOLDER=${faulty}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/faulty_design.cmake"
+  DEPENDS faulty_design.cmake "${PROJECT_BINARY_DIR}/lib/rtl-fp16.so" VERBATIM)
+add_custom_target(rtl_faulty DEPENDS "${faulty}.so")
+add_dependencies(rtl_faulty product)
+
+presil_test(traces_test
+  SOURCES digests_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
+  USES Boost::json trace_digests trace_recording waves
+  NEEDS product driver_cases mlu_programs rtl_faulty)
+presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
+            NEEDS product driver_cases mlu_programs rtl_faulty)
+
+# presil's own suites. ./dev build update-goldens stores their digests anew.
+add_custom_target(update-goldens)
+foreach(suite fpga mlu)
+  set(run "${CMAKE_COMMAND}" -E env --modify "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/examples"
+          --modify "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/mlu"
+          $<TARGET_FILE:presil> regress "${CMAKE_CURRENT_SOURCE_DIR}/suites/${suite}.toml"
+          --fresh --out "${PROJECT_BINARY_DIR}/regress/${suite}")
+  add_test(NAME Suite.${suite} COMMAND ${run})
+  add_custom_command(TARGET update-goldens POST_BUILD COMMAND ${run} --update VERBATIM)
+endforeach()
+add_dependencies(update-goldens product mlu_programs)
+
+add_test(NAME Regress.OnSlurm
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.sh" "${PROJECT_BINARY_DIR}")
+set_tests_properties(Regress.OnSlurm PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+presil_bench(regress SOURCES regress_bench.cpp USES test_support)

@@ -1,0 +1,142 @@
+// `presil regress`: suites, goldens and resuming.
+#include "testbench/regress/suite_fixture.h"
+
+namespace presil::test {
+namespace {
+
+using Suite = WithSuite;
+
+const std::string small = "boards = 'v2'\n[[test]]\nname = 'r'\nrandom = 5\nseeds = '1..3'\n";
+
+TEST_F(Suite, SpreadsEachTestOverItsMatrix) {
+  scratch.write("my board.toml", must({"boards", "v1"}).out);
+  scratch.write("s.toml",
+                "\xEF\xBB\xBF"
+                "boards = ['v2', 'my board.toml']\r\nengines = ['model', 'rtl']\r\n"
+                "[[test]]\r\nname = 'a'\r\nrandom = 1\r\nengines = 'lockstep'\r\nseeds = [7, 9]\r\n"
+                "[[test]]\r\nname = 'b'\r\nrecording = 'sines'\r\n");
+  EXPECT_EQ(regress({"--list"}).out,
+            "a/v2/lockstep/7\na/v2/lockstep/9\na/my board/lockstep/7\na/my board/lockstep/9\n"
+            "b/own/model/1\nb/own/rtl/1\n");
+  EXPECT_EQ(regress({"--list", "--only", "*/rtl", "--only", "a/v2/*/9"}).out,
+            "a/v2/lockstep/9\nb/own/rtl/1\n");
+}
+
+TEST_F(Suite, ATypoGetsItsLineAndTheNearestKey) {
+  const std::string test = "[[test]]\nname = 'a'\n";
+  for (const auto& [suite, message] : std::vector<std::pair<std::string, std::string>>{
+           {"bords = 'v2'\n" + test, "s.toml:1: unknown key 'bords'; did you mean 'boards'?"},
+           {test + "progam = 'x'\n", "s.toml:3: unknown key 'progam'; did you mean 'program'?"},
+           {"[[tests]]\nname = 'a'\n", "s.toml:1: unknown key 'tests'; did you mean 'test'?"},
+           {"[test]\nname = 'a'\n", "s.toml:1: test must be written as [[test]]"},
+           {small + "engines = [\n'lockstpe']", "did you mean 'lockstep'?"},
+           {small + "boards = 'v2-int'", "s.toml:6: boards has 'v2-int'"},
+           {small + "stalls = 91", "s.toml:6: stalls must be a whole number from 0 to 90"},
+           {small + "rtl = 'none.so'", "s.toml:6: rtl names no file"},
+           {small + "program = 'x'", "s.toml:2: a test has one of the keys"},
+           {small + "boards = 'mlu370'", "runs only on FPGA boards"},
+           {small + small.substr(14), "s.toml:7: name gives the test r/v2/model/1 twice"},
+           {"seeds = '1..99999999999'\n" + small, "s.toml:1: seeds has more than the limit"},
+           {"seeds = '1-9'\n" + small, "s.toml:1: seeds as text takes"},
+           {test + "random = 3", "s.toml:3: random needs boards"},
+           {"[[test]]\nprogram = 'x'", "s.toml:1: the key 'name' is missing"},
+           {"name = ", "s.toml:1: not valid TOML"},
+           {"", "has no [[test]]"}}) {
+    scratch.write("s.toml", suite);
+    const Output output = regress();
+    EXPECT_EQ(output.status, 125);
+    EXPECT_THAT(output.err, HasSubstr(message));
+  }
+}
+
+TEST_F(Suite, AMissingGoldenAndAnEmptySelectionFail) {
+  scratch.write("s.toml", small);
+  const Output output = regress();
+  EXPECT_EQ(output.status, 1);
+  EXPECT_THAT(output.out, HasSubstr("no golden: 3 tests"));
+  EXPECT_FALSE(exists("s.golden.toml"));
+  EXPECT_THAT(regress({"--only", "q"}).err, HasSubstr("selects no test"));
+}
+
+TEST_F(Suite, UpdateShowsWhatChangesAndKeepsTheRest) {
+  write_with_goldens(small);
+  EXPECT_EQ(regress().status, 0);
+  EXPECT_EQ(xpath("concat(count(//testcase), ' ', count(//failure), ' ', //testsuite/@tests)"),
+            "3 0 3");
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path("out/tests")));
+  EXPECT_THAT(regress({"--update"}).out, HasSubstr("is unchanged"));
+
+  scratch.write("s.toml", "boards = 'v2'\n[[test]]\nname = 'r'\nrandom = 6\nseeds = '2..4'\n");
+  EXPECT_THAT(regress().out, HasSubstr("the number of operations differs: 2 tests"));
+  EXPECT_THAT(regress({"--update", "--only", "r/v2/model/2"}).out,
+              AllOf(HasSubstr("changed  r/v2/model/2: 6 operations, against 5"),
+                    HasSubstr("0 new, 1 changed, 0 removed")));
+  EXPECT_THAT(regress({"--update"}).out,
+              AllOf(HasSubstr("new      r/v2/model/4"), HasSubstr("removed  r/v2/model/1"),
+                    HasSubstr("1 new, 1 changed, 1 removed")));
+  EXPECT_EQ(regress().status, 0);
+}
+
+TEST_F(Suite, UpdateNeverStoresARunThatEndedBadly) {
+  write_with_goldens("engines = 'rtl'\nrtl = 'faulty.so'\n" + small);
+  const std::string before = text_of("s.golden.toml");
+  EXPECT_EQ(regress({"--update"}, 5).status, 1);
+  EXPECT_EQ(text_of("s.golden.toml"), before);
+}
+
+TEST_F(Suite, ADamagedGoldenIsRefusedAndKept) {
+  write_with_goldens(small);
+  const std::string whole = text_of("s.golden.toml");
+  for (const std::string& text :
+       {whole.substr(0, whole.rfind("timing")), std::string("format = 2"), std::string()}) {
+    scratch.write("s.golden.toml", text);
+    const Output output = regress({"--update"});
+    EXPECT_EQ(output.status, 125);
+    EXPECT_THAT(output.err, HasSubstr("s.golden.toml"));
+    EXPECT_EQ(text_of("s.golden.toml"), text);
+  }
+}
+
+TEST_F(Suite, FullCoverageCanBeAskedFor) {
+  write_with_goldens(small);
+  scratch.write("s.toml", "full_coverage = true\n" + small);
+  EXPECT_THAT(regress().out, HasSubstr("3 passed, 0 failed, and coverage is not full"));
+  EXPECT_EQ(xpath("count(//failure)"), "1");
+}
+
+TEST_F(Suite, LeavesTheUsersFoldersAlone) {
+  scratch.write("s.toml", small);
+  std::filesystem::create_directories(scratch.path("out/tests"));
+  scratch.write("out/tests/mine.cpp", "");
+  EXPECT_THAT(regress().err, HasSubstr("is not from presil"));
+  EXPECT_TRUE(exists("out/tests/mine.cpp"));
+}
+
+// The third test signals the runner, the first time that it runs.
+TEST_F(Suite, AnInterruptedRunResumes) {
+  scratch.write("test.sh",
+                "echo $PRESIL_SEED >> ran\n"
+                "if [ $PRESIL_SEED = 3 ] && [ -e signal ]; then\n"
+                "  mv signal sent; read -r _ _ _ runner _ < /proc/$PPID/stat\n"
+                "  kill -$(cat sent) $runner; [ $(cat sent) = KILL ] || sleep 600; exit\n"
+                "fi\nexec ./sines\n");
+  write_with_goldens(
+      "[[test]]\nname = 'a'\nboards = 'v2'\nseeds = '1..4'\nprogram = ['sh', 'test.sh']");
+  const auto seeds_run = [&](const std::string& signal, int status) {
+    scratch.write("ran", "");
+    if (!signal.empty()) scratch.write("signal", signal);
+    EXPECT_EQ(regress({"-j", "1"}).status, status);
+    return text_of("ran");
+  };
+  for (const auto& [signal, status] : {std::pair("TERM", 143), {"KILL", 137}}) {
+    EXPECT_EQ(seeds_run(signal, status), "1\n2\n3\n");
+    EXPECT_EQ(seeds_run("", 0), "3\n4\n");
+    EXPECT_EQ(xpath("count(//testcase)"), "4");
+  }
+  EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
+  scratch.write("test.sh", text_of("test.sh") + "# changed\n");
+  EXPECT_EQ(seeds_run("", 0), "1\n2\n3\n4\n");
+}
+
+}  // namespace
+}  // namespace presil::test

@@ -33,7 +33,7 @@ TEST_F(Replay, ADriversRunOnTheModelIsATestOfEveryEngine) {
 }
 
 TEST_F(Replay, AWrongAnswerIsAMismatchThatDoesNotSpread) {
-  must({"run", "--board", "v2", "--record", "a.rec", "--", driver, "random_correct_steps", "1"});
+  must({"run", "--board", "v2", "--record", "a.rec", "--", driver, "random_correct_steps", "2"});
   const Words replay{"replay", "a.rec", "--engine", "rtl", "--rtl", faulty};
   must(replay);
   const Output wrong = cli(replay, 2);

@@ -18,6 +18,7 @@ build=$1
 top=$(mktemp -d)
 trap 'status=$?; ((status == 0)) || tail -n 20 "$top"/*.log; rm -rf "$top"' EXIT
 ip link set lo up
+ip address add 127.0.0.2/8 dev lo # getaddrinfo gives no IPv4 to a host that has only 127.0.0.1
 hostname localhost
 
 fail() {
@@ -26,7 +27,8 @@ fail() {
 }
 
 await() {
-  for _ in {1..600}; do
+  local deadline=$((SECONDS + 60))
+  while ((SECONDS < deadline)); do
     "$@" && return
     sleep 0.1
   done

@@ -28,14 +28,11 @@ std::string concrete(const std::string& type, const Builtin& builtin) {
 }
 
 std::string definition(const Builtin& builtin, std::size_t id) {
-  constexpr std::array rounders{"__builtin_truncf",
-                                "presil_mlu_round_out",
-                                "__builtin_ceilf",
-                                "__builtin_floorf",
-                                "__builtin_roundf",
-                                "__builtin_rintf",
-                                ""};
+  constexpr std::array rounders{"__builtin_truncf", "presil_mlu_round_out", "__builtin_ceilf",
+                                "__builtin_floorf", "__builtin_roundf",     "__builtin_rintf",
+                                "__builtin_truncf"};
   const Family& family = *builtin.family;
+  const auto mode = static_cast<std::size_t>(builtin.rounding);
   std::vector<std::string> parameters;
   std::string call = fmt::format("presil_mlu_call({}", id);
   for (const Parameter& parameter : parameters_of(family)) {
@@ -43,11 +40,13 @@ std::string definition(const Builtin& builtin, std::size_t id) {
     call += parameter.scalar_operand ? fmt::format(", presil_mlu_bits({})", parameter.name)
                                      : fmt::format(", (long){}", parameter.name);
   }
-  const std::string body = builtin.shape == Shape::scalar
-                               ? replaced(std::string(family.body), "ROUND",
-                                          rounders.at(static_cast<std::size_t>(builtin.rounding)))
-                               : call + ")";
-  return fmt::format("PRESIL_BUILTIN {} {}({}) {{ {}{}; }}\n", family.returns, builtin.name,
+  const std::string body =
+      builtin.shape == Shape::scalar
+          ? replaced(replaced(std::string(family.body), "ROUND", rounders.at(mode)), "MODE",
+                     std::to_string(mode))
+          : (family.returns == "float" ? "__builtin_bit_cast(float, " + call + "))" : call + ")");
+  return fmt::format("PRESIL_BUILTIN {} {}({}) {{ {}{}; }}\n",
+                     concrete(std::string(family.returns), builtin), builtin.name,
                      fmt::join(parameters, ", "), family.returns == "void" ? "" : "return ", body);
 }
 
@@ -75,13 +74,15 @@ std::string types_of(const Family& family) {
       family.signature.find("T ") == std::string::npos)
     return "";
   switch (family.types.size()) {
-    case 9:
+    case 10:
       return "any";
-    case 6:
+    case 7:
       return "number";
-    case 4:
+    case 5:
       return "signed";
-    case 2:
+    case 4:
+      return "integer";
+    case 3:
       return "real";
     default:
       return std::string(name_of(family.types.front()));
@@ -99,14 +100,17 @@ std::string manual(const std::string& page) {
     if (family.section != section) {
       section = family.section;
       text += fmt::format(
-          "\n## {}\n\n| Builtin | Parameters | T | Meaning | Basis |\n|---|---|---|---|---|\n",
+          "\n## {}\n\n| Builtin | Parameters | T | Meaning | From | Basis "
+          "|\n|---|---|---|---|---|---|\n",
           section);
     }
     const std::string result =
         family.result.empty() ? "R*" : fmt::format("{}*", name_of(family.result.front()));
-    text += fmt::format("| `{}` | `({})` | {} | {} | {} |\n", replaced(family.names, " ", "`, `"),
-                        replaced(family.signature, "R*", result), types_of(family), family.meaning,
-                        evidence.at(static_cast<std::size_t>(family.evidence)));
+    text +=
+        fmt::format("| `{}` | `({})` | {} | {} | {} | {} |\n", replaced(family.names, " ", "`, `"),
+                    replaced(family.signature, "R*", result), types_of(family), family.meaning,
+                    family.since == 0 ? "" : std::to_string(family.since),
+                    evidence.at(static_cast<std::size_t>(family.evidence)));
   }
   return text;
 }

@@ -29,6 +29,7 @@ const Words vendor_silence{"-Wno-duplicate-decl-specifier", "-Wno-unicode-whites
 
 // What the simulator relies on, whatever the user's flags say. Kernels pun types freely, an endless
 // loop must stay one, findings need frames, and a loop that became a memcpy could not be counted.
+// Assignment tracking would lose the place of a variable that moves to NRAM.
 const Words device_rules{"-fPIC",
                          "-fno-strict-aliasing",
                          "-fno-finite-loops",
@@ -44,6 +45,8 @@ const Words device_rules{"-fPIC",
                          "-U_FORTIFY_SOURCE",
                          "-fno-discard-value-names",
                          "-fno-builtin-printf",
+                         "-Xclang",
+                         "-fexperimental-assignment-tracking=disabled",
                          "-mllvm",
                          "-disable-loop-idiom-all"};
 

@@ -8,6 +8,9 @@ import gdb
 
 PREFIX = "PRESIL_GDB_"
 FINDING = "presil_debug_finding"
+KERNEL_ENTRY = "presil::mlu::Core::run_task"
+IDENTITY_OFFSET = 72  # in CoreState of models/mlu/isa/kernel_abi.h
+MEMORY_CORE = 0x80
 STEPPING_COMMANDS = ("next", "step", "until", "finish", "nexti", "stepi")
 
 
@@ -38,6 +41,24 @@ def resume_address(frame: gdb.Frame) -> int:
     if newer is None or newer.type() != gdb.SIGTRAMP_FRAME:
         return frame.pc()
     return frame.pc() + int(frame.architecture().disassemble(frame.pc())[0]["length"])
+
+
+def say_core() -> None:
+    """Names the MLU core whose kernel is on the stack, if one is."""
+    try:
+        if not any((frame.name() or "").startswith(KERNEL_ENTRY) for frame in frames()):
+            return
+        core = int(gdb.parse_and_eval("*(long*) &presil_mlu_core"))
+        identity = gdb.selected_inferior().read_memory(core + IDENTITY_OFFSET, 48)
+    except gdb.error:
+        return
+    task, *_, core_id, _, cluster, clusters = struct.unpack("12i", identity)
+    if clusters == 0:
+        gdb.write(f"presil: in task {task}\n")
+    elif core_id == MEMORY_CORE:
+        gdb.write(f"presil: in the memory core of cluster {cluster} (beside task {task})\n")
+    else:
+        gdb.write(f"presil: in task {task} (cluster {cluster}, core {core_id})\n")
 
 
 class IsTrap(gdb.Function):
@@ -83,6 +104,8 @@ class Stepping:
             frame.select()
             gdb.write("presil: stopped at the finding above\n")
             gdb.execute("frame")
+        if self.interrupted:
+            say_core()
 
     def may_go_on(self) -> bool:
         return gdb.selected_thread() is not None and not self.interrupted

@@ -5,4 +5,5 @@ presil_library(mlu_checks
   PRIVATE mlu_vector)
 
 # A finding's stack is read from the frame pointers, starting at an entry's.
-set_source_files_properties(plain.cpp PROPERTIES COMPILE_OPTIONS -fno-omit-frame-pointer)
+set_source_files_properties(plain.cpp PROPERTIES COMPILE_OPTIONS
+                            "-fno-omit-frame-pointer;-momit-leaf-frame-pointer")

@@ -17,8 +17,8 @@ inline bool is_inside(const Object& object, const Region& region) {
 }
 
 // The object that has the access or that it strays from, now revealed; null for a constant.
-inline Object* check_bounds(const Sink& sink, const Core& core, const Access& access,
-                            const Builtin* builtin) {
+[[gnu::always_inline]] inline Object* check_bounds(const Sink& sink, const Core& core,
+                                                   const Access& access, const Builtin* builtin) {
   Memory& memory = core.machine().memory();
   const Region& region = access.region;
   Object* const object = memory.find(region.begin);

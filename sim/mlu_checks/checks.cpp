@@ -70,12 +70,14 @@ void Checks::turn_begins(const Core& core) {
   races_.turn_begins();
 }
 
-bool Checks::check_operand(const Core& core, const Builtin& builtin, const Access& access) {
-  if (access.region.bytes == 0) return false;
+[[gnu::always_inline]] inline const Object* Checks::check_operand(const Core& core,
+                                                                  const Builtin& builtin,
+                                                                  const Access& access) {
+  if (access.region.bytes == 0) return nullptr;
   const Object* const object = check_bounds(sink_, core, access, &builtin);
-  if (object == nullptr) return false;
+  if (object == nullptr) return nullptr;
   rules_.operand(core, builtin, access, *object);
-  return is_watched(object->space) && is_inside(*object, access.region);
+  return is_watched(object->space) && is_inside(*object, access.region) ? object : nullptr;
 }
 
 void Checks::probe(const Core& core, const Builtin& builtin, const Access& access) {
@@ -91,28 +93,31 @@ void Checks::skips(const Core& core, const Builtin& builtin, const Access& acces
 void Checks::operation(const Core& core, const Operation& operation) {
   const Builtin& builtin = operation.builtin;
   const std::span<const Access> accesses = operation.accesses;
-  unsigned watched = 0;
+  std::array<const Object*, Flow::most_accesses> watched{};
+  bool any_watched = false;
   for (std::size_t i = 0; i < accesses.size(); ++i) {
-    if (check_operand(core, builtin, accesses[i])) watched |= 1U << i;
+    watched[i] = check_operand(core, builtin, accesses[i]);
+    any_watched |= watched[i] != nullptr;
   }
   rules_.operation(core, operation);
   if (has_async_) races_.wait(core, operation);
 
-  if (watched != 0) {
+  if (any_watched) {
     const Sites::Id site = sites_.here(core, &builtin);
     const Route route = Order::route_of(operation);
     const std::int64_t size = size_of(builtin.type);
-    const Region value{word(&operation.call.b), size, operation.call.n, 0};
-    const Region* const stored = builtin.shape == Shape::copy
+    const Region value{word(&operation.call.b), size,
+                       operation.call.n * (operation.call.segnum + 1), 0};
+    const Region* const stored = builtin.shape == Shape::copy || builtin.shape == Shape::indexed
                                      ? &accesses[0].region
                                      : (builtin.shape == Shape::fill ? &value : nullptr);
     for (std::size_t i = 0; i < accesses.size(); ++i) {
-      if ((watched >> i & 1) == 0) continue;
+      if (watched[i] == nullptr) continue;
       const Access& access = accesses[i];
       const Mode mode = access.atomic ? Mode::atomic : (access.write ? Mode::write : Mode::read);
       const std::uint64_t key = std::uint64_t{site} << 4 | static_cast<unsigned>(route) << 2 |
                                 static_cast<unsigned>(mode);
-      races_.access({core, access, site, route, mode, key, stored});
+      races_.access({core, *watched[i], access.region, site, route, mode, key, stored, false});
     }
     // The core waits for what is not on the compute stream, so nothing later can overtake it.
     if (has_async_ && !operation.async) races_.wait(core, operation);
@@ -126,7 +131,8 @@ void Checks::plain(const Core& core, const Access& access, PlainUse use, std::ui
   if (object == nullptr || !is_inside(*object, access.region)) return;
   if (is_watched(object->space)) {
     const Mode mode = access.atomic ? Mode::atomic : (access.write ? Mode::write : Mode::read);
-    races_.access({core, access, sites_.here(core, nullptr), Route::program, mode, key, stored});
+    races_.access({core, *object, access.region, sites_.here(core, nullptr), Route::program, mode,
+                   key, stored, true});
   }
   if (use == PlainUse::load || use == PlainUse::update || use == PlainUse::load_parts) {
     unwritten_.use(core, access, nullptr, use != PlainUse::load_parts);

@@ -30,7 +30,7 @@ class Checks final : public Checker {
     std::uintptr_t begin;
     std::uint64_t bytes;
   };
-  static inline constinit Running running{};
+  [[gnu::visibility("hidden")]] static inline constinit Running running{};
 
  private:
   void begin(const Launch& launch, std::span<Variable* const> variables) override;
@@ -49,8 +49,8 @@ class Checks final : public Checker {
     if (space == Space::stack) return false;
     return space == Space::gdram || space == Space::sram || has_async_;
   }
-  // Returns whether the access is inside an object whose accesses can race.
-  bool check_operand(const Core& core, const Builtin& builtin, const Access& access);
+  // Returns the object that has the access, if accesses to it can race.
+  const Object* check_operand(const Core& core, const Builtin& builtin, const Access& access);
 
   Sink sink_;
   Machine& machine_;

@@ -38,9 +38,9 @@ bool is_zero(Word address, Word size) {
   return std::memcmp(as(address), &zero, size) == 0;
 }
 
-bool has_hole_at(const Holes& sorted, Word element) {
+const Hole* hole_at(const Holes& sorted, Word element) {
   const auto found = std::ranges::upper_bound(sorted, element, {}, &Hole::end);
-  return found != sorted.end() && found->begin <= element;
+  return found != sorted.end() && found->begin <= element ? &*found : nullptr;
 }
 
 // A written zero decides an AND, and a product too unless the junk could be a NaN.
@@ -70,7 +70,7 @@ void map(const Operation& operation, Generation generation, Flow& flow) {
       const Word mask = operation.accesses[other].region.begin;
       const Word period = period_of(other);
       for (Word i = begin, k = begin % period; i < end; ++i, k = k + 1 == period ? 0 : k + 1) {
-        if (!is_zero(mask + k * size, size) || has_hole_at(flow.before[other], k)) continue;
+        if (!is_zero(mask + k * size, size) || hole_at(flow.before[other], k) != nullptr) continue;
         result.add(std::exchange(begin, i + 1), i, origin);
       }
       result.add(begin, end, origin);
@@ -84,22 +84,14 @@ void map(const Operation& operation, Generation generation, Flow& flow) {
   }
 }
 
-// Counts the elements that are not zero.
-Word count(Type type, Word vector, Word begin, Word end) {
-  if (begin >= end) return 0;
-  const Loop loop =
-      find_loop({.shape = Shape::search, .op = Op::count, .type = type}, Generation::mlu300);
-  return loop({.a = vector + begin * size_of(type), .n = end - begin});
-}
-
 // The search for the first or the last element does not look at what is beyond it.
 void search(const Operation& operation, Flow& flow) {
   const Builtin& builtin = operation.builtin;
   const Arguments& call = operation.call;
   Holes& holes = flow.before[0];
   to_elements(holes, size_of(builtin.type));
-  if (builtin.op == Op::first && count(builtin.type, call.a, 0, holes.front().begin) != 0) return;
-  if (builtin.op == Op::last && count(builtin.type, call.a, holes.back().end, call.n) != 0) return;
+  if (builtin.op == Op::first && count_set(builtin, call.a, 0, holes.front().begin) != 0) return;
+  if (builtin.op == Op::last && count_set(builtin, call.a, holes.back().end, call.n) != 0) return;
   (builtin.has_dst ? flow.after[1] : flow.returned)
       .push_back({0, operation.accesses[1].region.bytes, holes.front().origin});
 }
@@ -111,14 +103,19 @@ void pack(const Operation& operation, Flow& flow) {
   const Word size = size_of(builtin.type);
   const Word header = builtin.op == Op::select ? select_header_bytes / size : 0;
   const Result result(flow.after[2], size);
-  for (Holes& holes : flow.before) to_elements(holes, size);
+  to_elements(flow.before[0], size);
+  if (builtin.bit_mask) {
+    for (Hole& hole : flow.before[1]) hole = {8 * hole.begin, 8 * hole.end, hole.origin};
+  } else {
+    to_elements(flow.before[1], size);
+  }
   const Holes& mask = flow.before[1];
   const Word known = mask.empty() ? call.n : mask.front().begin;
   Word read = 0;
   Word kept = header;
   const auto place_of = [&](Word element) {
     element = std::max(read, std::min(element, known));
-    return kept += count(builtin.type, call.b, std::exchange(read, element), element);
+    return kept += count_set(builtin, call.b, std::exchange(read, element), element);
   };
   for (const Hole& hole : flow.before[0]) {
     const Word begin = place_of(hole.begin);
@@ -145,7 +142,7 @@ void pool(const Operation& operation, Flow& flow) {
   const Word size = size_of(operation.builtin.type);
   const Word rows = pooled_height(x);
   const Word columns = pooled_width(x);
-  const Result result(flow.after[1], size);
+  const Result result(flow.after[2], size);
   const auto first_window = [](Word at, Word length, Word stride) {
     return at < length ? 0 : (at - length) / stride + 1;
   };
@@ -164,6 +161,7 @@ void pool(const Operation& operation, Flow& flow) {
       }
     });
   }
+  if (operation.builtin.op == Op::max_value_index) flow.after[1] = flow.after[2];
 }
 
 // A gradient with a hole reaches the pixel at its index. An index with one may reach any.
@@ -211,6 +209,43 @@ void transpose(const Operation& operation, Flow& flow) {
   }
 }
 
+// Where a rotation, a mirror or a padding puts an element.
+Word place_of(Op op, const Arguments& x, Word element) {
+  const Word channels = op == Op::pad ? x.channels : 1;
+  const Word row = element / channels / x.width;
+  const Word column = element / channels % x.width;
+  if (op == Op::mirror) return row * x.width + x.width - 1 - column;
+  if (op == Op::rotate90) return column * x.height + x.height - 1 - row;
+  if (op == Op::rotate180) return x.height * x.width - 1 - element;
+  if (op == Op::rotate270) return (x.width - 1 - column) * x.height + row;
+  return ((x.kh + row) * (x.kw + x.width + x.stride_w) + x.kw + column) * channels +
+         element % channels;
+}
+
+void arrange(const Operation& operation, Flow& flow) {
+  const Word size = size_of(operation.builtin.type);
+  const Result result(flow.after[1], size);
+  to_elements(flow.before[0], size);
+  for (const Hole& hole : flow.before[0]) {
+    for (Word element = hole.begin; element < hole.end; ++element) {
+      const Word place = place_of(operation.builtin.op, operation.call, element);
+      result.add(place, place + 1, hole.origin);
+    }
+  }
+}
+
+void lookup(const Operation& operation, Flow& flow) {
+  const Word size = size_of(operation.builtin.type);
+  const Result result(flow.after[2], size);
+  for (Holes& holes : flow.before) to_elements(holes, size);
+  for (Word i = 0; i < operation.call.n && !flow.before[1].empty(); ++i) {
+    Word index = 0;
+    std::memcpy(&index, as(operation.call.a + i * size), size);
+    if (const Hole* const hole = hole_at(flow.before[1], index)) result.add(i, i + 1, hole->origin);
+  }
+  for (const Hole& hole : flow.before[0]) result.add(hole.begin, hole.end, hole.origin);
+}
+
 }  // namespace
 
 void Flow::carry(const Operation& operation, Generation generation) {
@@ -239,6 +274,16 @@ void Flow::carry(const Operation& operation, Generation generation) {
       return unpool(operation, *this);
     case Shape::transpose:
       return transpose(operation, *this);
+    case Shape::arrange:
+      return arrange(operation, *this);
+    case Shape::lookup:
+      return lookup(operation, *this);
+    case Shape::compare_to_bits:
+      for (Holes& holes : before) {
+        to_elements(holes, 8 * size);
+        after[2].insert(after[2].end(), holes.begin(), holes.end());
+      }
+      return;
     case Shape::atomic:  // the addend, the target, and the old values
       after[1] = after[2] = before[1];
       after[1].insert(after[1].end(), before[0].begin(), before[0].end());

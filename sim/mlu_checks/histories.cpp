@@ -4,39 +4,35 @@
 #include <bit>
 
 namespace presil::mlu {
+namespace {
+
+constexpr int slot_bits = 12;
+
+}  // namespace
 
 void Histories::clear() {
   touches_.clear();
   starts_.assign(empty + 2, 0);
-  slots_.assign(256, 0);
-}
-
-Histories::Id& Histories::slot_of(std::span<const Touch> touches) {
-  std::uint64_t hash = 0;
-  for (const Touch& touch : touches) {
-    for (const std::uint64_t half : std::bit_cast<std::array<std::uint64_t, 2>>(touch)) {
-      hash = (hash ^ hash >> 29 ^ half) * 0x9e3779b97f4a7c15;
-    }
-  }
-  for (hash >>= 32;; ++hash) {
-    Id& slot = slots_[hash & (slots_.size() - 1)];
-    if (slot == 0 || std::ranges::equal((*this)[slot], touches)) return slot;
-  }
+  slots_.resize(1 << slot_bits);
 }
 
 Histories::Id Histories::add(std::span<const Touch> touches) {
+  using Words = std::array<std::uint64_t, 2>;
   if (touches.empty()) return empty;
-  if (2 * count() > slots_.size()) {
-    slots_.assign(4 * slots_.size(), 0);
-    for (Id id = empty + 1; id < count(); ++id) slot_of((*this)[id]) = id;
+  std::uint64_t hash = 0;
+  for (const Touch& touch : touches) {
+    const auto [low, high] = std::bit_cast<Words>(touch);
+    hash = (std::rotl(hash, 23) + low * 0x9e3779b97f4a7c15 + high) * 0xd6e8feb86659fd93;
   }
-  Id& slot = slot_of(touches);
-  if (slot == 0) {
-    slot = count();
-    touches_.insert(touches_.end(), touches.begin(), touches.end());
-    starts_.push_back(touches_.size());
+  Slot& slot = slots_[hash >> (64 - slot_bits)];
+  const auto tag = static_cast<std::uint32_t>(hash >> 20);
+  if (slot.tag == tag && slot.id < count() && std::ranges::equal((*this)[slot.id], touches)) {
+    return slot.id;
   }
-  return slot;
+  slot = {tag, static_cast<Id>(count())};
+  for (const Touch& touch : touches) touches_.push_back(touch);
+  starts_.push_back(touches_.size());
+  return slot.id;
 }
 
 }  // namespace presil::mlu

@@ -1,4 +1,5 @@
-// The lists of accesses that bytes have had, each stored once and known by a number.
+// The lists of accesses that bytes have had, each known by a number. A list that has come up
+// lately keeps its number.
 #pragma once
 
 #include <cstdint>
@@ -27,11 +28,14 @@ class Histories {
   [[nodiscard]] std::size_t touches() const { return touches_.size(); }
 
  private:
-  Id& slot_of(std::span<const Touch> touches);
+  struct Slot {
+    std::uint32_t tag;
+    Id id;
+  };
 
   std::vector<Touch> touches_;
   std::vector<std::size_t> starts_;  // of each list, and the end of the last
-  std::vector<Id> slots_;            // an open hash table, at most half full
+  std::vector<Slot> slots_;          // by hash, the last list that had it
 };
 
 }  // namespace presil::mlu

@@ -19,6 +19,7 @@ unsigned waited_for(Stream stream) {
 
 void Order::begin(const Launch& launch, const Chip& chip) {
   shape_ = launch.shape;
+  is_mlu300_ = chip.arch < 500;
   width_ = shape_.cores();
   clocks_.resize(chip.clusters * JobShape::cluster_width);
 }
@@ -27,6 +28,7 @@ void Order::task_begins(const Core& core) {
   Clock& clock = clocks_[core.own_copy];
   clock.job = core.identity.task_id / shape_.tasks();
   clock.tick = 0;
+  clock.member = core.assignment().member;
   clock.ended = {
       {{always, 0, 0, 0}, {0, always, 0, 0}, {0, 0, always, always}, {0, 0, always, always}}};
   clock.known.assign(width_, 0);
@@ -48,7 +50,7 @@ void Order::met(std::span<Core* const> cores) {
   for (const Core* core : cores) {
     Clock& clock = clocks_[core->own_copy];
     fence(clock, all, all);
-    clock.known[core->own_copy % width_] = clock.tick;
+    clock.known[clock.member] = clock.tick;
     std::ranges::transform(joined, clock.known, joined.begin(), std::ranges::max);
   }
   for (const Core* core : cores) clocks_[core->own_copy].known = joined;
@@ -86,6 +88,18 @@ Route Order::route_of(const Operation& operation) {
   const bool within_nram = std::ranges::all_of(
       operation.accesses, [](const Access& access) { return access.space == Space::nram; });
   return within_nram ? Route::nram_move : Route::move;
+}
+
+Touch Order::simplified(Touch touch) const {
+  const Clock& clock = clocks_[touch.core];
+  if (has_ended(touch)) {
+    touch.tick = 0;
+  } else if (touch.tick < std::ranges::min(clock.ended[index(touch.route)])) {
+    // Other cores know of this one's clock only what it was at a barrier.
+    const std::uint32_t barrier = clock.known[clock.member];
+    if (touch.tick >= barrier) touch.tick = barrier;
+  }
+  return touch;
 }
 
 std::string Order::name_of_core(const Touch& touch) const {

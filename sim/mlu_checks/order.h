@@ -56,12 +56,21 @@ class Order {
   [[nodiscard]] bool before(const Touch& earlier, const Touch& now) const {
     if (earlier.job != now.job) return false;
     const Clock& clock = clocks_[now.core];
-    if (earlier.core != now.core) return earlier.tick < clock.known[earlier.core % width_];
+    if (earlier.core != now.core) return earlier.tick < clock.known[clocks_[earlier.core].member];
     return earlier.tick < clock.ended[index(earlier.route)][index(now.route)];
   }
   [[nodiscard]] bool has_ended(const Touch& touch) const {
     return clocks_[touch.core].job != touch.job;
   }
+
+  // Of one core's accesses. Cambricon's header for MLU300 makes an async NRAM2NRAM a plain one, and
+  // its later guide does not.
+  [[nodiscard]] bool is_disputed(const Touch& one, const Touch& other) const {
+    return is_mlu300_ && std::min(one.route, other.route) == Route::program &&
+           std::max(one.route, other.route) == Route::nram_move;
+  }
+  // The access with the earliest tick that no later access can tell from its own.
+  [[nodiscard]] Touch simplified(Touch touch) const;
 
   [[nodiscard]] std::string name_of_core(const Touch& touch) const;
   // What would order two accesses that are not.
@@ -74,6 +83,7 @@ class Order {
   struct Clock {
     std::uint32_t job = 0;
     std::uint32_t tick = 0;
+    int member = 0;
     // Work of one route from before this tick ends before new work of another starts.
     std::array<std::array<std::uint32_t, routes>, routes> ended{};
     std::vector<std::uint32_t> known;  // the same for each member of the job
@@ -83,6 +93,7 @@ class Order {
   static void fence(Clock& clock, Routes earlier, Routes later);
 
   JobShape shape_;
+  bool is_mlu300_ = false;
   int width_ = 1;
   std::vector<Clock> clocks_;
 };

@@ -36,13 +36,13 @@ bool holds_already(const Region& values, std::int64_t offset, std::int64_t at, s
 Races::Races(const Sink& sink, Memory& memory, Sites& sites)
     : shadow_(memory.begin(), Memory::arena_bytes, true),
       sink_(sink),
-      memory_(memory),
       sites_(sites),
       collect_at_(least_garbage) {}
 
 void Races::end() {
   shadow_.clear();
   histories_.clear();
+  reads_.clear();
   collect_at_ = least_garbage;
 }
 
@@ -51,23 +51,78 @@ void Races::forget(const Object& object) {
                  [](Histories::Id old, auto, auto) { return old == 0 ? 0 : Histories::empty; });
 }
 
+// What is before the new access, and conflicts with no more than it does, need not be kept. Of jobs
+// that have ended, one access of each mode races with all that any of them would. Nor are a third
+// job's reads needed, since any writer is in another job than one of two readers.
+template <typename Before>
+Histories::Id Races::extend(std::span<const Touch> history, const Touch& now, Before before) {
+  next_.clear();
+  unsigned ended_modes = 0;
+  const Touch* alike = nullptr;
+  bool two_jobs = false;
+  for (const Touch& earlier : history) {
+    if ((earlier.mode == now.mode || now.mode == Mode::write) && before(earlier)) continue;
+    if (order_.has_ended(earlier)) {
+      const unsigned bit = 1U << static_cast<unsigned>(earlier.mode);
+      if ((std::exchange(ended_modes, ended_modes | bit) & bit) != 0) continue;
+    }
+    if (earlier.mode == now.mode) {
+      two_jobs |= alike != nullptr && alike->job != earlier.job;
+      alike = &earlier;
+    }
+    next_.push_back(earlier);
+  }
+  if (!two_jobs || now.mode == Mode::write) next_.push_back(now);
+  return histories_.add(next_);
+}
+
+bool Races::postpone(const Event& event) {
+  Reads& reads = reads_[&event.object];
+  if (reads.entered) return false;
+  const std::size_t listed = reads.waiting.size() * sizeof(reads.waiting.front());
+  if (event.mode == Mode::read && !event.is_plain && listed < event.object.bytes / 4 + 4096) {
+    reads.waiting.emplace_back(event.region,
+                               order_.touch(event.core, event.site, event.route, event.mode));
+    return true;
+  }
+  reads.entered = true;
+  for (const auto& [region, read] : std::exchange(reads.waiting, {})) {
+    if (histories_.touches() > collect_at_) collect_garbage();
+    const Touch touch = order_.simplified(read);
+    const auto is_before = [&](const Touch& earlier) {
+      return earlier.same_task(touch) && earlier.route == touch.route;
+    };
+    Step last{.from = Shadow::mixed};
+    region.joined().for_each([&](std::int64_t begin, std::int64_t bytes) {
+      shadow_.update(begin, begin + bytes, [&](Histories::Id from, auto, auto) {
+        if (from != last.from) last = {0, from, extend(histories_[from], touch, is_before)};
+        return last.to;
+      });
+    });
+  }
+  return false;
+}
+
 void Races::access(const Event& event) {
+  if (event.object.space == Space::gdram && postpone(event)) return;
   if (histories_.touches() > collect_at_) collect_garbage();
   Step last{.from = Shadow::mixed};
   std::int64_t offset = 0;
-  const Region region = event.access.region.joined();
-  region.for_each([&](std::int64_t start, std::int64_t bytes) {
-    shadow_.update(start, start + bytes,
-                   [&](Histories::Id from, Shadow::Address begin, Shadow::Address end) {
-                     if (from == last.from) return last.to;
-                     const Step& step = steps_[slot(event.key, from)];
-                     if (step.key != event.key || step.from != from || step.era != era_) {
-                       return advance(event, from, {begin, end, offset + word(as(begin)) - start});
-                     }
-                     last = step;
-                     return step.to;
-                   });
-    offset += bytes;
+  event.region.joined().for_each([&](std::int64_t start, std::int64_t bytes) {
+    const std::int64_t done = std::exchange(offset, offset + bytes);
+    if (bytes == 4 && start % 4 == 0 && repeat<4, true>(start, event.key)) return;
+    if (bytes == 2 && start % 2 == 0 && repeat<2, true>(start, event.key)) return;
+    shadow_.update(
+        start, start + bytes, [&](Histories::Id from, Shadow::Address begin, Shadow::Address end) {
+          if (from == last.from) return last.to;
+          const Step& step = steps_[slot(event.key, from)];
+          if (step.key != event.key + era_ || step.from != from) {
+            return advance(event, from,
+                           {begin, end, done + static_cast<std::int64_t>(begin - start)});
+          }
+          last = step;
+          return step.to;
+        });
   });
   if (clashes_.empty()) return;
   for (const Clash& clash : std::exchange(clashes_, {})) report_clash(event, clash);
@@ -89,7 +144,7 @@ void Races::find_clashes(const Event& event, const Touch& now, std::span<const T
     bool same_value = others && now.mode == Mode::write && event.bytes != nullptr &&
                       (earlier.mode == Mode::write || earlier.mode == Mode::echo);
     if (same_value && !unchanged) {
-      unchanged = holds_already(*event.bytes, run.offset, word(as(run.begin)),
+      unchanged = holds_already(*event.bytes, run.offset, static_cast<std::int64_t>(run.begin),
                                 static_cast<std::int64_t>(run.end - run.begin));
     }
     same_value = same_value && *unchanged;
@@ -117,30 +172,11 @@ Histories::Id Races::advance(const Event& event, Histories::Id from, const Run& 
     now.mode = Mode::echo;
   }
 
-  // What is before the new access, and conflicts with no more than it does, need not be kept. Of
-  // jobs that have ended, one access of each mode races with all that any of them would.
-  next_.clear();
-  unsigned ended_modes = 0;
-  int other_jobs = 0;
-  for (const Touch& earlier : history) {
-    const bool alike = earlier.mode == now.mode;
-    if (now.mode == Mode::write && !rewrites_) break;
-    if ((alike || now.mode == Mode::write) && order_.before(earlier, now)) continue;
-    if (order_.has_ended(earlier)) {
-      const unsigned bit = 1U << static_cast<unsigned>(earlier.mode);
-      if ((std::exchange(ended_modes, ended_modes | bit) & bit) != 0) continue;
-    }
-    if (alike && std::ranges::any_of(next_, [&](const Touch& kept) {
-          return kept.mode == now.mode && kept.job != earlier.job;
-        })) {
-      ++other_jobs;
-    }
-    next_.push_back(earlier);
-  }
-  // Nor need a third job's reads, since any writer is in another job than one of two readers.
-  if (other_jobs == 0 || now.mode == Mode::write) next_.push_back(now);
-  const Histories::Id to = histories_.add(next_);
-  if (!rewrites_) steps_[slot(event.key, from)] = {event.key, era_, from, to};
+  const Histories::Id to =
+      now.mode == Mode::write && !rewrites_
+          ? histories_.add({&now, 1})
+          : extend(history, now, [&](const Touch& earlier) { return order_.before(earlier, now); });
+  if (!rewrites_) steps_[slot(event.key, from)] = {event.key + era_, from, to};
   return to;
 }
 
@@ -152,7 +188,7 @@ void Races::report_clash(const Event& event, const Clash& clash) {
       reported_.try_emplace({now.site, earlier.site, streams, clash.same_value});
   Finding& finding = known->second;
   if (added) {
-    const Object& object = *memory_.find(clash.begin);
+    const Object& object = event.object;
     const Site& other = sites_[earlier.site];
     const std::string mine =
         fmt::format("{}: {} {} {}", event.core.name(), doer(sites_[now.site].builtin),
@@ -172,22 +208,28 @@ void Races::report_clash(const Event& event, const Clash& clash) {
         .stack = event.core.stack(),
         .others = {{fmt::format("{} {} them here", doer(other.builtin), verb_of(earlier.mode)),
                     other.stack}}};
+    if (streams && order_.is_disputed(earlier, now)) {
+      finding.severity = Severity::warning;
+      finding.fix += "; MLU300 may run an async NRAM2NRAM in program order, and MLU590 does not";
+    }
     add_lifetime(finding, object);
   }
   report_again(sink_, event.core, finding);
 }
 
-// Keeps the histories that some byte still has.
+// Keeps the histories that some byte still has, and merges those that have become alike.
 void Races::collect_garbage() {
   Histories live;
   std::vector<Histories::Id> renamed(histories_.count());
   shadow_.rename([&](Histories::Id old) {
-    if (renamed[old] == 0) renamed[old] = live.add(histories_[old]);
-    return renamed[old];
+    if (renamed[old] != 0) return renamed[old];
+    next_.clear();
+    for (const Touch& touch : histories_[old]) next_.push_back(order_.simplified(touch));
+    return renamed[old] = live.add(next_);
   });
   histories_ = std::move(live);
-  collect_at_ = least_garbage + 2 * histories_.touches() + shadow_.entries() / 8;
-  ++era_;
+  collect_at_ = least_garbage + 2 * histories_.touches() + shadow_.entries() / 16;
+  era_ += era_step;
 }
 
 }  // namespace presil::mlu

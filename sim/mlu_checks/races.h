@@ -23,41 +23,52 @@ class Races {
   void end();
   void task_begins(const Core& core) { order_.task_begins(core); }
   void forget(const Object& object);  // a new task has it
-  void turn_begins() { ++era_; }
+  void turn_begins() { era_ += era_step; }
   void met(std::span<Core* const> cores) { order_.met(cores); }
   void wait(const Core& core, const Operation& operation) {
-    if (order_.wait(core, operation)) ++era_;
+    if (order_.wait(core, operation)) era_ += era_step;
   }
 
   struct Event {
     const Core& core;
-    const Access& access;
+    const Object& object;  // has all of the region
+    const Region& region;
     Sites::Id site;
     Route route;
     Mode mode;
-    std::uint64_t key;    // stands for the site and the mode
+    std::uint64_t key;    // stands for the site, the route and the mode
     const Region* bytes;  // what a write stores, if that is known
+    bool is_plain;
   };
   void access(const Event& event);
 
-  // Takes a plain access if its step is known.
-  template <unsigned bytes>
+  // Takes an access of 1, 2, 4 or 8 aligned bytes if its step is known. With `splits` it takes
+  // more, and calls other functions.
+  template <unsigned bytes, bool splits>
   [[gnu::always_inline]] bool repeat(Shadow::Address at, std::uint64_t key) {
-    const Histories::Id from = shadow_.get<bytes>(at);
-    const Step& step = steps_[slot(key, from)];
-    if (step.key != key || step.from != from || step.era != era_) return false;
-    if (step.to == from) return true;
-    if (shadow_.is_unused(at)) return false;  // its object may still be hidden
-    shadow_.set<bytes>(at, step.to);
+    Shadow::Leaf<bytes> leaf = shadow_.leaf<bytes>(at);
+    const Step& step = steps_[slot(key, leaf.value)];
+    if (step.key != key + era_ || step.from != leaf.value) return false;
+    if (step.to == leaf.value) return true;
+    if (leaf.own == nullptr) {
+      // The object of an unused page may be hidden, or have reads that wait.
+      if (!splits || shadow_.is_unused(at)) return false;
+      leaf = shadow_.part<bytes>(at);
+    }
+    leaf.set(step.to);
     return true;
   }
 
  private:
   struct Step {
-    std::uint64_t key = 0;
-    std::uint64_t era = 0;
+    std::uint64_t key = 0;  // plus the era
     Histories::Id from = 0;
     Histories::Id to = 0;
+  };
+  // Builtins' reads of a buffer are only listed, until it has another access or the list is long.
+  struct Reads {
+    std::vector<std::pair<Region, Touch>> waiting;
+    bool entered = false;
   };
   struct Clash {
     Touch earlier;
@@ -71,11 +82,15 @@ class Races {
     std::int64_t offset;  // within the access
   };
 
+  static constexpr std::uint64_t era_step = 0x9e3779b97f4a7c15;
   static constexpr std::size_t step_count = 1024;
   static std::size_t slot(std::uint64_t key, Histories::Id from) {
     return (key + from * 0x61) & (step_count - 1);
   }
 
+  bool postpone(const Event& event);
+  template <typename Before>
+  Histories::Id extend(std::span<const Touch> history, const Touch& now, Before before);
   Histories::Id advance(const Event& event, Histories::Id from, const Run& run);
   void find_clashes(const Event& event, const Touch& now, std::span<const Touch> history,
                     const Run& run);
@@ -83,14 +98,14 @@ class Races {
   void collect_garbage();
 
   Shadow shadow_;
-  std::uint64_t era_ = 1;  // changes when a remembered step may no longer hold
+  std::uint64_t era_ = era_step;  // changes when a remembered step may no longer hold
   std::array<Step, step_count> steps_;
   const Sink& sink_;
-  Memory& memory_;
   Sites& sites_;
   Order order_;
   Histories histories_;
   std::size_t collect_at_;
+  std::unordered_map<const Object*, Reads> reads_;
   std::vector<Touch> next_;
   std::vector<Clash> clashes_;  // of the access in hand
   bool rewrites_ = false;       // it stores what another core has stored there

@@ -62,8 +62,12 @@ bool reads_stay_ahead(const Operation& operation, const Region& source, const Re
     case Shape::pool:  // a window is read whole before its result is written
       return target.begin <= source.begin ||
              pooled_height(operation.call) * pooled_width(operation.call) == 1;
-    case Shape::unpool:
+    case Shape::lookup:
+      return source.begin == operation.call.a && target.begin <= source.begin;
     case Shape::indexed:
+      return source == target;
+    case Shape::unpool:
+    case Shape::arrange:
       return false;
     default:
       return target.begin <= source.begin;
@@ -151,6 +155,7 @@ void Rules::mlu200_lengths(const Core& core, const Operation& operation) const {
     case Shape::block_sum:
     case Shape::search:
     case Shape::pack:
+    case Shape::compare_to_bits:
       return require("the count", call.n, size);
     case Shape::pool:
     case Shape::unpool:

@@ -9,13 +9,16 @@ namespace presil::mlu {
 namespace {
 
 constexpr std::uint64_t node_entries = std::uint64_t{1} << 33;
-constexpr std::uint64_t kept_bytes = 64 << 20;  // of nodes, from one launch to the next
+constexpr std::uint64_t first_small_pages = 1 << 18;  // entries
+constexpr std::uint64_t kept_bytes = 64 << 20;        // of nodes, from one launch to the next
 
 }  // namespace
 
 Shadow::Shadow(Address begin, std::uint64_t bytes, bool lists_pages)
     : mapped_bytes_((node_entries + index<0>(bytes)) * sizeof(Value)), lists_pages_(lists_pages) {
   nodes_ = reinterpret_cast<Value*>(reserve(mapped_bytes_));
+  madvise(nodes_ + first_small_pages, (node_entries - first_small_pages) * sizeof(Value),
+          MADV_HUGEPAGE);
   pages_ = reinterpret_cast<Value*>(reinterpret_cast<Address>(nodes_ + node_entries) -
                                     index<0>(begin) * sizeof(Value));
 }
@@ -46,19 +49,11 @@ void Shadow::note_use(Address begin, Address end) {
   }
 }
 
-Shadow::Value Shadow::split(Value value, int level, std::size_t width) {
-  Value branch = unused_.at(level);
-  if (branch != 0) {
-    unused_.at(level) = *children(branch);
-  } else {
-    if (taken_ + width > node_entries) {
-      throw Fault{Kind::unsupported, "the checks need more than 32 GiB", "run with --check off"};
-    }
-    branch = mixed + taken_ / node_unit;
-    taken_ += width;
+Shadow::Value Shadow::grow(std::size_t width) {
+  if (taken_ + width > node_entries) {
+    throw Fault{Kind::unsupported, "the checks need more than 32 GiB", "run with --check off"};
   }
-  std::fill_n(children(branch), width, value);
-  return branch;
+  return mixed + std::exchange(taken_, taken_ + width) / node_unit;
 }
 
 }  // namespace presil::mlu

@@ -48,29 +48,38 @@ class Shadow {
     return gather<0>(pages_, begin, end);
   }
 
-  // The number that these 1, 2, 4 or 8 aligned bytes share, else something from `mixed` up.
+  // Where 1, 2, 4 or 8 aligned bytes have their number.
   template <unsigned bytes>
-  [[nodiscard, gnu::always_inline]] Value get(Address at) const {
-    Value value = pages_[at >> shifts[0]];
-    if (value < mixed) return value;
+  struct Leaf {
+    Value value;  // from `mixed` up if they differ
+    Value* own;   // null if they share it with other bytes
+
+    void set(Value number) const {
+      own[0] = number;
+      if constexpr (bytes == 2 || bytes == 8) own[1] = number;
+    }
+  };
+  template <unsigned bytes>
+  [[nodiscard, gnu::always_inline]] Leaf<bytes> leaf(Address at) const {
+    Value value = pages_[index<0>(at)];
+    if (value < mixed) return {value, nullptr};
     value = children(value)[index<1>(at)];
-    if (value < mixed) return value;
-    const Value* entry = children(value) + index<2>(at);
+    if (value < mixed) return {value, nullptr};
+    Value* entry = children(value) + index<2>(at);
     if constexpr (bytes < 4) {
-      if (*entry < mixed) return *entry;
+      if (*entry < mixed) return {*entry, nullptr};
       entry = children(*entry) + index<3>(at);
     }
-    return (bytes == 2 || bytes == 8) && entry[0] != entry[1] ? mixed : *entry;
+    return {(bytes == 2 || bytes == 8) && entry[0] != entry[1] ? mixed : *entry, entry};
   }
   // Whether the address's whole page is 0.
   [[nodiscard]] bool is_unused(Address at) const { return pages_[index<0>(at)] == 0; }
-  // For bytes that get() has found to share a number, on a page that is in use.
+  // Gives a leaf's bytes a place of their own. Their page must be in use.
   template <unsigned bytes>
-  [[gnu::always_inline]] void set(Address at, Value value) {
+  Leaf<bytes> part(Address at) {
     Value* entry = open<1>(*open<0>(pages_[index<0>(at)], at), at);
     if constexpr (bytes < 4) entry = open<2>(*entry, at);
-    entry[0] = value;
-    if constexpr (bytes == 2 || bytes == 8) entry[1] = value;
+    return {*entry, entry};
   }
 
   // Gives each number but 0 a new one.
@@ -106,20 +115,33 @@ class Shadow {
   }
 
   void note_use(Address begin, Address end);
-  Value split(Value value, int level, std::size_t width);
+  Value grow(std::size_t width);
+
+  template <int level>
+  Value split(Value value) {
+    Value branch = unused_[level];
+    if (branch != 0) {
+      unused_[level] = *children(branch);
+    } else {
+      branch = grow(width<level>);
+    }
+    std::fill_n(children(branch), width<level>, value);
+    return branch;
+  }
 
   // The entry below this one that has the address; a leaf is split first.
   template <int level>
   [[gnu::always_inline]] Value* open(Value& entry, Address at) {
     if (entry < mixed) [[unlikely]]
-      entry = split(entry, level + 1, width<level + 1>);
+      entry = split<level + 1>(entry);
     return children(entry) + index<level + 1>(at);
   }
 
   template <int level>
   void join(Value& entry) {
     Value* const below = children(entry);
-    Value differ = below[0] & mixed;
+    if (below[0] != below[width<level + 1> - 1] || below[0] >= mixed) return;
+    Value differ = 0;
     for (std::size_t i = 0; i < width<level + 1>; ++i) differ |= below[i] ^ below[0];
     if (differ != 0) return;
     const Value branch = std::exchange(entry, below[0]);
@@ -136,7 +158,8 @@ class Shadow {
         begin = head;
       }
     }
-    entry = std::fill_n(entry, (end - begin) / span<level>, value);
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (Address left = (end - begin) / span<level>; left != 0; --left) *entry++ = value;
     if constexpr (level < levels - 1) {
       if (const Address tail = end & -span<level>; tail != end && begin != end) {
         fill<level + 1>(open<level>(*entry, tail), tail, end, value);
@@ -167,20 +190,26 @@ class Shadow {
   }
 
   template <int level>
-  Value gather(const Value* entries, Address begin, Address end) const {
+  [[gnu::always_inline]] Value gather(const Value* entries, Address begin, Address end) const {
     const Value* const first = entries + index<level>(begin);
     const Value* const last = entries + index<level>(end - 1);
-    if (first == last && *first < mixed) return *first;
     Value found = 0;
-    for (const Value* entry = first; entry <= last; ++entry) found |= *entry;
-    if constexpr (level < levels - 1) {
+    if (last - first >= 8) {
+      for (const Value* entry = first; entry <= last; ++entry) found |= *entry;
       if (found < mixed) return found;
       found = 0;
-      for (const Value* entry = first; entry <= last; ++entry) {
-        const Address next = std::min(end, (begin | (span<level> - 1)) + 1);
-        found |= *entry < mixed ? *entry : gather<level + 1>(children(*entry), begin, next);
-        begin = next;
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (const Value* entry = first; entry <= last; ++entry) {
+      Value value = *entry;
+      if constexpr (level < levels - 1) {
+        if (value >= mixed) {
+          const Address start = (begin & -span<level>)+(entry - first) * span<level>;
+          value = gather<level + 1>(children(value), std::max(begin, start),
+                                    std::min(end, start + span<level>));
+        }
       }
+      found |= value;
     }
     return found;
   }

@@ -29,11 +29,9 @@ void Unwritten::remove(const Object& object) {
   shadow.assign(word(object.begin), word(object.begin + object.bytes), 0);
 }
 
-bool Unwritten::has_holes(const Region& region) const {
-  if (region.bytes == 0 || !memory_.contains(region.begin)) return false;
+bool Unwritten::strided_has_holes(const Region& region) const {
   const std::int64_t low = region.low();
   const std::int64_t high = region.high();
-  if (region.segments() == 1) return shadow.bits(low, high) > marks;
   // The gaps are quicker to include than to skip, unless they are many pages long.
   if ((high - low) >> 16 < region.segments() && shadow.bits(low, high) <= marks) return false;
   Value found = 0;
@@ -49,8 +47,8 @@ void Unwritten::find_holes(const Region& region, Holes& holes) {
   region.joined().for_each([&](std::int64_t start, std::int64_t bytes) {
     shadow.visit(start, start + bytes, [&](Value value, Address begin, Address end) {
       if (value <= marks) return;
-      const Hole hole{offset + word(as(begin)) - start, offset + word(as(end)) - start,
-                      value >> origin_shift};
+      const Hole hole{offset + static_cast<std::int64_t>(begin - start),
+                      offset + static_cast<std::int64_t>(end - start), value >> origin_shift};
       if (!holes.empty() && holes.back().end == hole.begin && holes.back().origin == hole.origin) {
         holes.back().end = hole.end;
       } else {
@@ -101,6 +99,7 @@ void Unwritten::operation(const Core& core, const Operation& operation) {
     return;
   }
 
+  if (accesses.front().steers) return use(core, accesses.front(), &operation.builtin, true);
   flow_.returned.clear();
   for (std::size_t i = 0; i < Flow::most_accesses; ++i) {
     flow_.before.at(i).clear();

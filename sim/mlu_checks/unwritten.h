@@ -56,7 +56,12 @@ class Unwritten {
     auto operator<=>(const Origin&) const = default;
   };
 
-  [[nodiscard]] bool has_holes(const Region& region) const;
+  [[nodiscard]] bool has_holes(const Region& region) const {
+    if (region.bytes == 0 || !memory_.contains(region.begin)) return false;
+    if (region.segments() != 1) return strided_has_holes(region);
+    return shadow.bits(region.begin, region.begin + region.bytes) > marks;
+  }
+  [[nodiscard]] bool strided_has_holes(const Region& region) const;
   void find_holes(const Region& region, Holes& holes);
   void write(const Region& region, const Holes& holes, Sites::Id site);
   Value number_of(const Origin& origin);

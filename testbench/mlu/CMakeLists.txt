@@ -17,16 +17,17 @@ mlu_program(execution ${both} --bang-mlu-arch=mtp_220 --bang-mlu-arch=mtp_290
             --bang-mlu-arch=mtp_592)
 mlu_program(faults)
 mlu_program(helpers ${both} -O2)
+mlu_program(modern --bang-mlu-arch=mtp_592)
 mlu_program(printing)
-mlu_program(races)
+mlu_program(races --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_592)
 mlu_program(rules ${both})
 mlu_program(timing)
 
 presil_test(mlu_builtins_test
-  SOURCES elementwise_test.cpp oracle.cpp rig.cpp structured_test.cpp
+  SOURCES arrange_test.cpp elementwise_test.cpp oracle.cpp rig.cpp structured_test.cpp
   USES mlu_chips mlu_core hwy::hwy PkgConfig::MPFR)
 presil_test(mlu_test
-  SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp kernels_test.cpp manual_test.cpp
+  SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp manual_test.cpp
           printf_test.cpp timing_test.cpp
   USES cc_driver cnrt device_printf
   NEEDS mlu_programs presil describe_builtins)

@@ -180,6 +180,9 @@ TEST_F(MluCompiler, ErrorsNameTheUsersLine) {
               testing::AllOf(HasSubstr("bad.mlu:2:3: error"), HasSubstr("'__bang_frobnicate'")));
   EXPECT_THAT(refusal(start + "\n  asm volatile(\"sync; warp.shuffle %0;\" :: \"r\"(p));\n}"),
               HasSubstr("bad.mlu:3:3: error: unknown asm instruction 'warp.shuffle'"));
+  EXPECT_THAT(refusal(start + "  __bang_relu((bfloat16_t*)p, (bfloat16_t*)p, 64);\n}"),
+              HasSubstr("bad.mlu:2:3: error: mlu370 has no __bang_relu of bfloat16_t; it needs "
+                        "__BANG_ARCH__ >= 500"));
   EXPECT_THAT(refusal(start + "  free(p);\n}"),
               HasSubstr("bad.mlu:2:3: error: device code calls the host function 'free'"));
   EXPECT_THAT(refusal("float scale;\n" + start + "  *p = scale;\n}"),

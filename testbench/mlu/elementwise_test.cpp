@@ -41,18 +41,53 @@ class Elementwise : public Rig {
     return {nearest, std::max(units * format.spacing(nearest), floor)};
   }
 
+  static double whole(const std::string& name, std::int64_t a, std::int64_t b, const Format& f) {
+    if (name == "div") return static_cast<double>(b == 0 ? -1 : a / b);
+    if (name == "rem") return static_cast<double>(b == 0 ? a : a % b);
+    const int width = 8 * f.bytes;
+    const auto shift = static_cast<int>((b % width + width) % width);
+    const double bits = f.bits(static_cast<double>(a));
+    if (name == "sll") return std::fmod(std::ldexp(bits, shift), std::ldexp(1, width));
+    const bool fills = name == "sra" && bits >= std::ldexp(1, width - 1);
+    return std::floor(std::ldexp(bits - (fills ? std::ldexp(1, width) : 0), -shift));
+  }
+
   [[nodiscard]] Wanted element(const std::string& name, double a, double b, const Format& f) const {
     const bool any_nan = std::isnan(a) || std::isnan(b);
     const auto truth = [](bool holds) { return Wanted{holds ? 1.0 : 0.0}; };
     if (name == "add") return {compute('+', a, b, f)};
     if (name == "sub") return {compute('-', a, b, f)};
     if (name == "mul") return {compute('*', a, b, f)};
+    if (!f.is_real && (name == "div" || name == "rem" || name == "sll" || name.starts_with("sr"))) {
+      return {f.value(
+          f.bits(whole(name, static_cast<std::int64_t>(a), static_cast<std::int64_t>(b), f)))};
+    }
     if (name == "div") return {compute('/', a, b, f)};
     if (name == "square") return {compute('*', a, a, f)};
     if (name == "recip") return {compute('/', 1, a, f)};
     if (name == "add_tz") return {arithmetic('+', a, b, f, mlu200, "tz")};
-    if (name == "maxeq") return {any_nan ? NAN : std::max(a, b), either_zero};
-    if (name == "mineq") return {any_nan ? NAN : std::min(a, b), either_zero};
+    if (name == "maximum") return {std::isnan(a) ? b : (b > a ? b : a), either_zero};
+    if (name == "minimum") return {std::isnan(a) ? b : (b < a ? b : a), either_zero};
+    if (name == "floor") return {std::floor(a)};
+    if (name == "ceil") return {std::ceil(a)};
+    if (name == "sqrt") return approximate(std::sqrt(a), f);
+    if (name == "rsqrt") return approximate(1 / std::sqrt(a), f);
+    if (name == "hypot") return approximate(std::hypot(a, b), f);
+    if (name == "tanh") return approximate(std::tanh(a), f);
+    if (name == "pow2" || name == "log2") {
+      const double exact = name == "pow2" ? std::exp2(a) : std::log2(a);
+      const Wanted near = approximate(exact, f);
+      const double power = name == "pow2" ? a : exact;
+      return power == std::floor(power) && std::abs(power) < 14 ? Wanted{near.value} : near;
+    }
+    if (name.starts_with("gelu")) {
+      const double inner = std::sqrt(2 / M_PI) * (a + 0.044715 * a * a * a);
+      return approximate(a < -20 ? -0.0 : a * (1 + std::tanh(inner)) / 2, f, 1e-7);
+    }
+    if (name == "maxeq" || name == "nan_maximum")
+      return {any_nan ? NAN : std::max(a, b), either_zero};
+    if (name == "mineq" || name == "nan_minimum")
+      return {any_nan ? NAN : std::min(a, b), either_zero};
     if (name == "eq") return truth(a == b);
     if (name == "ne") return truth(a != b);
     if (name == "lt") return truth(a < b);
@@ -93,8 +128,9 @@ class Elementwise : public Rig {
 
   void test_map(const Builtin& builtin, int round, std::int64_t n, std::int64_t period) {
     static const std::regex decoration(
-        "^__bang_(cycle_|active_|taylor4_)?|(_scalar|_const|hp|ual)$");
-    const std::string name = std::regex_replace(builtin.name, decoration, "");
+        "^__(bang|cn_vector)_(cycle_|active_|taylor4_)?|(_scalar|_const|hp|ual|_less_0|_f32)$");
+    const std::string name =
+        builtin.name == "__bang_log" ? "log2" : std::regex_replace(builtin.name, decoration, "");
     const bool cyclic = builtin.name.starts_with("__bang_cycle_");
     const bool scalar = builtin.b == Operand::scalar;
     const Array a = array(type_of(builtin), n + 4);
@@ -104,7 +140,11 @@ class Elementwise : public Rig {
       expect_element(name, dst + i, a + i, b + (scalar ? 0 : (cyclic ? i % period : i)));
     }
     const std::int64_t second = scalar ? bits(b) : b.address;
-    if (name == "relun") {
+    if (builtin.name.starts_with("__cn_")) {
+      std::vector<std::int64_t> arguments{n, dst.address, a.address, second};
+      arguments.resize(builtin.fields.size());
+      call(builtin, arguments);
+    } else if (name == "relun") {
       call(builtin, {dst.address, a.address, n, second});
     } else if (builtin.name.starts_with("__bang_taylor4")) {
       call(builtin, {dst.address, a.address, 0, 0, n});
@@ -147,11 +187,14 @@ class Elementwise : public Rig {
 
   void test_conversion(const Builtin& builtin, const std::smatch& name, int round, std::int64_t n) {
     const auto type = [](const std::string& word) {
-      return word == "int" ? "int32_t" : (word.starts_with("int") ? word + "_t" : word);
+      if (word == "int" || word == "s32") return std::string("int32_t");
+      if (word == "uchar") return std::string("uint8_t");
+      if (word == "f32") return std::string("float");
+      return word == "float" || word == "half" ? word : word + "_t";
     };
     const Array src = array(type(name[1]), 4 * n + 4);
     const Array dst = destination(round, type(name[2]), n, src, src + (n + 3) / 4 * 4);
-    const bool scaled = !src.format.is_real || !dst.format.is_real;
+    const bool scaled = builtin.fields.size() == 4;
     const int position = scaled ? std::array{0, 0, 0, 3, -5, 127, -127, 0}.at(round % 8) : 0;
     for (std::int64_t i = 0; i < n; ++i) {
       const double x = value(src + i);
@@ -160,18 +203,21 @@ class Elementwise : public Rig {
         continue;
       }
       const double limit = std::ldexp(1, dst.format.bytes * 8 - 1);
-      const double whole = to_integer(std::ldexp(x, -position), name[3]);
+      const double whole =
+          to_integer(std::ldexp(x, -position), name[3].matched ? name.str(3) : "tz");
       expect(dst + i, std::isnan(x) ? 0 : std::clamp(whole, -limit, limit - 1));
     }
     std::vector<std::int64_t> arguments{dst.address, src.address, n};
-    if (scaled) arguments.push_back(position);
+    if (builtin.name.starts_with("__cn_")) arguments = {n, dst.address, src.address};
+    arguments.resize(builtin.fields.size(), position);
     call(builtin, arguments);
   }
 };
 
 TEST_P(Elementwise, EachEqualsTheOracle) {
   const std::regex conversion(
-      "__bang_(float|half|int(?:32|16|8)?)2(float|half|int(?:32|16|8)?)_?(..)?");
+      "__(?:bang|cn_vector_cast)_(float|f32|half|bfloat16|uchar|int(?:32|16|8)?)(?:2|_to_)"
+      "(float|half|bfloat16|s32|int(?:32|16|8)?)_?(..)?");
   const std::vector<std::pair<int, int>> counts_and_periods{
       {512, 128}, {1, 1},   {333, 111}, {256, 256}, {35, 7},
       {0, 1},     {129, 3}, {384, 32},  {31, 31},   {640, 64}};
@@ -194,34 +240,57 @@ TEST_P(Elementwise, EachEqualsTheOracle) {
 TEST_P(Elementwise, FillsWriteTheValuesBits) {
   for_each(mlu::Shape::fill, [&](const Builtin& builtin) {
     for (const int n : {0, 1, 33, 128, 1001}) {
-      const Array dst = array(type_of(builtin), n);
+      const int segments = builtin.fields.size() == 5 ? 3 : 1;
+      const Array dst = array(type_of(builtin), segments * (n + 5));
       const bool zero = builtin.name == "__bang_write_zero";
       const std::uint32_t pattern = zero ? 0 : dst.format.draw(random);
-      for (int i = 0; i < n; ++i) expect_bits(dst + i, pattern);
+      for (int i = 0; i < n * segments; ++i) expect_bits(dst + (i + i / n * 5), pattern);
       std::vector<std::int64_t> arguments{dst.address, n};
       if (!zero) arguments.push_back(pattern);
+      if (segments != 1) arguments.insert(arguments.end(), {(n + 5) * dst.format.bytes, 2});
       call(builtin, arguments);
     }
   });
 }
 
-TEST_P(Elementwise, AtomicAddGivesTheOldValues) {
+TEST_P(Elementwise, AtomicsUpdateTheTargetAndGiveTheOldValues) {
   for_each(mlu::Shape::atomic, [&](const Builtin& builtin) {
     for (const int count : {1, 45, 5000}) {
-      const int n = builtin.fields.size() == 3 ? 1 : count;
+      const bool reduces = builtin.name.starts_with("__bang_atomic_reduce");
+      const std::string op = builtin.name.substr(builtin.name.size() - 3);
+      const int n = builtin.fields.size() == (reduces ? 2 : 3) ? 1 : count;
       const bool scalar = builtin.b == Operand::scalar;
       const Array target = array(type_of(builtin), n);
       const Array addend = array(type_of(builtin), n);
       const Array old = count == 45 ? addend : array(type_of(builtin), n);
       for (int i = 0; i < n; ++i) {
-        expect_bits(old + i, bits(target + i));
-        expect(target + i,
-               compute('+', value(target + i), value(addend + (scalar ? 0 : i)), old.format));
+        if (!reduces) expect_bits(old + i, bits(target + i));
+        expect_element(op == "add" ? op : op + "eq", target + i, target + i,
+                       addend + (scalar ? 0 : i));
       }
       std::vector<std::int64_t> arguments{old.address, target.address,
                                           scalar ? bits(addend) : addend.address, n};
+      if (reduces) arguments.erase(arguments.begin());
       arguments.resize(builtin.fields.size());
       call(builtin, arguments);
+    }
+  });
+}
+
+TEST_P(Elementwise, ComparisonsIntoBitsPutTheFirstLowest) {
+  for_each(mlu::Shape::compare_to_bits, [&](const Builtin& builtin) {
+    for (const int n : {1, 8, 61, 64, 1000}) {
+      const Array a = array(type_of(builtin), n);
+      const Array b = array(type_of(builtin), n);
+      const Array dst = n == 64 ? a.as("uint8_t") : array("uint8_t", n);
+      std::vector<std::uint32_t> bytes((n + 7) / 8);
+      for (int i = 0; i < n; ++i) {
+        const double holds =
+            element(builtin.name.substr(7, 2), value(a + i), value(b + i), a.format).value;
+        bytes[i / 8] += holds != 0 ? 1 << i % 8 : 0;
+      }
+      for (int i = 0; i < std::ssize(bytes); ++i) expect_bits(dst + i, bytes[i]);
+      call(builtin, {dst.address, a.address, b.address, n});
     }
   });
 }

@@ -57,9 +57,12 @@ const std::vector<Case> races{
     {"scalar_before_store", "stream-race", "an earlier plain access writes"},
     {"scalar_in_gdram", "stream-race", "bytes 1020..1023 of a buffer"},
     {"two_streams", "stream-race", "an earlier __memcpy_async reads", "__sync_io()"},
+    {"within_nram", "stream-race", "__bang_relu reads", "MLU590 does not", "warning"},
     {"plain_copy", "stream-race", "__bang_relu reads"},
     {"pipeline", "stream-race", "bytes 0..511 of 'a'"},
     {"many_jobs", "stream-race", "task 399 (cluster 0, core 3)", "__sync_move()"},
+    {"chosen_streams", "stream-race", "of 'shared'"},
+    {"scattered", "core-race", "__scatter writes bytes 100..103"},
     {"block_tasks", "core-race", "task 99: __memcpy writes byte 12672 of a buffer",
      "no barrier can order Block tasks"},
     {"interleaved", "core-race", "bytes 16..19 of a buffer"},
@@ -97,6 +100,8 @@ const std::vector<Case> rules{
     {"library_result", "uninitialized", "bytes 0..3 of 'a'"},
     {"not_taken", "uninitialized", "bytes 12..15 of 'a'"},
     {"relayed", "uninitialized", "copies back byte 11 of"},
+    {"junk_offset", "uninitialized", "__gather depends on bytes 4..7 of 'offsets'"},
+    {"far_offset", "out-of-bounds", "ending 1 bytes past"},
     {"direction", "wrong-space", "the source of __memcpy must be in NRAM, and it is in a buffer"},
     {"skipped_direction", "wrong-space", "the destination of __memcpy must be in SRAM"},
     {"operand_space", "wrong-space", "the source of __bang_relu must be in NRAM"},
@@ -130,6 +135,11 @@ TEST(MluFindings, Mlu300TakesAnyCountAndAlignedElement) {
   for (const char* name : {"old_address", "old_count", "old_period", "old_pool", "old_copy"}) {
     EXPECT_THAT(scenario("rules", name).kinds(), ElementsAre()) << name;
   }
+}
+
+TEST(MluFindings, AnAsyncCopyWithinNramSurelyRacesOnMlu590) {
+  EXPECT_EQ(scenario("races", "within_nram", {"--board", "mlu590"}).status, 66);
+  EXPECT_EQ(scenario("races", "within_nram_ok", {"--board", "mlu590"}).status, 0);
 }
 
 TEST(MluFindings, AHostAccessEndsTheProgramWithItsOutputWritten) {

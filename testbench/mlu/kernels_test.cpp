@@ -45,6 +45,14 @@ INSTANTIATE_TEST_SUITE_P(, MluExecution,
                                          "scalar_conversions", "fills", "unwritten"),
                          by_value);
 
+TEST(MluKernels, AssemblyRegistersAndScalarsAreRight) {
+  for (const char* name : {"assembly", "registers", "scalars"}) {
+    SCOPED_TRACE(name);
+    expect_passes(scenario("modern", name));
+    expect_passes(scenario("modern", name, {"--check", "off"}));
+  }
+}
+
 class MluHelpers : public testing::TestWithParam<const char*> {
  protected:
   static void check(const std::string& program) {

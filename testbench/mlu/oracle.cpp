@@ -4,17 +4,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cfloat>
 #include <cmath>
 
 namespace presil::test {
 namespace {
 
-int fraction_bits(const Format& format) { return format.bytes == 4 ? 23 : 10; }
-int least_exponent(const Format& format) { return format.bytes == 4 ? -149 : -24; }
+int largest_exponent(const Format& format) { return format.fraction_bits == 10 ? 15 : 127; }
+int least_exponent(const Format& format) {
+  return 1 - largest_exponent(format) - format.fraction_bits;
+}
 std::uint32_t sign_bit(const Format& format) { return 1U << (format.bytes * 8 - 1); }
 std::uint32_t infinity_bits(const Format& format) {
-  return format.bytes == 4 ? 0x7f800000 : 0x7c00;
+  return sign_bit(format) - (1U << format.fraction_bits);
 }
 
 void round_to_integer(mpfr_t x, const std::string& rounding) {
@@ -32,13 +33,16 @@ Format::Format(const std::string& name)
     : bytes(name == "float" || name.ends_with("32_t")  ? 4
             : name == "half" || name.ends_with("16_t") ? 2
                                                        : 1),
-      is_real(name == "float" || name == "half"),
-      is_signed(name[0] != 'u') {}
+      is_real(name == "float" || name == "half" || name == "bfloat16_t"),
+      is_signed(name[0] != 'u'),
+      fraction_bits(bytes == 4 ? 23 : (name == "half" ? 10 : 7)) {}
 
-double Format::largest() const { return bytes == 4 ? FLT_MAX : 65504; }
+double Format::largest() const {
+  return std::ldexp(2 - std::ldexp(1, -fraction_bits), largest_exponent(*this));
+}
 
 double Format::spacing(double x) const {
-  const int exponent = x == 0 ? -1000 : std::ilogb(x) - fraction_bits(*this);
+  const int exponent = x == 0 ? -1000 : std::ilogb(x) - fraction_bits;
   return std::ldexp(1, std::max(exponent, least_exponent(*this)));
 }
 
@@ -46,7 +50,7 @@ double Format::value(std::uint32_t bits, bool mlu200) const {
   const bool negative = is_signed && (bits & sign_bit(*this)) != 0;
   if (!is_real) return bits - (negative ? std::ldexp(1, bytes * 8) : 0);
   const std::uint32_t rest = bits & (sign_bit(*this) - 1);
-  const std::uint32_t one = 1U << fraction_bits(*this);
+  const std::uint32_t one = 1U << fraction_bits;
   const int exponent = static_cast<int>(rest / one);
   double size = exponent == 0 ? std::ldexp(rest, least_exponent(*this))
                               : std::ldexp(one + rest % one, least_exponent(*this) + exponent - 1);
@@ -61,8 +65,7 @@ std::uint32_t Format::bits(double value) const {
   if (!std::isfinite(value)) return sign | infinity_bits(*this) | (std::isnan(value) ? 1 : 0);
   const double step = spacing(value);
   const std::uint32_t binades = std::ilogb(step) - least_exponent(*this);
-  return sign |
-         ((binades << fraction_bits(*this)) + static_cast<std::uint32_t>(std::abs(value) / step));
+  return sign | ((binades << fraction_bits) + static_cast<std::uint32_t>(std::abs(value) / step));
 }
 
 std::uint32_t Format::draw(std::mt19937& random) const {
@@ -75,7 +78,7 @@ std::uint32_t Format::draw(std::mt19937& random) const {
     return kind < 5 ? ((random() & all) >> (random() % (bytes * 8)))
                     : bits(static_cast<double>(random() % 7) - 3);
   }
-  const std::uint32_t one = 1U << fraction_bits(*this);
+  const std::uint32_t one = 1U << fraction_bits;
   const std::uint32_t infinity = infinity_bits(*this);
   const std::array<std::uint32_t, 10> edges{
       0, 0, 1, 3, one - 1, one, infinity - 1, infinity, infinity + 1, all >> 1};
@@ -83,7 +86,7 @@ std::uint32_t Format::draw(std::mt19937& random) const {
   if (kind == 3) return sign | bits(static_cast<double>(random() % 12) / 2);
   // Near 1, with only the first few bits of the fraction or with all.
   const std::uint32_t fraction =
-      random() % one & (all << (kind < 6 ? 0 : random() % fraction_bits(*this)));
+      random() % one & (all << (kind < 6 ? 0 : random() % fraction_bits));
   return sign | (bits(std::ldexp(1, static_cast<int>(random() % 14) - 6)) + fraction);
 }
 

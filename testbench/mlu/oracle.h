@@ -14,6 +14,7 @@ struct Format {
   int bytes;
   bool is_real;
   bool is_signed;
+  int fraction_bits;  // of a real type
 
   // Exact. With `mlu200`, infinities and NaN count as the largest finite value of their sign.
   [[nodiscard]] double value(std::uint32_t bits, bool mlu200 = false) const;

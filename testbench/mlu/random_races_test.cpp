@@ -5,8 +5,8 @@
 
 #include "testbench/mlu/checked_machine.h"
 
-extern "C" void* presil_mlu_load4(void* address, presil::mlu::PlainUse use);
-extern "C" void* presil_mlu_store4(void* address, std::uint64_t value);
+extern "C" void* presil_mlu_load4(void* address, const void* caller, presil::mlu::PlainUse use);
+extern "C" void* presil_mlu_store4(void* address, const void* caller, std::uint64_t value);
 
 namespace presil::test {
 namespace {
@@ -169,10 +169,10 @@ void perform(const CheckedMachine& machine, Word buffer, const Action& action) {
     case fill:
       return CheckedMachine::call("__bang_write_zero", {address(to), to->size / 4});
     case load:
-      presil_mlu_load4(mlu::as(address(from)), mlu::PlainUse::load);
+      presil_mlu_load4(mlu::as(address(from)), nullptr, mlu::PlainUse::load);
       return;
     case store:
-      presil_mlu_store4(mlu::as(address(to)), 1);
+      presil_mlu_store4(mlu::as(address(to)), nullptr, 1);
       return;
     case atomic:
       return CheckedMachine::call("__bang_atomic_add",

@@ -92,7 +92,7 @@ void Rig::SetUp() {
 void Rig::for_each(mlu::Shape shape, const std::function<void(const mlu::Builtin&)>& test) {
   int tested = 0;
   for (const mlu::Builtin& builtin : mlu::builtins()) {
-    if (builtin.shape != shape) continue;
+    if (builtin.shape != shape || builtin.since > (mlu200 ? 300 : 592)) continue;
     SCOPED_TRACE(builtin.name + "(" + builtin.family->signature + ") of " + type_of(builtin));
     test(builtin);
     ++tested;

@@ -126,10 +126,18 @@ TEST_P(Structured, SearchesTakeNegativeZeroAsZero) {
       for (const int keep : {1, 200, 100000}) {
         const Array src = array(type_of(builtin), n + 64);
         thin(src, n, keep, [&] { return zero(); });
+        if (builtin.name == "__bang_sum") {
+          thin(src, n, 100000000, [&] { return small() / 4; });
+          double sum = 0;
+          for (int i = 0; i < n; ++i) sum += value(src + i);
+          EXPECT_EQ(Format("float").value(call(builtin, {src.address, n})), sum);
+          continue;
+        }
         std::vector<std::uint32_t> nonzero;
         for (int i = 0; i < n; ++i) {
           if (value(src + i) != 0) nonzero.push_back(i);
         }
+        if (builtin.name == "__bang_findlast1") std::ranges::reverse(nonzero);
         const std::uint32_t first = nonzero.empty() ? 0xffffffff : nonzero.front();
         const std::uint32_t wanted = builtin.name == "__bang_count" ? nonzero.size() : first;
         if (builtin.fields.size() == 2) {
@@ -153,35 +161,48 @@ TEST_P(Structured, CollectAndSelectPack) {
       const int header = builtin.name == "__bang_select" ? 128 / dst.format.bytes : 0;
       int kept = 0;
       for (int i = 0; i < n; ++i) {
-        if (value(mask + i) != 0) expect_bits(dst + header + kept++, bits(src + i));
+        const bool chosen = builtin.name.ends_with("bitindex")
+                                ? (bits(mask.as("uint8_t") + i / 8) >> i % 8 & 1) != 0
+                                : value(mask + i) != 0;
+        if (chosen) expect_bits(dst + header + kept++, bits(src + i));
       }
       for (int i = 0; i < 32 && header != 0; ++i)
         expect_bits(dst.as("uint32_t") + i, i == 0 ? kept : 0);
-      call(builtin, {dst.address, src.address, mask.address, n});
+      const std::uint32_t returned = call(builtin, {dst.address, src.address, mask.address, n});
+      if (builtin.name.starts_with("__bang_filter")) EXPECT_EQ(returned, kept);
     }
   });
 }
 
 TEST_P(Structured, PoolsTakeWidthStrideFirstAndWorkInPlace) {
   for_each(Shape::pool, [&](const Builtin& builtin) {
-    for (const Pool& pool : pools) {
-      for (const bool in_place : {false, true}) {
+    for (Pool pool : pools) {
+      if (builtin.fields.size() == 7) pool.stride_w = pool.kw, pool.stride_h = pool.kh;
+      const bool both = builtin.name == "__bang_maxpool_value_index";
+      for (const bool in_place : {false, !both}) {
         const Array src = array(type_of(builtin), pool.inputs());
         thin(src, pool.inputs(), 3, [&] { return small(); });
-        const Array dst = in_place ? src : array(type_of(builtin), pool.outputs());
+        const Array dst = in_place ? src : array(type_of(builtin), 2 * pool.outputs());
         for (int i = 0; i < pool.outputs(); ++i) {
-          if (builtin.name == "__bang_sumpool") {
+          if (builtin.name == "__bang_sumpool" || builtin.name == "__bang_avgpool") {
             double sum = value(src + pool.input(i, 0));
             for (int at = 1; at < pool.kh * pool.kw; ++at) {
               sum = add(sum, value(src + pool.input(i, at)), src.format);
             }
+            if (builtin.name == "__bang_avgpool")
+              sum = rounded('/', sum, pool.kh * pool.kw, Format("float"), "rn");
             expect_sum(dst + i, sum);
             continue;
           }
-          const auto [at, best] = pool_extreme(pool, src, i, builtin.name != "__bang_minpool");
-          builtin.name.ends_with("_index") ? expect_bits(dst + i, at) : expect(dst + i, best);
+          const auto [at, best] =
+              pool_extreme(pool, src, i, builtin.name.starts_with("__bang_max"));
+          const bool index = builtin.name.ends_with("_index");
+          if (index) expect_bits(dst + (both ? pool.outputs() + i : i), at);
+          if (!index || both) expect(dst + i, best);
         }
-        call(builtin, pool.after({dst.address, src.address}));
+        std::vector<std::int64_t> arguments = pool.after({dst.address, src.address});
+        arguments.resize(builtin.fields.size(), pool.outputs() * dst.format.bytes);
+        call(builtin, arguments);
       }
     }
   });

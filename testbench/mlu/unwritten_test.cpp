@@ -28,11 +28,11 @@ TEST(MluShadow, HoldsWhatAnArrayWould) {
     } else if (round % 3 == 0) {
       shadow.assign(begin + from, begin + to, value);
       std::fill_n(&array[from], to - from, value);
-    } else if (const std::size_t at = from & -2; shadow.get<2>(begin + at) < Shadow::mixed) {
-      ASSERT_EQ(shadow.get<2>(begin + at), array[at]);
+    } else if (const std::size_t at = from & -2; shadow.leaf<2>(begin + at).value < Shadow::mixed) {
+      ASSERT_EQ(shadow.leaf<2>(begin + at).value, array[at]);
       ASSERT_EQ(array[at + 1], array[at]);
       if (!shadow.is_unused(begin + at))
-        shadow.set<2>(begin + at, array[at] = array[at + 1] = value);
+        shadow.part<2>(begin + at).set(array[at] = array[at + 1] = value);
     }
     const std::size_t start = random() % bytes;
     const std::size_t end = std::min(bytes, start + 1 + random() % (2 * unit));
@@ -73,6 +73,7 @@ std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word gdr
                       .stride_h = 2};
   const Word one =
       builtin.type == mlu::Type::f32 ? 0x3f800000 : (builtin.type == mlu::Type::f16 ? 0x3c00 : 1);
+  if (builtin.op == mlu::Op::max_value_index) call.dst_stride = room / 2;
   if (builtin.b == mlu::Operand::scalar) call.b = one;
   if (builtin.c == mlu::Operand::scalar) call.c = one;
   if (builtin.shape == mlu::Shape::atomic) call.a = gdram;
@@ -97,10 +98,13 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
     std::vector<std::uint8_t> input(3 * room);
     for (Word i = 0; i < 3 * room; i += size) {
       const bool index = builtin.shape == Shape::unpool && i >= room;
-      if (random() % 2 == 0)
+      if (builtin.shape == Shape::lookup && i < room) {
+        input[i] = random() % 24;
+      } else if (random() % 2 == 0)
         input[i + (index ? 0 : size - 1)] = index ? random() % 6 : 0x3c + random() % 5;
     }
-    const Word hole = (random() % 3 == 0 ? room : 0) + static_cast<Word>(random() % 24) * size;
+    const Word hole = (random() % 3 == 0 ? (builtin.bit_mask ? 2 : 1) * room : 0) +
+                      static_cast<Word>(random() % 24) * size;
     const Word hole_end = hole + static_cast<Word>(1 + random() % 12) * size;
     std::vector<std::uint8_t> first;
     std::vector<bool> changed(room), marked(room);
@@ -118,8 +122,8 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
         if (round == 0) first.assign(bytes + 3 * room, bytes + 4 * room);
         for (Word i = 0; i < room; ++i) {
           changed[i] = changed[i] || bytes[3 * room + i] != first[i];
-          marked[i] =
-              marked[i] || unwritten.shadow.get<1>(nram + 3 * room + i) > mlu::Unwritten::marks;
+          marked[i] = marked[i] ||
+                      unwritten.shadow.leaf<1>(nram + 3 * room + i).value > mlu::Unwritten::marks;
         }
       });
     }

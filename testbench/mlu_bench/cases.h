@@ -5,51 +5,51 @@
 #include <cstdint>
 
 // A name, and the call. d, a, b and c are float operands of n elements, or `bytes` bytes; H, I and
-// the like give them another type.
-#define VECTOR_CASES(X)                                                           \
-  X(add_float, __bang_add(d, a, b, n))                                            \
-  X(add_half, __bang_add(H(d), H(a), H(b), 2 * n))                                \
-  X(add_int32, __bang_add(I(d), I(a), I(b), n))                                   \
-  X(mul_scalar_float, __bang_mul_scalar(d, a, 1.5f, n))                           \
-  X(mul_scalar_half, __bang_mul_scalar(H(d), H(a), 1.5f, 2 * n))                  \
-  X(cycle_sub_float, __bang_cycle_sub(d, a, b, n, 32))                            \
-  X(add_tz_float, __bang_add_tz(d, a, b, n))                                      \
-  X(div_float, __bang_div(d, a, b, n))                                            \
-  X(maxequal_float, __bang_maxequal(d, a, b, n))                                  \
-  X(lt_float, __bang_lt(d, a, b, n))                                              \
-  X(lt_half, __bang_lt(H(d), H(a), H(b), 2 * n))                                  \
-  X(and_float, __bang_and(d, a, b, n))                                            \
-  X(bxor_bytes, __bang_bxor(B(d), B(a), B(b), bytes))                             \
-  X(relu_float, __bang_relu(d, a, n))                                             \
-  X(relu_half, __bang_relu(H(d), H(a), 2 * n))                                    \
-  X(recip_float, __bang_recip(d, a, n))                                           \
-  X(exp_float, __bang_active_exphp(d, a, n))                                      \
-  X(log_float, __bang_active_loghp(d, a, n))                                      \
-  X(sigmoid_half, __bang_active_sigmoid(H(d), H(a), 2 * n))                       \
-  X(sin_float, __bang_sin(d, a, n))                                               \
-  X(fusion_float, __bang_fusion(FUSION_FMA, d, a, b, c, n, n))                    \
-  X(fusion_half, __bang_fusion(FUSION_FMA, H(d), H(a), H(b), H(c), 2 * n, 2 * n)) \
-  X(float2half_rn, __bang_float2half_rn(H(d), a, n))                              \
-  X(float2half_rd, __bang_float2half_rd(H(d), a, n))                              \
-  X(half2float, __bang_half2float(d, H(a), n))                                    \
-  X(float2int32_tz, __bang_float2int32_tz(I(d), a, n, 0))                         \
-  X(half2int16_tz, __bang_half2int16_tz((int16_t*)d, H(a), 2 * n, 0))             \
-  X(int322float_rn, __bang_int322float_rn(d, I(a), n, 0))                         \
-  X(write_value, __bang_write_value(d, n, 1.5f))                                  \
-  X(argmax_float, __bang_argmax(d, a, n))                                         \
-  X(argmax_half, __bang_argmax(H(d), H(a), 2 * n))                                \
-  X(reduce_sum_float, __bang_reduce_sum(d, a, n))                                 \
-  X(count_float, __bang_count((uint32_t*)d, c, n))                                \
-  X(findfirst1_float, __bang_findfirst1((uint32_t*)d, d + n, n))                  \
-  X(collect_float, __bang_collect(d, a, c, n))                                    \
-  X(sumpool_float, __bang_sumpool(d, a, 64, 16, 16, 2, 2, 2, 2))                  \
-  X(sumpool_half, __bang_sumpool(H(d), H(a), 128, 16, 16, 2, 2, 2, 2))            \
-  X(maxpool_float, __bang_maxpool(d, a, 64, 16, 16, 2, 2, 2, 2))                  \
-  X(maxpool_index, __bang_maxpool_index((uint32_t*)d, a, 64, 16, 16, 2, 2, 2, 2)) \
-  X(maxpool_bp, __bang_maxpool_bp(d, a, I(c), 64, 16, 16, 2, 2, 2, 2))            \
-  X(transpose_float, __bang_transpose(d, a, 128, 128))                            \
-  X(atomic_add_float, __bang_atomic_add(d, gdram, a, n))                          \
-  X(memcpy_from_gdram, __memcpy(d, gdram, bytes, GDRAM2NRAM))                     \
+// the like give them another type. FROM_300 marks what MLU200 lacks.
+#define VECTOR_CASES(X)                                                                     \
+  X(add_float, __bang_add(d, a, b, n))                                                      \
+  X(add_half, __bang_add(H(d), H(a), H(b), 2 * n))                                          \
+  X(add_int32, FROM_300(__bang_add(I(d), I(a), I(b), n)))                                   \
+  X(mul_scalar_float, __bang_mul_scalar(d, a, 1.5f, n))                                     \
+  X(mul_scalar_half, __bang_mul_scalar(H(d), H(a), 1.5f, 2 * n))                            \
+  X(cycle_sub_float, __bang_cycle_sub(d, a, b, n, 32))                                      \
+  X(add_tz_float, __bang_add_tz(d, a, b, n))                                                \
+  X(div_float, __bang_div(d, a, b, n))                                                      \
+  X(maxequal_float, __bang_maxequal(d, a, b, n))                                            \
+  X(lt_float, __bang_lt(d, a, b, n))                                                        \
+  X(lt_half, __bang_lt(H(d), H(a), H(b), 2 * n))                                            \
+  X(and_float, __bang_and(d, a, b, n))                                                      \
+  X(bxor_bytes, __bang_bxor(B(d), B(a), B(b), bytes))                                       \
+  X(relu_float, __bang_relu(d, a, n))                                                       \
+  X(relu_half, __bang_relu(H(d), H(a), 2 * n))                                              \
+  X(recip_float, __bang_recip(d, a, n))                                                     \
+  X(exp_float, __bang_active_exphp(d, a, n))                                                \
+  X(log_float, __bang_active_loghp(d, a, n))                                                \
+  X(sigmoid_half, __bang_active_sigmoid(H(d), H(a), 2 * n))                                 \
+  X(sin_float, __bang_sin(d, a, n))                                                         \
+  X(fusion_float, FROM_300(__bang_fusion(FUSION_FMA, d, a, b, c, n, n)))                    \
+  X(fusion_half, FROM_300(__bang_fusion(FUSION_FMA, H(d), H(a), H(b), H(c), 2 * n, 2 * n))) \
+  X(float2half_rn, FROM_300(__bang_float2half_rn(H(d), a, n)))                              \
+  X(float2half_rd, __bang_float2half_rd(H(d), a, n))                                        \
+  X(half2float, __bang_half2float(d, H(a), n))                                              \
+  X(float2int32_tz, __bang_float2int32_tz(I(d), a, n, 0))                                   \
+  X(half2int16_tz, __bang_half2int16_tz((int16_t*)d, H(a), 2 * n, 0))                       \
+  X(int322float_rn, FROM_300(__bang_int322float_rn(d, I(a), n, 0)))                         \
+  X(write_value, __bang_write_value(d, n, 1.5f))                                            \
+  X(argmax_float, __bang_argmax(d, a, n))                                                   \
+  X(argmax_half, __bang_argmax(H(d), H(a), 2 * n))                                          \
+  X(reduce_sum_float, __bang_reduce_sum(d, a, n))                                           \
+  X(count_float, __bang_count((uint32_t*)d, c, n))                                          \
+  X(findfirst1_float, __bang_findfirst1((uint32_t*)d, d + n, n))                            \
+  X(collect_float, __bang_collect(d, a, c, n))                                              \
+  X(sumpool_float, __bang_sumpool(d, a, 64, 16, 16, 2, 2, 2, 2))                            \
+  X(sumpool_half, __bang_sumpool(H(d), H(a), 128, 16, 16, 2, 2, 2, 2))                      \
+  X(maxpool_float, __bang_maxpool(d, a, 64, 16, 16, 2, 2, 2, 2))                            \
+  X(maxpool_index, __bang_maxpool_index((uint32_t*)d, a, 64, 16, 16, 2, 2, 2, 2))           \
+  X(maxpool_bp, __bang_maxpool_bp(d, a, I(c), 64, 16, 16, 2, 2, 2, 2))                      \
+  X(transpose_float, __bang_transpose(d, a, 128, 128))                                      \
+  X(atomic_add_float, __bang_atomic_add(d, gdram, a, n))                                    \
+  X(memcpy_from_gdram, __memcpy(d, gdram, bytes, GDRAM2NRAM))                               \
   X(memcpy_async_strided, __memcpy_async(d, gdram, 128, GDRAM2NRAM, 128, 256, 511))
 
 namespace presil::bench {
@@ -98,6 +98,10 @@ void launch_vector(Vector which, const float* data, float* gdram, int repeats);
 void launch_scalar(Scalar which, float* data, bool in_nram, int repeats);
 void launch_small_builtins(const float* data, int tasks, int repeats);
 void launch_empty(int tasks);
+
+// out = a + b on 32 cores, which take tiles of that many floats in turns.
+enum class Whole { plain, pipelined, strided, padded, scalar };
+void launch_whole(Whole which, float* out, const float* a, const float* b, int floats, int tile);
 
 // bare_loops.cpp
 void bare_vector(Vector which, float* data, float* gdram);

@@ -3,38 +3,12 @@
 #include <cnrt.h>
 #include <fmt/core.h>
 
-#include <random>
-
 #include "testbench/bench_support/race.h"
-#include "testbench/mlu_bench/cases.h"
+#include "testbench/mlu_bench/operands.h"
 #include "testbench/support/run.h"
 
 namespace presil::bench {
 namespace {
-
-#define NAME(name, call) #name,
-constexpr std::array vector_names{VECTOR_CASES(NAME)};
-#undef NAME
-
-struct Operands {
-  alignas(4096) std::array<float, all_floats> host{};
-  alignas(4096) std::array<float, 2 * operand_floats> host_gdram{};
-  float* device = nullptr;
-  float* gdram = nullptr;
-
-  // a and b are from 0.5 to 4, read as floats or as halves. Half of c is zero.
-  Operands() {
-    std::mt19937 random(1);
-    for (int i = 0; i < 3 * operand_floats; ++i) {
-      const std::uint32_t bits = (0x3f00 + random() % 0x180) << 16 | (0x3800 + random() % 0xc00);
-      if (i < 2 * operand_floats || random() % 2 == 0) host.at(i) = std::bit_cast<float>(bits);
-    }
-    CNRT_CHECK(cnrtMalloc(reinterpret_cast<void**>(&device), sizeof host));
-    CNRT_CHECK(cnrtMalloc(reinterpret_cast<void**>(&gdram), sizeof host_gdram));
-    CNRT_CHECK(cnrtMemcpy(device, host.data(), sizeof host, cnrtMemcpyHostToDev));
-    CNRT_CHECK(cnrtMemset(gdram, 0, sizeof host_gdram));
-  }
-};
 
 // Enough to hide the launch, and few enough that some turns go undisturbed on a busy machine.
 int repeats_of(const std::function<void()>& work) {
@@ -44,6 +18,7 @@ int repeats_of(const std::function<void()>& work) {
 void vectors(Operands& data, bool mlu200) {
   table(mlu200 ? "MLU200 builtins on 64 KiB" : "MLU300 builtins on 64 KiB", "bare SIMD loop");
   for (std::size_t i = 0; i < vector_names.size(); ++i) {
+    if (mlu200 && vector_calls.at(i).starts_with("FROM_300")) continue;
     const auto which = static_cast<Vector>(i);
     const int repeats =
         repeats_of([&] { bare_vector(which, data.host.data(), data.host_gdram.data()); });

@@ -11,6 +11,10 @@ typedef __fp16 half;
 typedef _Float16 half;
 #endif
 
+#ifdef __PRESIL_CC__
+typedef __bf16 bfloat16_t;
+#endif
+
 #ifdef __BANG__
 
 // Kernels use these without including them.
@@ -25,6 +29,7 @@ typedef _Float16 half;
 #define __mlu_entry__ __mlu_global__
 #define __mlu_device__ __attribute__((annotate("presil.device")))
 #define __mlu_func__ inline __mlu_device__
+#define __mlu_vector__ __mlu_func__
 #define __mlu_host__ __attribute__((annotate("presil.host")))
 #define __mlu_const__ __mlu_device__
 #define __nram__ __attribute__((annotate("presil.nram")))
@@ -34,6 +39,7 @@ typedef _Float16 half;
 
 extern "C" {
 uint32_t presil_mlu_call(uint32_t builtin, ...);
+bool presil_mlu_is_dram(const void* address);
 int presil_mlu_printf(const char* format, ...);
 }
 #define __bang_printf presil_mlu_printf
@@ -57,8 +63,24 @@ PRESIL_BUILTIN int32_t presil_mlu_saturate(float whole) {
   return whole > -2147483648.0f ? (int32_t)whole : (whole < 0 ? INT32_MIN : 0);
 }
 
+// `mode` counts tz, oz, up, dn, rd and rn from 0. Any other is the chip's own.
+PRESIL_BUILTIN half presil_mlu_to_half(float x, int mode) {
+#if defined(__BANG_ARCH__) && __BANG_ARCH__ < 300
+  if (mode > 5) mode = 4;
+#endif
+  const uint32_t bits = __builtin_bit_cast(uint32_t, x);
+  if (mode == 4 && __builtin_isfinite(x)) return (half) __builtin_bit_cast(float, bits | 1);
+  const half nearest = (half)x;
+  if (mode > 3) return nearest;
+  const float size = __builtin_fabsf(x), nearest_size = __builtin_fabsf(nearest);
+  const bool outward = mode == 1 || mode == (x < 0 ? 3 : 2);
+  const int step = outward ? nearest_size < size : -(nearest_size > size);
+  return __builtin_bit_cast(half, (uint16_t)(__builtin_bit_cast(uint16_t, nearest) + step));
+}
+
 // Made from the table of builtins.
 #include "bang_builtins.h"
+#include "bang_registers.h"
 
 #endif  // __BANG__
 #endif  // PRESIL_BANG_H_

@@ -1,7 +1,8 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS context)
 
 presil_library(mlu_core
-  SOURCES copy.cpp core.cpp crash.cpp entry.cpp execute.cpp machine.cpp memory.cpp scheduler.cpp
+  SOURCES arrange.cpp copy.cpp core.cpp crash.cpp entry.cpp execute.cpp machine.cpp memory.cpp
+          scheduler.cpp
   USES findings mlu_timing
   PRIVATE mlu_vector Boost::context)
 

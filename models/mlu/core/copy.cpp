@@ -51,7 +51,7 @@ void move_segments(const Machine::Bound& bound, const Region& to, const Region& 
 Step cost_of(const Core& core, const Builtin& builtin, Space from, Space to, const Region& source,
              const Region& target) {
   const Costs& costs = core.costs();
-  Step step{.kind = builtin.op == Op::copy_async ? Step::Kind::async : Step::Kind::blocking};
+  Step step{.kind = builtin.is_async ? Step::Kind::async : Step::Kind::blocking};
   const Region& finer = source.segments() > target.segments() ? source : target;
   if (is_dram(from) || is_dram(to)) {
     step.stream = Stream::io;
@@ -70,16 +70,39 @@ Step cost_of(const Core& core, const Builtin& builtin, Space from, Space to, con
   return step;
 }
 
+std::pair<Space, Space> spaces_of(const Builtin& builtin, Word direction) {
+  if (builtin.op == Op::move) return {Space::nram, Space::nram};
+  require(direction >= 0 && direction < direction_base * direction_base, builtin, "the direction",
+          direction, "it must be a constant such as GDRAM2NRAM");
+  return {static_cast<Space>(direction / direction_base),
+          static_cast<Space>(direction % direction_base)};
+}
+
+// Calls move(i, source, target) for each piece that a gather, a scatter or a repeat copies.
+template <typename Move>
+void for_each_piece(const Builtin& builtin, const Arguments& call, Move move) {
+  Word next = call.dst;
+  for (Word i = 0; i < call.height; ++i) {
+    if (builtin.op == Op::repeat) {
+      const Word times = as<std::uint8_t>(call.b)[i];
+      if (times != 0)
+        move(i, Region{call.a + i * call.n, call.n, times, 0}, Region{next, call.n, times, call.n});
+      next += times * call.n;
+    } else if (!builtin.bit_mask || (as<std::uint8_t>(call.c)[i / 8] >> i % 8 & 1) != 0) {
+      const Word far = as<std::uint32_t>(call.b)[i];
+      const Word near = i * call.dst_stride;
+      const bool gathers = builtin.op == Op::gather;
+      move(i, Region{call.a + (gathers ? far : near), call.n},
+           Region{call.dst + (gathers ? near : far), call.n});
+    }
+  }
+}
+
 }  // namespace
 
 void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
-  if (call.direction < 0 || call.direction >= direction_base * direction_base) {
-    refuse(builtin, "the direction", call.direction, "it must be a constant such as GDRAM2NRAM");
-  }
-  const bool moves = builtin.op == Op::move;
-  const Space from = moves ? Space::nram : static_cast<Space>(call.direction / direction_base);
-  const Space to = moves ? Space::nram : static_cast<Space>(call.direction % direction_base);
+  const auto [from, to] = spaces_of(builtin, call.direction);
   if (!carries_out(core, from, to)) {
     if (!core.is_checked() || core.is_memory_core()) return;
     core.assignment().checker->skips(core, builtin, {"source", {call.a}, false, from});
@@ -120,6 +143,48 @@ void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call) {
     move_segments(bound, target, source);
   }
   core.record(step);
+}
+
+void execute_indexed(Core& core, const Machine::Bound& bound, Arguments& call) {
+  const Builtin& builtin = *bound.builtin;
+  const auto [from, to] = spaces_of(builtin, call.direction);
+  if (!has_work(core, builtin, call.height) || !has_work(core, builtin, call.n, "the size")) return;
+  const Stream stream = is_dram(from) || is_dram(to) ? Stream::io : Stream::move;
+  const Word size = builtin.op == Op::repeat ? 1 : 4;
+  const auto list = [&](Word first, Word count) {
+    return Access{.operand = size == 1 ? "counts" : "offsets",
+                  .region = {call.b + first * size, count * size},
+                  .element = size,
+                  .steers = true};
+  };
+  if (core.is_checked()) {
+    // The offset of a piece that is left out may be junk.
+    core.probe(builtin, list(0, call.height));
+    core.announce(
+        builtin, stream, builtin.is_async,
+        {builtin.bit_mask
+             ? Access{.operand = "mask", .region = {call.c, (call.height + 7) / 8}, .steers = true}
+             : list(0, call.height)});
+  }
+  Word pieces = 0;
+  for_each_piece(builtin, call, [&](Word i, const Region& source, const Region& target) {
+    if (core.is_checked()) {
+      if (builtin.bit_mask) core.announce(builtin, stream, builtin.is_async, {list(i, 1)});
+      core.announce(builtin, stream, builtin.is_async,
+                    {{"source", source, false, from}, {"destination", target, true, to}});
+    }
+    target.for_each([&](Word begin, Word bytes) {
+      if (bytes == 4) {
+        std::memmove(as(begin), as(source.begin), 4);
+      } else {
+        std::memmove(as(begin), as(source.begin), bytes);
+      }
+    });
+    pieces += target.count;
+  });
+  // Scattered pieces cost what those of a strided copy do, each in bursts of its own.
+  const Region apart{0, call.n, std::max<Word>(pieces, 1), (call.n + 8191) & -4096};
+  core.record(cost_of(core, builtin, from, to, apart, apart));
 }
 
 }  // namespace presil::mlu

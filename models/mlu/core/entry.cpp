@@ -43,3 +43,9 @@ void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_st
   const Region array{word(object), static_cast<std::int64_t>(object_bytes)};
   return enter([&](Core& core) { return core.overrun(access, array); });
 }
+
+bool presil_mlu_is_dram(const void* address) {
+  return enter([=](const Core& core) {
+    return reinterpret_cast<std::uintptr_t>(address) - core.dram_begin < core.dram_bytes;
+  });
+}

@@ -16,38 +16,17 @@ using Word = Arguments::Word;
 constexpr Word atomic_piece_bytes =
     8192;  // read twice, so it should stay in the host's first cache
 
-Access reads(const char* operand, Word begin, Word bytes, Word element) {
-  return {operand, {begin, bytes}, false, Space::nram, element, true};
-}
-Access writes(const char* operand, Word begin, Word bytes, Word element) {
-  return {operand, {begin, bytes}, true, Space::nram, element, true};
-}
-
-void require(bool holds, const Builtin& builtin, const char* argument, Word value,
-             std::string_view rule) {
-  if (!holds) [[unlikely]]
-    refuse(builtin, argument, value, rule);
-}
-
-// False if there is nothing to do: the memory core has no vector unit.
-bool has_work(const Core& core, const Builtin& builtin, Word n,
-              const char* argument = "the count") {
-  if (core.is_memory_core()) return false;
-  require(n >= 0, builtin, argument, n, "it cannot be negative");
-  if (n == 0) core.announce_empty(builtin, argument);
-  return n != 0;
-}
-
-void record_vector(Core& core, Word bytes, std::uint64_t passes = 1) {
-  core.record({.busy = core.costs().vector(bytes, passes), .kind = Step::Kind::ordered});
-}
-
 void map(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   if (!has_work(core, builtin, call.n)) return;
   require(!builtin.cyclic || call.m > 0, builtin, "the period", call.m, "it must be positive");
   require(call.position >= -127 && call.position <= 127, builtin, "the position", call.position,
           "it must be from -127 to 127");
+  if (builtin.op == Op::convert && !is_real(builtin.type) && !is_real(builtin.result) &&
+      (call.position | call.code) != 0) {
+    throw Fault{Kind::unsupported,
+                fmt::format("{} is modelled only with positions of 0", builtin.name)};
+  }
   require(call.code >= 0 && call.code < std::ssize(fusion_names), builtin, "the code", call.code,
           "it must be one of the FUSION_ constants");
   const Word size = size_of(builtin.type);
@@ -63,7 +42,8 @@ void map(Core& core, const Bound& bound, Arguments& call) {
          reads("third source", call.c, builtin.c == Operand::vector ? period : 0, size),
          writes("destination", call.dst, result_bytes, size_of(builtin.result))});
   }
-  record_vector(core, std::max(call.n * size, result_bytes), core.costs().passes_of(builtin.op));
+  if (taken_over(core, bound, call)) return;
+  core.record({.busy = core.costs().elementwise(builtin, call), .kind = Step::Kind::ordered});
   run_map(builtin, bound.loop, call);
 }
 
@@ -75,9 +55,15 @@ void fill(Core& core, const Bound& bound, Arguments& call) {
   const Word size = size_of(builtin.type);
   Access target = writes("destination", call.dst, call.n * size, size);
   target.in_lines = builtin.family->in_lines;
+  require(call.segnum >= 0, builtin, "the segnum", call.segnum, "it is one less than a count");
+  target.region.count = call.segnum + 1;
+  target.region.stride = call.dst_stride;
   const Costs& costs = core.costs();
-  Step step{.busy = costs.vector(target.region.bytes), .kind = Step::Kind::ordered};
-  if (builtin.op == Op::set_sram) {
+  Step step{.busy = costs.vector(target.region.bytes, target.region.count),
+            .kind = Step::Kind::ordered};
+  if (builtin.is_async) {
+    step = {.busy = costs.move(target.region), .kind = Step::Kind::async, .stream = Stream::move};
+  } else if (builtin.op == Op::set_sram) {
     target.space = Space::sram;
     step = {
         .busy = costs.move(target.region), .kind = Step::Kind::blocking, .stream = Stream::move};
@@ -86,9 +72,14 @@ void fill(Core& core, const Bound& bound, Arguments& call) {
     const std::uint64_t traffic = costs.dram_traffic(target.region, true);
     step = {0, costs.io(traffic, 1), traffic, Step::Kind::blocking, Stream::io};
   }
-  core.announce(builtin, step.stream, false, {target});
+  core.announce(builtin, step.stream, builtin.is_async, {target});
+  const bool plain = builtin.op == Op::set && call.segnum == 0 && !builtin.is_async;
+  if (plain && taken_over(core, bound, call)) return;
   core.record(step);
-  run_map(builtin, bound.loop, call);
+  target.region.for_each([&](Word begin, Word) {
+    Arguments segment{.dst = begin, .b = call.b, .n = call.n};
+    run_map(builtin, bound.loop, segment);
+  });
 }
 
 void reduce(Core& core, const Bound& bound, Arguments& call) {
@@ -110,11 +101,13 @@ void reduce(Core& core, const Bound& bound, Arguments& call) {
                            : Region{call.dst, size, (bytes - 1) / line_bytes + 1, line_bytes};
   }
   core.announce(builtin, Stream::compute, false, {reads("source", call.a, bytes, size), result});
+  if (taken_over(core, bound, call)) return;
   if (builtin.shape == Shape::block_sum && call.dst > call.a) {
     detach(call.a, bytes, call.dst, bytes, 0);
   }
   const std::uint32_t found =
-      searches && bytes == 0 ? (builtin.op == Op::count ? 0 : UINT32_MAX) : bound.loop(call);
+      searches && bytes == 0 ? (builtin.op == Op::first || builtin.op == Op::last ? UINT32_MAX : 0)
+                             : bound.loop(call);
   if (searches && builtin.has_dst) std::memcpy(as(call.dst), &found, sizeof found);
   call.result = found;
   const bool returns = searches && !builtin.has_dst;
@@ -130,28 +123,33 @@ void pack(Core& core, const Bound& bound, Arguments& call) {
   const Word bytes = call.n * size;
   const Word header = builtin.op == Op::select ? select_header_bytes : 0;
   const Word start = call.dst;
+  const Word mask_bytes = builtin.bit_mask ? (call.n + 7) / 8 : bytes;
+  if (builtin.bit_mask) call.b = call.c;
   if (core.is_checked()) {
     if (call.n == 0) core.announce_empty(builtin, "the count");
-    const Access mask = reads("mask", call.b, bytes, size);
+    const Access mask = reads("mask", call.b, mask_bytes, builtin.bit_mask ? 1 : size);
     core.probe(builtin, mask);
-    const Loop count = find_loop({.shape = Shape::search, .op = Op::count, .type = builtin.type},
-                                 Generation::mlu300);
-    const Word kept = bytes == 0 ? 0 : count({.a = call.b, .n = call.n});
+    const Word kept = count_set(builtin, call.b, 0, call.n);
     core.announce(builtin, Stream::compute, false,
                   {reads("source", call.a, bytes, size), mask,
                    writes("destination", start, header + kept * size, size)});
   }
+  const bool returns = builtin.family->returns != "void";
+  if (!returns && taken_over(core, bound, call)) return;
   call.dst += header;
   if (call.dst > call.a) detach(call.a, bytes, call.dst, bytes, 0);
-  if (call.dst > call.b) detach(call.b, bytes, call.dst, bytes, 1);
+  if (call.dst > call.b || builtin.bit_mask) detach(call.b, mask_bytes, call.dst, bytes, 1);
   const std::uint32_t kept = bound.loop(call);
   if (header != 0) std::memcpy(std::memset(as(start), 0, header), &kept, sizeof kept);
-  record_vector(core, bytes);
+  call.result = kept;
+  core.record({.busy = core.costs().vector(bytes),
+               .kind = returns ? Step::Kind::blocking : Step::Kind::ordered});
 }
 
 void pool(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   if (!has_work(core, builtin, call.channels, "the number of channels")) return;
+  if (builtin.fields.back() == &Arguments::kw) call.stride_w = call.kw, call.stride_h = call.kh;
   require(call.kh > 0 && call.kh <= call.height, builtin, "the window's height", call.kh,
           "it must be from 1 to the input's height");
   require(call.kw > 0 && call.kw <= call.width, builtin, "the window's width", call.kw,
@@ -170,6 +168,8 @@ void pool(Core& core, const Bound& bound, Arguments& call) {
                       (columns - 1) * call.stride_w + call.kw;
     core.announce(builtin, Stream::compute, false,
                   {reads("source", call.a, last * pixel, size),
+                   writes("indices", call.dst + call.dst_stride,
+                          builtin.op == Op::max_value_index ? pooled : 0, size),
                    writes("destination", call.dst, pooled, size)});
   } else {
     const Word whole = call.height * call.width * pixel;
@@ -179,25 +179,9 @@ void pool(Core& core, const Bound& bound, Arguments& call) {
     detach(call.a, pooled, call.dst, whole, 0);
     detach(call.b, pooled, call.dst, whole, 1);
   }
+  if (taken_over(core, bound, call)) return;
   bound.loop(call);
   record_vector(core, pixel, rows * columns * call.kh * call.kw);
-}
-
-void transpose(Core& core, const Bound& bound, Arguments& call) {
-  const Builtin& builtin = *bound.builtin;
-  if (!has_work(core, builtin, call.height, "the height") ||
-      !has_work(core, builtin, call.width, "the width"))
-    return;
-  require(call.height * call.width <= INT32_MAX, builtin, "the height", call.height,
-          "with this width, no NRAM holds the input");
-  const Word size = size_of(builtin.type);
-  const Word bytes = call.height * call.width * size;
-  core.announce(
-      builtin, Stream::compute, false,
-      {reads("source", call.a, bytes, size), writes("destination", call.dst, bytes, size)});
-  detach(call.a, bytes, call.dst, bytes, 0);
-  bound.loop(call);
-  record_vector(core, bytes, 2);
 }
 
 void atomic(Core& core, const Bound& bound, Arguments& call) {
@@ -228,8 +212,19 @@ void atomic(Core& core, const Bound& bound, Arguments& call) {
   core.yield();
 }
 
-void sync(Core& core, const Bound& bound, Arguments&) {
+// The timing model lets all streams wait, whichever are named.
+void sync_some(Core& core, const Builtin& builtin, Arguments& call) {
+  for (std::size_t i = 0; i < builtin.fields.size(); ++i) call.code |= call.*builtin.fields[i] << i;
+  core.announce(builtin, Stream::compute, false, {});
+  for (const Stream stream : {Stream::io, Stream::move, Stream::compute}) {
+    if ((call.code >> static_cast<int>(stream) & 1) == 0) continue;
+    core.record({.kind = Step::Kind::sync, .stream = stream, .op = builtin.op});
+  }
+}
+
+void sync(Core& core, const Bound& bound, Arguments& call) {
   const Op op = bound.builtin->op;
+  if (op == Op::some_streams) return sync_some(core, *bound.builtin, call);
   const Stream stream =
       op == Op::io_stream ? Stream::io : (op == Op::move_stream ? Stream::move : Stream::compute);
   if (op == Op::nothing) return;
@@ -258,7 +253,15 @@ decltype(Bound::execute) executor_of(Shape shape) {
     case Shape::unpool:
       return pool;
     case Shape::transpose:
-      return transpose;
+      return execute_transpose;
+    case Shape::arrange:
+      return execute_arrange;
+    case Shape::lookup:
+      return execute_lookup;
+    case Shape::compare_to_bits:
+      return execute_compare_to_bits;
+    case Shape::indexed:
+      return execute_indexed;
     case Shape::copy:
       return execute_copy;
     case Shape::atomic:
@@ -267,7 +270,6 @@ decltype(Bound::execute) executor_of(Shape shape) {
       return sync;
     case Shape::barrier:
       return barrier;
-    case Shape::indexed:
     case Shape::scalar:
       break;  // runs inline
   }

@@ -2,7 +2,7 @@
 // that it will touch, does the work at once, and records the cost.
 #pragma once
 
-#include "models/mlu/core/machine.h"
+#include "models/mlu/core/vector_engine.h"
 
 namespace presil::mlu {
 
@@ -10,9 +10,56 @@ Machine::Bound bind(const Builtin& builtin, Generation generation);
 
 // Copies, in copy.cpp.
 void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call);
+// Gathers, scatters and repeats, there too.
+void execute_indexed(Core& core, const Machine::Bound& bound, Arguments& call);
+
+// In arrange.cpp.
+void execute_transpose(Core& core, const Machine::Bound& bound, Arguments& call);
+void execute_arrange(Core& core, const Machine::Bound& bound, Arguments& call);
+void execute_lookup(Core& core, const Machine::Bound& bound, Arguments& call);
+void execute_compare_to_bits(Core& core, const Machine::Bound& bound, Arguments& call);
 
 // Throws Fault, naming the argument.
 [[noreturn]] void refuse(const Builtin& builtin, const char* argument, std::int64_t value,
                          std::string_view rule);
+
+// Operands of the vector unit.
+inline Access reads(const char* operand, Arguments::Word begin, Arguments::Word bytes,
+                    Arguments::Word element) {
+  return {operand, {begin, bytes}, false, Space::nram, element, true};
+}
+inline Access writes(const char* operand, Arguments::Word begin, Arguments::Word bytes,
+                     Arguments::Word element) {
+  return {operand, {begin, bytes}, true, Space::nram, element, true};
+}
+
+inline void require(bool holds, const Builtin& builtin, const char* argument, Arguments::Word value,
+                    std::string_view rule) {
+  if (!holds) [[unlikely]]
+    refuse(builtin, argument, value, rule);
+}
+
+// False if there is nothing to do: the memory core has no vector unit.
+inline bool has_work(const Core& core, const Builtin& builtin, Arguments::Word n,
+                     const char* argument = "the count") {
+  if (core.is_memory_core()) return false;
+  require(n >= 0, builtin, argument, n, "it cannot be negative");
+  if (n == 0) core.announce_empty(builtin, argument);
+  return n != 0;
+}
+
+// True if another engine has done the builtin's work, which is then recorded.
+inline bool taken_over(Core& core, const Machine::Bound& bound, const Arguments& call) {
+  VectorEngine* const engine = core.machine().vector_engine;
+  if (engine == nullptr) [[likely]]
+    return false;
+  const std::optional<std::uint64_t> cycles = engine->run(core, bound, call);
+  if (cycles) core.record({.busy = core.costs().cycles(*cycles), .kind = Step::Kind::ordered});
+  return cycles.has_value();
+}
+
+inline void record_vector(Core& core, Arguments::Word bytes, std::uint64_t passes = 1) {
+  core.record({.busy = core.costs().vector(bytes, passes), .kind = Step::Kind::ordered});
+}
 
 }  // namespace presil::mlu

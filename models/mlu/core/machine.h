@@ -27,6 +27,8 @@ struct Outcome {
   bool stopped = false;
 };
 
+class VectorEngine;
+
 // Not thread-safe, and only one Machine of a process may run at a time.
 class Machine {
  public:
@@ -44,6 +46,9 @@ class Machine {
   [[nodiscard]] const Chip& chip() const { return chip_; }
   [[nodiscard]] const Costs& costs() const { return costs_; }
   Memory& memory() { return memory_; }
+
+  // What is offered each builtin of the vector unit before the model does it. Null for nothing.
+  VectorEngine* vector_engine = nullptr;
 
   // For the cores.
   struct Bound {

@@ -22,6 +22,7 @@ struct Access {
   std::int64_t element = 0;   // its type's size, if it has one
   bool in_lines = false;      // the vector unit takes it by whole lines
   bool atomic = false;
+  bool steers = false;  // its values decide what else is touched
 };
 
 // One builtin, before it takes effect. Strided regions are not expanded. Sources come first.

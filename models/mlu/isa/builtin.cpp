@@ -31,6 +31,26 @@ Field field_named(std::string_view name) {
       {"value", &A::b},
       {"mask", &A::b},
       {"index", &A::b},
+      {"table", &A::b},
+      {"offsets", &A::b},
+      {"counts", &A::b},
+      {"indices", &A::a},
+      {"bits", &A::c},
+      {"table_size", &A::m},
+      {"count", &A::height},
+      {"stride", &A::dst_stride},
+      {"index_offset", &A::dst_stride},
+      {"position1", &A::code},
+      {"top", &A::kh},
+      {"bottom", &A::stride_h},
+      {"left", &A::kw},
+      {"right", &A::stride_w},
+      {"io", &A::channels},
+      {"move", &A::height},
+      {"compute", &A::width},
+      {"then_io", &A::kh},
+      {"then_move", &A::kw},
+      {"then_compute", &A::stride_w},
       {"c", &A::c},
       {"n", &A::n},
       {"bytes", &A::n},
@@ -72,12 +92,22 @@ Builtin prototype_of(const Family& family, std::vector<Field>& fields) {
     if (parameter.field == &Arguments::b) builtin.b = form;
     if (parameter.field == &Arguments::c) builtin.c = form;
     builtin.has_dst |= parameter.field == &Arguments::dst;
-    builtin.cyclic |= parameter.field == &Arguments::m;
+    builtin.cyclic |= parameter.name == "m";
+    builtin.bit_mask |= parameter.name == "bits";
     builtin.three_d |= parameter.field == &Arguments::dst_segnum;
   }
   builtin.is_async = family.names.find("_async") != std::string::npos;
   builtin.fields = fields;
   return builtin;
+}
+
+// MLU200 computes on float and half only, and cannot round to even.
+int first_arch(const Builtin& builtin) {
+  if (builtin.type == Type::bf16 || builtin.result == Type::bf16) return 500;
+  const bool integer_arithmetic = builtin.shape == Shape::map && !is_real(builtin.type) &&
+                                  (builtin.op <= Op::mul || builtin.op == Op::square);
+  const bool to_even = builtin.shape == Shape::map && builtin.rounding == Rounding::rn;
+  return std::max(builtin.family->since, integer_arithmetic || to_even ? 300 : 0);
 }
 
 struct Expansion {
@@ -99,13 +129,16 @@ struct Expansion {
   void add(Builtin builtin, std::string_view name) {
     if (!name.ends_with("_R")) {
       builtin.name = name;
-      builtin.rounding = Rounding::native;
+      builtin.rounding =
+          builtin.op == Op::convert && !is_real(builtin.result) ? Rounding::tz : Rounding::native;
+      builtin.since = first_arch(builtin);
       return overloads.push_back(builtin);
     }
     name.remove_suffix(1);
     for (std::size_t mode = 0; mode < rounding_names.size(); ++mode) {
       builtin.name = std::string(name).append(rounding_names.at(mode));
       builtin.rounding = static_cast<Rounding>(mode);
+      builtin.since = first_arch(builtin);
       overloads.push_back(builtin);
     }
   }
@@ -114,8 +147,9 @@ struct Expansion {
 }  // namespace
 
 std::string_view name_of(Type type) {
-  constexpr std::array<std::string_view, 9> names{
-      "float", "half", "int32_t", "uint32_t", "int16_t", "uint16_t", "int8_t", "uint8_t", "char"};
+  constexpr std::array<std::string_view, 10> names{"float",    "half",    "bfloat16_t", "int32_t",
+                                                   "uint32_t", "int16_t", "uint16_t",   "int8_t",
+                                                   "uint8_t",  "char"};
   return names.at(static_cast<std::size_t>(type));
 }
 

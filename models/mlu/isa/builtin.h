@@ -13,12 +13,12 @@
 
 namespace presil::mlu {
 
-enum class Type : std::uint8_t { f32, f16, i32, u32, i16, u16, i8, u8, plain_char };
+enum class Type : std::uint8_t { f32, f16, bf16, i32, u32, i16, u16, i8, u8, plain_char };
 std::string_view name_of(Type type);
-constexpr bool is_real(Type type) { return type == Type::f32 || type == Type::f16; }
+constexpr bool is_real(Type type) { return type <= Type::bf16; }
 constexpr std::int64_t size_of(Type type) {
   if (type == Type::f32 || type == Type::i32 || type == Type::u32) return 4;
-  return type == Type::f16 || type == Type::i16 || type == Type::u16 ? 2 : 1;
+  return is_real(type) || type == Type::i16 || type == Type::u16 ? 2 : 1;
 }
 
 // `native` is rd on MLU200 and rn later.
@@ -36,6 +36,9 @@ enum class Shape : std::uint8_t {
   pool,
   unpool,
   transpose,
+  arrange,
+  lookup,
+  compare_to_bits,
   copy,
   indexed,
   atomic,
@@ -50,11 +53,15 @@ enum class Op : std::uint8_t {
   // Element functions of any number type,
   add, sub, mul, max, min, eq, ne, lt, le, gt, ge, both, either, differ, is_zero, square, relu,
   relun, abs,
-  // of float and half,
-  add_tz, sign, div, recip, exp, log, sigmoid, sin, cos,
-  // and of bit patterns.
+  // of real types,
+  add_tz, sign, floor, ceil, fmax, fmin, div, hypot, recip, sqrt, rsqrt, exp, exp2, log, log2,
+  sigmoid, tanh, gelu, sin, cos,
+  // of bit patterns,
   band, bor, bxor, bnot, set,
-  fusion, convert, max_index, count, first, last, collect, select,
+  // and of integers alone, which also have div.
+  rem, shift_left, shift_right, shift_signed,
+  fusion, convert, max_index, min_index, max_value_index, mean, count, first, last, collect, select,
+  rotate90, rotate180, rotate270, mirror, pad, gather, scatter, repeat,
   set_sram, set_gdram, copy, copy_async, move,
   all_streams, some_streams, io_stream, move_stream, compute_stream, nothing,
   cluster, job, job_compute, job_memory, cluster_compute,
@@ -107,8 +114,9 @@ struct Family {
   std::string meaning;
   std::vector<Type> result{};  // R, if that is not T
   std::string_view returns = "void";
+  int since = 0;            // the least __BANG_ARCH__ that has it; see also Builtin::since
   bool in_lines = true;     // MLU200 takes its NRAM operands in whole, aligned lines
-  std::string_view body{};  // of a scalar builtin, which runs inline; ROUND rounds as _R says
+  std::string_view body{};  // of a scalar builtin, which runs inline; ROUND and MODE follow _R
 };
 const std::vector<Family>& families();
 
@@ -137,6 +145,8 @@ struct Builtin {
   bool cyclic;
   bool three_d;
   bool is_async;
+  bool bit_mask;  // its mask has a bit for each element, the lowest first
+  int since;      // the least __BANG_ARCH__ that has it, in this type and rounding
   std::span<Arguments::Word Arguments::* const> fields;  // in the order of the call
 };
 const std::vector<Builtin>& builtins();

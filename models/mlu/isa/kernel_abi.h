@@ -10,7 +10,7 @@
 namespace presil::mlu {
 
 // Raise this with any change to this file.
-inline constexpr std::uint64_t abi_revision = 2;
+inline constexpr std::uint64_t abi_revision = 3;
 
 enum class Space : std::uint64_t { gdram, nram, sram, wram, ldram, stack };
 inline constexpr std::array<std::string_view, 6> space_names{"GDRAM", "NRAM",  "SRAM",
@@ -115,12 +115,13 @@ extern presil::mlu::CoreState* presil_mlu_core;  // the core that is running, or
 // Runs builtins()[id], whose arguments follow as 64-bit integers.
 std::uint32_t presil_mlu_call(std::uint32_t id, ...);
 void presil_mlu_poll();
+bool presil_mlu_is_dram(const void* address);
 
 // A plain access that failed its inline check. Each returns the address to use instead.
-// presil_mlu_loadN(address, use) and presil_mlu_storeN(address, value) are quicker for 1, 2, 4 or 8
-// bytes.
-void* presil_mlu_access(void* address, std::uint64_t bytes, presil::mlu::PlainUse use,
-                        std::uint64_t data);
+// `caller` is the calling function's return address. For 1, 2, 4 or 8 bytes,
+// presil_mlu_loadN(address, caller, use) and presil_mlu_storeN(address, caller, value) are quicker.
+void* presil_mlu_access(void* address, const void* caller, std::uint64_t bytes,
+                        presil::mlu::PlainUse use, std::uint64_t data);
 void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_store, void* object,
                          std::uint64_t object_bytes);
 }

@@ -1,6 +1,6 @@
 presil_library(mlu_vector
-  SOURCES convert_simd.cpp layout_simd.cpp map_simd.cpp pool_simd.cpp reduce_simd.cpp
-          vector_unit.cpp
+  SOURCES convert_simd.cpp integer_simd.cpp layout_simd.cpp map_simd.cpp pool_simd.cpp
+          reduce_simd.cpp vector_unit.cpp
   USES mlu_isa
   PRIVATE hwy::hwy)
 

@@ -10,7 +10,7 @@ namespace presil::mlu::HWY_NAMESPACE {
 namespace {
 
 // 2^exponent, for -127 to 127.
-HWY_INLINE VF power_of_two(std::int64_t exponent) {
+HWY_INLINE VF scale_of(std::int64_t exponent) {
   return from_bits(integer(exponent == -127 ? 1 << 22 : static_cast<int>(exponent + 127) << 23));
 }
 
@@ -78,7 +78,7 @@ template <class From, class To, Rounding mode>
 std::uint32_t convert(const Arguments& x) {
   const auto* const from = as<typename From::T>(x.a);
   auto* const to = as<typename To::T>(x.dst);
-  const VF scale = power_of_two(To::is_real ? x.position : -x.position);
+  const VF scale = scale_of(To::is_real ? x.position : -x.position);
   const std::int64_t n = x.n;
   for (std::int64_t i = 0; i < n; i += lanes_of<FloatLanes<false>>) {
     if constexpr (!To::is_real) {
@@ -117,7 +117,13 @@ Loop of_generation(const Builtin& builtin) {
   const Rounding mode = builtin.rounding == Rounding::native ? native : builtin.rounding;
   const Type to = builtin.result;
   switch (builtin.type) {
+    case Type::bf16:
+      return convert<BrainLanes, FloatLanes<false>, Rounding::rn>;
+    case Type::u8:
+      return to == Type::f16 ? convert<IntLanes<std::uint8_t>, Half, native>
+                             : convert<IntLanes<std::uint8_t>, Float, native>;
     case Type::f32:
+      if (to == Type::bf16) return in_mode<FloatLanes<false>, BrainLanes>(mode);
       return to == Type::f16 ? in_mode<FloatLanes<false>, Half>(mode) : to_integer<Float>(to, mode);
     case Type::f16:
       return to == Type::f32 ? convert<Half, FloatLanes<false>, native>

@@ -253,6 +253,46 @@ struct HalfLanes {
   }
 };
 
+// The upper half of a float. No MLU200 has it.
+struct BrainLanes {
+  using T = std::uint16_t;
+  using D = DF;
+  using V = VF;
+  static constexpr bool is_real = true;
+  static constexpr bool is_mlu200 = false;
+  using Ieee = BrainLanes;
+  using Raw = BrainLanes;
+
+  static HWY_INLINE V load(const T* from) {
+    return from_bits(hn::ShiftLeft<16>(hn::PromoteTo(DI(), hn::LoadU(DH(), from))));
+  }
+  static HWY_INLINE V settle(V v) { return from_bits(rounded<Rounding::rn>(v) & integer(~0xffff)); }
+  static HWY_INLINE void store(V v, T* to) { store_as<Rounding::rn>(v, to); }
+  template <Rounding mode>
+  static HWY_INLINE void store_as(V v, T* to) {
+    hn::StoreU(hn::TruncateTo(DH(), hn::ShiftRight<16>(hn::BitCast(DU(), rounded<mode>(v)))), DH(),
+               to);
+  }
+  template <Op op>
+  static HWY_INLINE V compute(V a, V b) {
+    return arithmetic<op>(a, b);
+  }
+
+ private:
+  // Right in its upper half.
+  template <Rounding mode>
+  static HWY_INLINE VI rounded(V v) {
+    const VI bits = bits_of(v);
+    VI bias = integer(mode == Rounding::tz ? 0 : (mode == Rounding::rd ? 0x8000 : 0xffff));
+    if constexpr (mode == Rounding::rn)
+      bias = integer(0x7fff) + (hn::ShiftRight<16>(bits) & integer(1));
+    if constexpr (mode == Rounding::up) bias = hn::IfThenZeroElse(bits < integer(0), bias);
+    if constexpr (mode == Rounding::dn) bias = hn::IfThenElseZero(bits < integer(0), bias);
+    return hn::IfThenElse(hn::RebindMask(DI(), hn::IsNaN(v)), bits | integer(0x400000),
+                          bits + bias);
+  }
+};
+
 template <class L>
 inline constexpr std::int64_t lanes_of = hn::MaxLanes(typename L::D());
 
@@ -287,6 +327,8 @@ Loop with_number_lanes(const Builtin& builtin, Generation generation) {
     case Type::f16:
       if (old) return Finder::template find<HalfLanes<true>>(builtin);
       return Finder::template find<HalfLanes<false>>(builtin);
+    case Type::bf16:
+      return Finder::template find<BrainLanes>(builtin);
     case Type::i32:
       return Finder::template find<IntLanes<std::int32_t>>(builtin);
     case Type::u32:

@@ -4,6 +4,7 @@
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "models/mlu/vector/lanes-inl.h"
 
@@ -55,8 +56,57 @@ std::uint32_t first(const Arguments& x) {
   return 0xffffffff;
 }
 
-// Writes the packed elements and nothing after them, and returns their number.
 template <class L, bool is_real>
+std::uint32_t last(const Arguments& x) {
+  using D = typename L::D;
+  constexpr std::int64_t step = lanes_of<L>;
+  const auto* const from = as<typename L::T>(x.a);
+  for (std::int64_t i = (x.n - 1) / step * step; i >= 0; i -= step) {
+    const auto found = nonzero<D, is_real>(from + i, x.n - i);
+    if (hn::AllFalse(D(), found)) continue;
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(D(), found, bits.data());
+    return i + std::bit_width(std::bit_cast<std::uint64_t>(bits)) - 1;
+  }
+  return 0xffffffff;
+}
+
+// A bit for each element that is not zero. The last byte is filled up with zeros.
+template <class L>
+std::uint32_t to_bits(const Arguments& x) {
+  using D = typename L::D;
+  constexpr std::int64_t step = lanes_of<L>;
+  const auto* const from = as<typename L::T>(x.a);
+  const std::int64_t n = x.n;
+  for (std::int64_t i = 0; i < n; i += 64) {
+    std::uint64_t all = 0;
+#pragma unroll
+    for (std::int64_t k = 0; k < 64; k += step) {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(D(), nonzero<D, false>(from + i + k, step), bits.data());
+      all |= std::bit_cast<std::uint64_t>(bits) << k;
+    }
+    if (n - i >= 64) {
+      std::memcpy(as(x.dst + i / 8), &all, sizeof all);
+    } else {
+      all &= (std::uint64_t{1} << (n - i)) - 1;
+      std::memcpy(as(x.dst + i / 8), &all, (n - i + 7) / 8);
+    }
+  }
+  return 0;
+}
+
+template <class D>
+HWY_INLINE hn::Mask<D> set_bits(Arguments::Word bits, std::int64_t first, std::int64_t count) {
+  std::uint64_t some = 0;
+  std::memcpy(&some, as(bits + first / 8), sizeof some);
+  some >>= first % 8;
+  return hn::And(hn::LoadMaskBits(D(), reinterpret_cast<const std::uint8_t*>(&some)),
+                 hn::FirstN(D(), std::min<std::int64_t>(count, hn::MaxLanes(D()))));
+}
+
+// Writes the packed elements and nothing after them, and returns their number.
+template <class L, bool is_real, bool bit_mask = false>
 std::uint32_t collect(const Arguments& x) {
   using T = typename L::T;
   using D = hn::Rebind<T, DU>;
@@ -67,7 +117,8 @@ std::uint32_t collect(const Arguments& x) {
   const std::int64_t n = x.n;
   std::size_t total = 0;
   for (std::int64_t i = 0; i < n; i += step) {
-    const auto chosen = nonzero<D, is_real>(mask + i, n - i);
+    const auto chosen =
+        bit_mask ? set_bits<D>(x.b, i, n - i) : nonzero<D, is_real>(mask + i, n - i);
     const auto v = hn::LoadU(D(), from + i);
     const std::size_t kept = hn::CountTrue(D(), chosen);
     auto packed = v;
@@ -131,6 +182,18 @@ std::uint32_t transpose(const Arguments& call) {
   return 0;
 }
 
+// The operands are apart.
+template <typename T>
+std::uint32_t mirror(const Arguments& call) {
+  const std::int64_t width = call.width;
+  for (std::int64_t y = 0; y < call.height; ++y) {
+    const T* __restrict const from = as<T>(call.a) + y * width;
+    T* __restrict const to = as<T>(call.dst) + y * width;
+    for (std::int64_t x = 0; x < width; ++x) to[x] = from[width - 1 - x];
+  }
+  return 0;
+}
+
 template <std::size_t fixed_bytes>
 HWY_INLINE void move_each(const Arguments& call) {
   const Arguments::Word to_stride = call.dst_stride;
@@ -166,15 +229,18 @@ struct Finder {
   template <class L, bool is_real>
   static Loop masked(Op op) {
     if (op == Op::count) return count<L, is_real>;
+    if (op == Op::last) return last<L, is_real>;
     return op == Op::first ? first<L, is_real> : collect<L, is_real>;
   }
 
   template <class L>
   static Loop find(const Builtin& builtin) {
+    if (builtin.shape == Shape::arrange) return mirror<typename L::T>;
     if constexpr (sizeof(typename L::T) > 1) {
+      if (builtin.shape == Shape::compare_to_bits) return to_bits<L>;
+      if (builtin.bit_mask) return collect<L, false, true>;
       if (builtin.shape != Shape::transpose) {
-        return builtin.type <= Type::f16 ? masked<L, true>(builtin.op)
-                                         : masked<L, false>(builtin.op);
+        return is_real(builtin.type) ? masked<L, true>(builtin.op) : masked<L, false>(builtin.op);
       }
     }
     return transpose<typename L::T>;

@@ -3,51 +3,13 @@
 #define HWY_TARGET_INCLUDE "models/mlu/vector/map_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include <cmath>
 #include <utility>
 
-#include "models/mlu/vector/lanes-inl.h"
+#include "models/mlu/vector/functions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace presil::mlu::HWY_NAMESPACE {
 namespace {
-
-HWY_INLINE VF exponential(VF x) {
-  if (HWY_LIKELY(hn::AllTrue(DF(), hn::Abs(x) < real(104)))) return hn::Exp(DF(), x);
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(DF(), hn::Clamp(x, real(-105), real(89))));
-}
-
-HWY_INLINE VF logarithm(VF x) {
-  const auto ordinary = hn::And(x > real(0), x < real(INFINITY));
-  const VF result = hn::Log(DF(), x);
-  if (HWY_LIKELY(hn::AllTrue(DF(), ordinary))) return result;
-  const VF special = hn::IfThenElse(x < real(0), real(-NAN), x);
-  return hn::IfThenElse(ordinary, result, hn::IfThenElse(x == real(0), real(-INFINITY), special));
-}
-
-HWY_INLINE VF sigmoid(VF x) {
-  // The exponential of -|x| cannot overflow.
-  const VF small = exponential(hn::Neg(hn::Abs(x)));
-  return hn::IfThenElse(x < real(0), small, real(1)) / (real(1) + small);
-}
-
-HWY_NOINLINE VF each_lane(float (*function)(float), VF x) {
-  std::array<float, hn::MaxLanes(DF())> lanes;
-  hn::StoreU(x, DF(), lanes.data());
-  for (float& lane : lanes) lane = function(lane);
-  return hn::LoadU(DF(), lanes.data());
-}
-
-template <Op op>
-HWY_INLINE VF circular(VF x) {
-  // Highway's range reduction is accurate up to 39,000.
-  const auto small = hn::Abs(x) < real(32768);
-  const VF near = op == Op::sin ? hn::Sin(DF(), x) : hn::Cos(DF(), x);
-  if (HWY_LIKELY(hn::AllTrue(DF(), small))) return near;
-  return hn::IfThenElse(small, near, each_lane(op == Op::sin ? sinf : cosf, x));
-}
 
 template <class L>
 HWY_INLINE VF truncated_sum(VF a, VF b) {
@@ -96,6 +58,17 @@ HWY_INLINE V element(V a, V b) {
   }
   // A reciprocal is never a tie, so it needs no rule for one.
   if constexpr (op == recip) return one / a;
+  if constexpr (op == floor) return hn::CopySign(hn::Floor(a), a);  // SSSE3 loses that of 0
+  if constexpr (op == ceil) return hn::CopySign(hn::Ceil(a), a);
+  if constexpr (op == fmax) return hn::IfThenElse(hn::IsNaN(b), a, hn::Max(a, b));
+  if constexpr (op == fmin) return hn::IfThenElse(hn::IsNaN(b), a, hn::Min(a, b));
+  if constexpr (op == hypot) return hypotenuse(a, b);
+  if constexpr (op == sqrt) return hn::Sqrt(a);
+  if constexpr (op == rsqrt) return one / hn::Sqrt(a);
+  if constexpr (op == exp2) return power_of_two(a);
+  if constexpr (op == log2) return binary_logarithm(a);
+  if constexpr (op == tanh) return hyperbolic_tangent(a);
+  if constexpr (op == gelu) return HWY_NAMESPACE::gelu(a);
   if constexpr (op == exp) return exponential(a);
   if constexpr (op == log) return logarithm(a);
   if constexpr (op == sigmoid) return HWY_NAMESPACE::sigmoid(a);
@@ -108,8 +81,8 @@ HWY_INLINE V element(V a, V b) {
 }
 
 constexpr bool has_b(Op op) {
-  return op <= Op::differ || op == Op::relun || op == Op::add_tz || op == Op::div ||
-         (op >= Op::band && op != Op::bnot);
+  return op <= Op::differ || op == Op::relun || op == Op::add_tz ||
+         (op >= Op::fmax && op <= Op::hypot) || (op >= Op::band && op != Op::bnot);
 }
 
 // dst = (a op b) then c, where `then` is Op::nothing for all but a fusion.

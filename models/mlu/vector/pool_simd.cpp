@@ -9,13 +9,16 @@ HWY_BEFORE_NAMESPACE();
 namespace presil::mlu::HWY_NAMESPACE {
 namespace {
 
+constexpr bool is_min(Op op) { return op == Op::min || op == Op::min_index; }
+constexpr bool has_index(Op op) { return op >= Op::max_index && op <= Op::max_value_index; }
+
 // MLU200 max-pools any NaN as the largest finite value, and min-pools it as itself.
 template <class L, Op op>
 HWY_INLINE typename L::V load_for(const typename L::T* from) {
   const auto v = L::load(from);
-  if constexpr (L::is_mlu200 && op != Op::add) {
+  if constexpr (L::is_mlu200 && op != Op::add && op != Op::mean) {
     const VF raw = L::Ieee::load(from);
-    return hn::IfThenElse(hn::IsNaN(raw), op == Op::min ? raw : hn::Abs(v), v);
+    return hn::IfThenElse(hn::IsNaN(raw), is_min(op) ? raw : hn::Abs(v), v);
   }
   return v;
 }
@@ -24,8 +27,8 @@ HWY_INLINE typename L::V load_for(const typename L::T* from) {
 template <class L, Op op, class V>
 HWY_INLINE auto keeps(V best, V next) {
   if constexpr (!L::is_real) {
-    return op == Op::min ? best < next : next < best;
-  } else if constexpr (op != Op::min) {
+    return is_min(op) ? best < next : next < best;
+  } else if constexpr (!is_min(op)) {
     return best >= next;
   } else {
     return L::is_mlu200 ? hn::Or(best <= next, hn::IsNaN(best)) : best <= next;
@@ -45,7 +48,7 @@ HWY_INLINE void store_index(VI index, T* to, std::int64_t count) {
 }
 
 struct Window {
-  std::int64_t kh, kw, channels, row;
+  std::int64_t kh, kw, channels, row, index_offset;
 };
 
 // One window, for `width` vectors of channels. Sums are kept in float, and rounded once.
@@ -65,12 +68,12 @@ HWY_INLINE void pool_window(const typename L::T* from, typename L::T* to, const 
 #pragma unroll
       for (int i = 0; i < width; ++i) {
         const auto next = load_for<L, op>(from + y * window.row + x * window.channels + i * step);
-        if constexpr (op == Op::add) {
+        if constexpr (op == Op::add || op == Op::mean) {
           best[i] = best[i] + next;
         } else {
           const auto keep = keeps<L, op>(best[i], next);
           best[i] = hn::IfThenElse(keep, best[i], next);
-          if constexpr (op == Op::max_index) {
+          if constexpr (has_index(op)) {
             const VI here = integer(static_cast<std::int32_t>(y * window.kw + x));
             index[i] = hn::IfThenElse(hn::RebindMask(DI(), keep), index[i], here);
           }
@@ -81,8 +84,14 @@ HWY_INLINE void pool_window(const typename L::T* from, typename L::T* to, const 
   const std::int64_t count = width == 1 ? left : step;
 #pragma unroll
   for (int i = 0; i < width; ++i) {
-    if constexpr (op == Op::max_index) {
+    if constexpr (op == Op::max_value_index) {
+      store_index(index[i], as<typename L::T>(word(to + i * step) + window.index_offset), count);
+    }
+    if constexpr (op == Op::max_index || op == Op::min_index) {
       store_index(index[i], to + i * step, count);
+    } else if constexpr (op == Op::mean) {
+      const VF mean = best[i] / real(static_cast<float>(window.kh * window.kw));
+      store_first<L>(L::is_mlu200 ? mean + real(0) : mean, to + i * step, count);
     } else if constexpr (op == Op::add && L::is_mlu200) {
       store_first<L>(best[i] + real(0), to + i * step, count);
     } else {
@@ -95,7 +104,7 @@ template <class L, Op op>
 std::uint32_t pool(const Arguments& call) {
   using T = typename L::T;
   constexpr std::int64_t step = lanes_of<L>;
-  const Window window{call.kh, call.kw, call.channels, call.width * call.channels};
+  const Window window{call.kh, call.kw, call.channels, call.width * call.channels, call.dst_stride};
   const std::int64_t rows = pooled_height(call);
   const std::int64_t columns = pooled_width(call);
   T* to = as<T>(call.dst);
@@ -188,6 +197,9 @@ struct Finder {
     if constexpr (L::is_real) {
       if (builtin.shape == Shape::unpool) return unpool<L>;
       if (builtin.op == Op::max_index) return pool<L, Op::max_index>;
+      if (builtin.op == Op::min_index) return pool<L, Op::min_index>;
+      if (builtin.op == Op::max_value_index) return pool<L, Op::max_value_index>;
+      if (builtin.op == Op::mean) return pool<L, Op::mean>;
     }
     if (builtin.op == Op::add) return pool<L, Op::add>;
     return builtin.op == Op::max ? pool<L, Op::max> : pool<L, Op::min>;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <bit>
+
 #include "models/mlu/vector/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -110,11 +112,37 @@ std::uint32_t sum_lines(const Arguments& x) {
   return 0;
 }
 
+// Each place in a line has a sum of its own, so the order is the same for any vector width.
+template <class L>
+std::uint32_t sum_all(const Arguments& x) {
+  using T = typename L::T;
+  constexpr std::int64_t block = line_bytes / sizeof(T);
+  constexpr std::int64_t vectors = block / lanes_of<L>;
+  std::array<VF, vectors> sums;
+  sums.fill(real(0));
+  const auto add_line = [&](const T* line) HWY_ATTR {
+#pragma unroll
+    for (std::int64_t k = 0; k < vectors; ++k) sums[k] += L::load(line + k * lanes_of<L>);
+  };
+  const T* const from = as<T>(x.a);
+  std::int64_t i = 0;
+  for (; i + block <= x.n; i += block) add_line(from + i);
+  std::array<T, block> last{};
+  std::copy(from + i, from + x.n, last.begin());
+  add_line(last.data());
+  std::array<float, block> all;
+  for (std::int64_t k = 0; k < vectors; ++k)
+    hn::StoreU(sums[k], DF(), all.data() + k * lanes_of<L>);
+  return std::bit_cast<std::uint32_t>(
+      fold(DF(), fold_vectors<FloatLanes<false>, vectors, lanes_of<L>>(all.data())));
+}
+
 struct Finder {
   template <class L>
   static Loop find(const Builtin& builtin) {
     if constexpr (L::is_real) {
       if (builtin.shape == Shape::block_sum) return sum_lines<L>;
+      if (builtin.shape == Shape::search) return sum_all<L>;
     }
     return builtin.op == Op::max ? find_extreme<L, Op::max> : find_extreme<L, Op::min>;
   }

@@ -17,13 +17,6 @@ struct alignas(64) Line {
   std::array<std::uint32_t, line_bytes / 4> words;
 };
 
-std::byte* scratch(int slot, std::int64_t bytes) {
-  static auto& slots = *new std::array<std::vector<Line>, 3>;
-  std::vector<Line>& lines = slots.at(slot);
-  lines.resize(std::max<std::size_t>(lines.size(), bytes / line_bytes + 2));
-  return reinterpret_cast<std::byte*>(lines.data());
-}
-
 bool overlap(Word a, std::int64_t a_bytes, Word b, std::int64_t b_bytes) {
   return a < b + b_bytes && b < a + a_bytes;
 }
@@ -75,6 +68,31 @@ std::int64_t extend(Word& operand, std::int64_t period, const Geometry& shape, i
 
 }  // namespace
 
+std::byte* scratch(int slot, std::int64_t bytes) {
+  static auto& slots = *new std::array<std::vector<Line>, 4>;
+  std::vector<Line>& lines = slots.at(slot);
+  lines.resize(std::max<std::size_t>(lines.size(), bytes / line_bytes + 2));
+  return reinterpret_cast<std::byte*>(lines.data());
+}
+
+std::int64_t count_set(const Builtin& builtin, Word mask, std::int64_t begin, std::int64_t end) {
+  if (begin >= end) return 0;
+  if (!builtin.bit_mask) {
+    const Loop loop = find_layout_loop(
+        {.shape = Shape::search, .op = Op::count, .type = builtin.type}, Generation::mlu300);
+    return loop({.a = mask + begin * size_of(builtin.type), .n = end - begin});
+  }
+  std::int64_t total = 0;
+  while (begin < end) {
+    const std::int64_t bits = std::min<std::int64_t>(56, end - begin);
+    std::uint64_t some = 0;
+    std::memcpy(&some, as(mask + begin / 8), sizeof some);
+    total += std::popcount(some >> begin % 8 << (64 - bits));
+    begin += bits;
+  }
+  return total;
+}
+
 void detach(Word& source, std::int64_t bytes, Word dst, std::int64_t dst_bytes, int slot) {
   if (overlap(source, bytes, dst, dst_bytes)) [[unlikely]] {
     source = word(std::memcpy(scratch(slot, bytes), as(source), bytes));
@@ -118,6 +136,11 @@ Loop find_loop(const Builtin& builtin, Generation generation) {
     case Shape::map:
     case Shape::fill:
     case Shape::atomic:
+      if (!is_real(builtin.type) && !is_real(builtin.result) &&
+          (builtin.op == Op::div || builtin.op == Op::convert ||
+           (builtin.op >= Op::rem && builtin.op <= Op::shift_signed))) {
+        return find_integer_loop(builtin);
+      }
       return builtin.op == Op::convert ? find_convert_loop(builtin, generation)
                                        : find_map_loop(builtin, generation);
     case Shape::extreme:
@@ -126,7 +149,13 @@ Loop find_loop(const Builtin& builtin, Generation generation) {
     case Shape::pool:
     case Shape::unpool:
       return find_pool_loop(builtin, generation);
+    case Shape::lookup:
+      return find_integer_loop(builtin);
     case Shape::search:
+      if (builtin.op == Op::add) return find_reduce_loop(builtin, generation);
+      [[fallthrough]];
+    case Shape::arrange:
+    case Shape::compare_to_bits:
     case Shape::pack:
     case Shape::transpose:
     case Shape::copy:

@@ -20,7 +20,8 @@ inline constexpr std::int64_t select_header_bytes = 128;
 // A SIMD loop. That of a map takes whole lines only, and wraps b and c at their periods.
 using Loop = std::uint32_t (*)(const Arguments&);
 
-// Null for a builtin that touches no data. That of a copy moves one row of segments.
+// Null for a builtin that touches no data. That of a copy moves one row of segments,
+// that of a rotation or a mirror reverses rows, and that of a comparison into bits packs a mask.
 Loop find_loop(const Builtin& builtin, Generation generation);
 
 // Any count, and any form of b and c. Changes `call`.
@@ -31,9 +32,17 @@ void run_map(const Builtin& builtin, Loop loop, Arguments& call);
 void detach(Arguments::Word& source, std::int64_t bytes, Arguments::Word dst,
             std::int64_t dst_bytes, int slot);
 
+// A place for that many bytes, and a line more, until the same slot (0 to 3) is used again.
+std::byte* scratch(int slot, std::int64_t bytes);
+
+// How many of a mask's elements, or of its bits, from `begin` to `end` are not zero.
+std::int64_t count_set(const Builtin& builtin, Arguments::Word mask, std::int64_t begin,
+                       std::int64_t end);
+
 // The parts of find_loop, one for each *_simd.cpp.
 Loop find_map_loop(const Builtin& builtin, Generation generation);
 Loop find_convert_loop(const Builtin& builtin, Generation generation);
+Loop find_integer_loop(const Builtin& builtin);
 Loop find_reduce_loop(const Builtin& builtin, Generation generation);
 Loop find_pool_loop(const Builtin& builtin, Generation generation);
 Loop find_layout_loop(const Builtin& builtin, Generation generation);

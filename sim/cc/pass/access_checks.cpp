@@ -101,6 +101,7 @@ Purpose purpose_of(const PlainAccess& access) {
 std::string entry_for(const PlainAccess& access, llvm::IRBuilder<>& at,
                       llvm::SmallVector<Value*>& arguments) {
   const auto [use, value] = purpose_of(access);
+  arguments.push_back(at.CreateIntrinsic(llvm::Intrinsic::returnaddress, {}, at.getInt32(0)));
   Value* data = at.getInt64(0);
   if (value != nullptr && value->getType()->isPointerTy()) {
     data = at.CreatePtrToInt(value, at.getInt64Ty());

@@ -2,22 +2,17 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <algorithm>
 
-#include "models/mlu/isa/builtin.h"
 #include "sim/cc/pass/program.h"
 
 namespace presil::cc {
 namespace {
 
 using llvm::GlobalValue;
-
-// Each instruction that is known, with the builtin that does the same.
-const std::map<llvm::StringRef, std::string_view> asm_builtins{{"sync", "__sync"}};
 
 // C library functions that the simulator provides for kernels.
 const std::map<llvm::StringRef, llvm::StringRef> replaced{{"printf", "presil_mlu_printf"},
@@ -55,34 +50,8 @@ Provider provider_of(llvm::StringRef name) {
   return in_cxx ? Provider::host : Provider::other_file;
 }
 
-void lower_asm(llvm::CallBase& call) {
-  const std::string& text = llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString();
-  llvm::SmallVector<llvm::StringRef> statements;
-  llvm::StringRef(text).split(statements, ';');
-  llvm::IRBuilder<> at(&call);
-  bool lowered = false;
-  for (llvm::StringRef statement : statements) {
-    statement = statement.trim();
-    if (statement.empty()) continue;
-    const auto known = asm_builtins.find(statement);
-    if (known == asm_builtins.end() || !call.getType()->isVoidTy()) {
-      fail(position_of(call), "unknown asm instruction '" +
-                                  statement.substr(0, statement.find_first_of(" \t\n")).str() +
-                                  "'");
-    }
-    const auto id = std::ranges::find(mlu::builtins(), known->second, &mlu::Builtin::name) -
-                    mlu::builtins().begin();
-    at.CreateCall(
-        call.getModule()->getOrInsertFunction(
-            "presil_mlu_call", llvm::FunctionType::get(at.getInt32Ty(), at.getInt32Ty(), true)),
-        at.getInt32(id));
-    lowered = true;
-  }
-  if (lowered) call.eraseFromParent();
-}
-
 // A device has no exceptions, so nothing that would handle one is needed.
-void prepare(llvm::Function& function) {
+void prepare(llvm::Function& function, Program& program) {
   for (llvm::BasicBlock& block : function) {
     if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator())) {
       llvm::changeToCall(invoke);
@@ -98,7 +67,7 @@ void prepare(llvm::Function& function) {
     if (call == nullptr) continue;
     // Calls that the optimiser merged would have no line for a finding to name.
     if (call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic) call->setCannotMerge();
-    if (call->isInlineAsm()) lower_asm(*call);
+    if (call->isInlineAsm()) lower_asm(*call, program);
   }
 }
 
@@ -149,7 +118,7 @@ class Selection {
       if (function->hasAvailableExternallyLinkage() && replaced.contains(function->getName())) {
         function->deleteBody();
       }
-      if (!function->isDeclaration()) prepare(*function);
+      if (!function->isDeclaration()) prepare(*function, program_);
     }
     for (GlobalValue* value : references_of(user)) {
       if (reached_.insert(value)) admit(*value, user);

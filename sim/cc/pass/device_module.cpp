@@ -125,6 +125,26 @@ std::map<const Function*, Function*> make_checked_copies(const std::vector<Funct
   return copies;
 }
 
+const mlu::Builtin* builtin_called_by(const llvm::Instruction& instruction) {
+  const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (call == nullptr || call->getCalledOperand()->getName() != "presil_mlu_call") return nullptr;
+  return &mlu::builtins().at(llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue());
+}
+
+// After simplification, so that a call which no instantiation reaches is no error.
+void refuse_missing_builtins(const Function& function, const mlu::Chip& chip) {
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    const mlu::Builtin* const builtin = builtin_called_by(instruction);
+    if (builtin == nullptr || builtin->since <= chip.arch) continue;
+    const bool by_type =
+        builtin->since != builtin->family->since && builtin->family->types.size() > 1;
+    fail(position_of(instruction),
+         chip.name + " has no " + builtin->name +
+             (by_type ? " of " + std::string(name_of(builtin->type)) : "") +
+             "; it needs __BANG_ARCH__ >= " + std::to_string(builtin->since));
+  }
+}
+
 // A function of another file may call anything.
 bool reaches_async(const GlobalValue& value, const Program& program,
                    std::set<const GlobalValue*>& seen) {
@@ -132,10 +152,8 @@ bool reaches_async(const GlobalValue& value, const Program& program,
   if (value.isDeclaration()) return program.linked_functions.contains(value.getName().str());
   if (const auto* function = llvm::dyn_cast<Function>(&value)) {
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (call == nullptr || call->getCalledOperand()->getName() != "presil_mlu_call") continue;
-      const auto* const id = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
-      if (id == nullptr || mlu::builtins().at(id->getZExtValue()).is_async) return true;
+      const mlu::Builtin* const builtin = builtin_called_by(instruction);
+      if (builtin != nullptr && builtin->is_async) return true;
     }
   }
   return llvm::any_of(references_of(value), [&](const GlobalValue* named) {
@@ -214,6 +232,7 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
       continue;
     functions.push_back(&function);
     forget_effects(function);
+    refuse_missing_builtins(function, target.chip);
   }
   for (Function* function : functions) {
     if (!function->isDeclaration()) count_work(*function, program);

@@ -51,6 +51,7 @@ struct VariableInfo {
   mlu::Space space;
   std::string initial;                    // the symbol of its initial value, if any
   const llvm::Function* owner = nullptr;  // of an automatic variable; valid before optimisation
+  bool takes_room = true;
 };
 struct KernelInfo {
   std::string symbol;
@@ -68,12 +69,24 @@ struct Program {
 // device_code.cpp
 Program select_device_code(llvm::Module& module, const Target& target);
 
+// assembly.cpp
+void lower_asm(llvm::CallBase& call, Program& program);
+
 // variables.cpp
+// NRAM for what one instruction keeps between its steps. A chip needs none, so it takes no room.
+llvm::GlobalVariable* scratch_variable(llvm::Module& module, Program& program);
 void declare_variables(llvm::Module& module, const Marks& marks, Program& program);
 void measure_kernels(llvm::Module& module, const Marks& marks, const Target& target,
                      Program& program);
 // Returns each variable's mlu::Variable.
 std::vector<llvm::Constant*> lower_variables(llvm::Module& module, const Program& program);
+
+// debug_info.cpp. Each does nothing without -g. The offsets are into mlu::CoreState.
+void describe_identity(llvm::Module& module, llvm::StringRef name, std::size_t offset);
+void describe_global(const llvm::GlobalVariable& variable, llvm::GlobalVariable& description,
+                     std::size_t copy_offset);
+void describe_local(llvm::Module& module, const llvm::GlobalVariable& variable,
+                    llvm::function_ref<llvm::Value*(llvm::IRBuilder<>&)> address);
 
 // work_counts.cpp
 void count_work(llvm::Function& function, const Program& program);

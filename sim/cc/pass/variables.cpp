@@ -101,7 +101,10 @@ void declare_global(GlobalVariable& old, Space space, const Mark& mark, Program&
     }
   }
   VariableInfo info{"", name, module.getDataLayout().getTypeAllocSize(old.getValueType()), space};
-  old.replaceAllUsesWith(declare(module, old.getValueType(), std::move(info), program));
+  GlobalVariable* const variable = declare(module, old.getValueType(), std::move(info), program);
+  old.replaceAllUsesWith(variable);
+  variable->copyMetadata(&old, 0);
+  old.clearMetadata();
   if (!has_initialiser(old, mark)) return;
   old.setName("presil.initial");
   old.setConstant(true);
@@ -176,7 +179,8 @@ class Needs {
   }
 
   static void add(mlu::Footprint& footprint, const VariableInfo& variable) {
-    if (std::ranges::count(mlu::on_chip_spaces, variable.space) == 0) return;
+    if (!variable.takes_room || std::ranges::count(mlu::on_chip_spaces, variable.space) == 0)
+      return;
     footprint.at(static_cast<std::size_t>(variable.space)) +=
         llvm::alignTo(variable.bytes, alignment);
   }
@@ -209,11 +213,12 @@ void lower_identity(llvm::Module& module) {
   constexpr std::size_t count = sizeof(mlu::CoreState::identity) / sizeof(std::int32_t);
   const auto names = std::bit_cast<std::array<std::string_view, count>>(mlu::identity_names);
   for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t offset = offsetof(mlu::CoreState, identity) + i * sizeof(std::int32_t);
+    describe_identity(module, names.at(i), offset);
     // A copy on the stack, since its address may be taken.
     replace_per_function(
         module.getNamedGlobal("presil." + std::string(names.at(i))), [&](llvm::IRBuilder<>& at) {
           llvm::Value* const copy = at.CreateAlloca(at.getInt32Ty());
-          const std::size_t offset = offsetof(mlu::CoreState, identity) + i * sizeof(std::int32_t);
           own(at.CreateStore(CoreFields(at).load(at, at.getInt32Ty(), offset), copy));
           return copy;
         });
@@ -241,6 +246,14 @@ void declare_variables(llvm::Module& module, const Marks& marks, Program& progra
   expand_pointer_tables(module);
 }
 
+GlobalVariable* scratch_variable(llvm::Module& module, Program& program) {
+  constexpr std::uint64_t bytes = 1 << 20;
+  const auto known = std::ranges::find(program.variables, false, &VariableInfo::takes_room);
+  if (known != program.variables.end()) return module.getNamedGlobal(known->symbol);
+  return declare(module, llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), bytes),
+                 {"", "asm", bytes, Space::nram, "", nullptr, false}, program);
+}
+
 void measure_kernels(llvm::Module& module, const Marks& marks, const Target& target,
                      Program& program) {
   for (KernelInfo& kernel : program.kernels) {
@@ -251,6 +264,7 @@ void measure_kernels(llvm::Module& module, const Marks& marks, const Target& tar
     std::string sizes;
     for (const std::size_t index : kernel.variables) {
       const VariableInfo& variable = program.variables[index];
+      if (!variable.takes_room) continue;
       if (variable.owner == nullptr) Needs::add(kernel.footprint, variable);
       sizes += "\n  '" + variable.name + "' has " + std::to_string(variable.bytes) + " bytes of " +
                std::string(name_of(variable.space));
@@ -283,16 +297,20 @@ std::vector<llvm::Constant*> lower_variables(llvm::Module& module, const Program
     description->setConstant(false);
     descriptions.push_back(description);
 
-    replace_per_function(module.getNamedGlobal(info.symbol), [&](llvm::IRBuilder<>& at) {
-      llvm::Value* const copy =
-          CoreFields(at).load(at, at.getInt64Ty(),
-                              info.space == Space::sram ? offsetof(mlu::CoreState, cluster_copy)
-                                                        : offsetof(mlu::CoreState, own_copy));
+    GlobalVariable* const variable = module.getNamedGlobal(info.symbol);
+    if (variable == nullptr) continue;
+    const std::size_t index = info.space == Space::sram ? offsetof(mlu::CoreState, cluster_copy)
+                                                        : offsetof(mlu::CoreState, own_copy);
+    const auto address = [&](llvm::IRBuilder<>& at) -> llvm::Value* {
+      llvm::Value* const copy = CoreFields(at).load(at, at.getInt64Ty(), index);
       llvm::Value* const copies =
           own(at.CreateLoad(at.getPtrTy(), at.CreateConstGEP1_64(at.getInt8Ty(), description,
                                                                  offsetof(mlu::Variable, copies))));
       return own(at.CreateLoad(at.getPtrTy(), at.CreateGEP(at.getPtrTy(), copies, copy)));
-    });
+    };
+    describe_global(*variable, *description, index);
+    describe_local(module, *variable, address);
+    replace_per_function(variable, address);
   }
   return descriptions;
 }

@@ -14,14 +14,13 @@ Checks::Checks(Sink sink, Machine& machine)
 
 void Checks::allocated(Object& object) {
   object.allocated = host_stack();
-  unwritten_.shadow.assign(word(object.begin), word(object.begin + object.bytes),
-                           Unwritten::marks | unwritten_.blank(object));
+  unwritten_.reset(object, Unwritten::marks | unwritten_.blank(object));
   machine_.memory().hide(object);
 }
 
 void Checks::releasing(Object& object) {
   if (object.from_host) object.freed = host_stack();
-  unwritten_.remove(object);
+  unwritten_.reset(object, 0);
 }
 
 void Checks::copied(const void* to, const void* from, std::size_t bytes) {
@@ -44,7 +43,7 @@ void Checks::begin(const Launch& launch, std::span<Variable* const> variables) {
       fresh_.emplace_back(variable,
                           marks | (variable->initial != nullptr ? 0 : unwritten_.blank(object)));
     } else if (unwritten_.shadow.is_unused(word(object.begin))) {
-      unwritten_.shadow.assign(word(object.begin), word(object.begin + object.bytes), marks);
+      unwritten_.reset(object, marks);
     }
   }
 }
@@ -60,7 +59,7 @@ void Checks::task_begins(const Core& core) {
     if (variable->space == Space::sram && core.own_copy != core.cluster_copy) continue;
     const Object& object = *machine_.memory().find(word(variable->copies[core.own_copy]));
     if (object.absent) continue;
-    unwritten_.shadow.assign(word(object.begin), word(object.begin + object.bytes), state);
+    unwritten_.reset(object, state);
     if ((state & Unwritten::watched) != 0) races_.forget(object);
   }
 }

@@ -25,8 +25,9 @@ Unwritten::Value Unwritten::blank(const Object& object) {
   return number_of({&root, 0, 0}) << origin_shift;
 }
 
-void Unwritten::remove(const Object& object) {
-  shadow.assign(word(object.begin), word(object.begin + object.bytes), 0);
+void Unwritten::reset(const Object& object, Value state) {
+  ++era_;
+  shadow.assign(word(object.begin), word(object.begin + object.bytes), state);
 }
 
 bool Unwritten::strided_has_holes(const Region& region) const {
@@ -69,6 +70,7 @@ void Unwritten::write(const Region& region) {
 void Unwritten::write(const Region& region, const Holes& holes, Sites::Id site) {
   write(region);
   if (holes.empty()) return;
+  ++era_;
   const bool in_gdram = memory_.find(region.begin)->space == Space::gdram;
   const Region joined = region.joined();
   Value from = 0;
@@ -94,7 +96,7 @@ void Unwritten::operation(const Core& core, const Operation& operation) {
         return is_read(access) && has_holes(access.region);
       })) {
     for (const Access& access : accesses) {
-      if (access.write) write(access.region);
+      if (access.write && has_holes(access.region)) write(access.region);
     }
     return;
   }

@@ -29,7 +29,7 @@ class Unwritten {
 
   // The origin's bits for bytes of this object that have never been written.
   Value blank(const Object& object);
-  void remove(const Object& object);
+  void reset(const Object& object, Value state);
 
   // All accesses that have bytes are inside the arena, or of constants.
   void operation(const Core& core, const Operation& operation);
@@ -40,7 +40,7 @@ class Unwritten {
   void copy(const Core* core, const Region& to, const Region& from);
   void copy_to_host(const Region& region);
 
-  Shadow shadow;
+  Shadow shadow;  // others may only make its bytes written
 
  private:
   struct Root {
@@ -56,10 +56,24 @@ class Unwritten {
     auto operator<=>(const Origin&) const = default;
   };
 
-  [[nodiscard]] bool has_holes(const Region& region) const {
-    if (region.bytes == 0 || !memory_.contains(region.begin)) return false;
-    if (region.segments() != 1) return strided_has_holes(region);
-    return shadow.bits(region.begin, region.begin + region.bytes) > marks;
+  // Loops use the same tiles again and again, so a range with no hole is remembered.
+  struct Whole {
+    std::int64_t begin = 0;
+    std::int64_t bytes = 0;
+    std::uint64_t era = 0;
+  };
+  [[gnu::always_inline]] bool has_holes(const Region& region) {
+    if (region.bytes == 0) return false;
+    Whole& whole = wholes_[region.begin * 0x9e3779b97f4a7c15 >> 54];
+    const bool single = region.segments() == 1;
+    if (single && whole.begin == region.begin && whole.bytes >= region.bytes && whole.era == era_) {
+      return false;
+    }
+    if (!memory_.contains(region.begin)) return false;
+    if (!single) return strided_has_holes(region);
+    if (shadow.bits(region.begin, region.begin + region.bytes) > marks) return true;
+    whole = {region.begin, region.bytes, era_};
+    return false;
   }
   [[nodiscard]] bool strided_has_holes(const Region& region) const;
   void find_holes(const Region& region, Holes& holes);
@@ -71,6 +85,8 @@ class Unwritten {
   Memory& memory_;
   Sites& sites_;
   Generation generation_;
+  std::array<Whole, 1024> wholes_;
+  std::uint64_t era_ = 1;  // changes with each new hole
   Flow flow_;
   std::set<Root> roots_;
   std::vector<Origin> origins_{1};

@@ -31,12 +31,18 @@ endfunction()
 
 presil_design(rtl_fp16 lib/rtl-fp16.so --board v2 "${CMAKE_CURRENT_SOURCE_DIR}")
 presil_design(rtl_int8 lib/rtl-int8.so --board v2-int8 "${CMAKE_CURRENT_SOURCE_DIR}")
+presil_design(rtl_mlu200 lib/rtl-mlu200.so --board mlu270 "${CMAKE_CURRENT_SOURCE_DIR}")
+presil_design(rtl_mlu300 lib/rtl-mlu300.so --board mlu370 "${CMAKE_CURRENT_SOURCE_DIR}")
 add_custom_target(rtl_designs ALL)
-add_dependencies(rtl_designs rtl_fp16 rtl_int8 rtl_sources)
+add_dependencies(rtl_designs rtl_fp16 rtl_int8 rtl_mlu200 rtl_mlu300 rtl_sources)
 add_dependencies(product rtl_designs)
 
 set(lint "${PRESIL_VERILATOR}" --lint-only -Wall --assert -F "${CMAKE_CURRENT_SOURCE_DIR}/fpga.f")
+set(lint_vector "${PRESIL_VERILATOR}" --lint-only -Wall --assert --unroll-count 8
+                -F "${CMAKE_CURRENT_SOURCE_DIR}/vector.f")
 add_custom_target(lint-rtl VERBATIM
+                  COMMAND ${lint_vector}
+                  COMMAND ${lint_vector} -GMlu200=1 -GQueueDepth=16
                   COMMAND ${lint}
                   COMMAND ${lint} -GInt8=1
                   COMMAND ${lint} -GDataWidth=64 -GBurstBeats=256 -GBurstsInFlight=4

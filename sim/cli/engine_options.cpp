@@ -5,12 +5,15 @@
 
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
+#include "sim/mlu/chip_file.h"
 #include "sim/os/files.h"
 #include "sim/os/number_range.h"
 #include "sim/os/temporary_folder.h"
 #include "sim/rtl/engine_choice.h"
 #include "sim/rtl_build/builder.h"
 #include "sim/rtl_build/coverage.h"
+#include "sim/rtl_build/rtl_command.h"
+#include "sim/rtl_vector/choice.h"
 #include "sim/rtl_waves/collector.h"
 
 namespace presil::cli {
@@ -32,6 +35,34 @@ std::vector<waves::Group> fpga_ports() {
           channel("Write data", "m_axi_w"),
           channel("Write response", "m_axi_b"),
           {.name = "Rest of the register port", .patterns = {"s_axi_*"}, .closed = true}};
+}
+
+std::vector<waves::Group> vector_ports() {
+  return {{"Clock, reset, grant", {"clk_i", "rst_ni", "nram_grant_i"}},
+          {"Instruction",
+           {"op_valid_i", "op_ready_o", "op_code_i", "op_dst_i", "op_a_i", "op_b_i", "op_count_i"}},
+          {"Read port a", {"a_banks_o", "a_*_row_o", "a_*_i"}},
+          {"Read port b", {"b_banks_o", "b_*_row_o", "b_*_i"}},
+          {"Write port", {"w_valid_o", "w_last_o", "w_*_o"}},
+          {.name = "Rest of the instruction", .patterns = {"op_*"}, .closed = true}};
+}
+
+const rtl::Plugin& fpga_plugin(const Settings& settings) {
+  if (settings.options.contains("waves-cores")) throw Error("--waves-cores needs an MLU board");
+  return rtl::chosen_plugin(fpga::parse_board(settings.board), settings);
+}
+
+const rtl::Plugin& vector_plugin(const Settings& settings) {
+  const std::vector<NumberRange> traced = rtl::parse_cores(settings.option("waves-cores"));
+  if (settings.board.text.empty()) return rtl::chosen_vector_plugin(std::nullopt, settings);
+  const mlu::Chip chip = mlu::read_chip(settings.board);
+  const std::uint64_t cores = chip.clusters * mlu::cores_per_cluster;
+  for (const NumberRange& range : traced) {
+    if (range.first < cores) continue;
+    throw Error("--waves-cores: {} has cores 0 to {}, and no {}", chip.name, cores - 1,
+                range.first);
+  }
+  return rtl::chosen_vector_plugin(chip.generation(), settings);
 }
 
 void add_number(CLI::App& app, Settings& settings, const std::string& name, std::uint64_t most,
@@ -66,7 +97,8 @@ void add_engine_options(CLI::App& app, Settings& settings) {
   add_number(app, settings, "seed", ~std::uint64_t{0}, "N",
              "Seeds all that is random in the run (default 1)");
   add_path(app, settings, "rtl", "A design from `presil rtl build`, in place of presil's own");
-  add_number(app, settings, "stalls", 90, "PERCENT", "Stall the RTL's AXI channels this often");
+  add_number(app, settings, "stalls", 90, "PERCENT",
+             "Stall the RTL's AXI channels, or its NRAM, this often");
   add_path(app, settings, "rtl-coverage", "Write the design's line coverage, in lcov's format");
   add_path(app, settings, "waves",
            "Write a waveform, FILE.fst or FILE.vcd, and a GTKWave save file");
@@ -84,32 +116,43 @@ void add_engine_options(CLI::App& app, Settings& settings) {
   app.add_option_function<std::string>("--waves-ops", set_operations,
                                        "Only these operations go in the waves")
       ->type_name("A..B");
+  const auto set_cores = [&settings](const std::string& text) {
+    settings.options["waves-cores"] = text;
+  };
+  app.add_option_function<std::string>("--waves-cores", set_cores,
+                                       "Trace an MLU's RTL only for these cores, such as 0,4..7")
+      ->type_name("CORES");
 }
 
 void check_engine_options(Settings& settings) {
   const std::string engine = settings.option("engine");
-  for (const char* name : {"waves-scope", "waves-ops"}) {
+  for (const char* name : {"waves-scope", "waves-ops", "waves-cores"}) {
     if (!settings.options.contains(name) || settings.options.contains("waves")) continue;
     throw Error("--{} needs --waves", name);
   }
   if (engine == "model") {
-    for (const char* name : {"rtl", "stalls", "rtl-coverage"}) {
+    for (const char* name : {"rtl", "stalls", "rtl-coverage", "waves-cores"}) {
       if (!settings.options.contains(name)) continue;
       throw Error("--{} needs --engine rtl or --engine lockstep", name);
     }
     return;
   }
-  if (settings.board.text.empty() || BoardFile(settings.board).family() != "fpga") {
-    throw Error("--engine {} needs an FPGA board, such as --board v2", engine);
-  }
-  const fpga::Params params = fpga::parse_board(settings.board);
+  // Without --board, only a BANG C program can run, on the chip that it was built for.
+  const bool has_board = !settings.board.text.empty();
+  const rtl::Form form = has_board ? form_for(settings.board) : rtl::Form();
   const bool counts = settings.options.contains("rtl-coverage");
   if (counts) require_writable(settings.option("rtl-coverage"));
-  if (!settings.options.contains("rtl") && (counts || params.dma != fpga::DmaShape())) {
-    settings.options["rtl"] = rtl::cached_own_design(params, counts);
+  const bool comes_built = !counts && (form.is_vector_unit() ||
+                                       fpga::parse_board(settings.board).dma == fpga::DmaShape());
+  if (!settings.options.contains("rtl") && !comes_built) {
+    if (!has_board) throw Error("--rtl-coverage needs --board, or a design in --rtl");
+    settings.options["rtl"] = rtl::cached_own_design(form, counts);
   }
-  const rtl::Plugin& plugin = rtl::chosen_plugin(params, settings);
-  if (settings.options.contains("waves")) wave_collector.emplace(plugin, fpga_ports(), settings);
+  const rtl::Plugin& plugin =
+      form.is_vector_unit() ? vector_plugin(settings) : fpga_plugin(settings);
+  if (settings.options.contains("waves")) {
+    wave_collector.emplace(plugin, form.is_vector_unit() ? vector_ports() : fpga_ports(), settings);
+  }
   if (!counts) return;
   if (plugin.write_coverage == nullptr) {
     throw Error("{} counts no lines; build it with `presil rtl build --coverage`",

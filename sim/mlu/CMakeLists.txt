@@ -3,7 +3,7 @@ presil_cli_part(mlu_family SOURCES family.cpp USES mlu_chips)
 
 presil_library(cnrt SHARED
   SOURCES bfloat16.cpp console.cpp device.cpp journal.cpp registry.cpp schedule.cpp summary.cpp
-  PRIVATE cnrt_api device_printf mlu_chips mlu_checks session trace_hash)
+  PRIVATE cnrt_api device_printf mlu_chips mlu_checks rtl_vector session trace_hash)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(cnrt PRIVATE "LINKER:--version-script=${exports},-z,nodelete,-z,defs"
                                  "LINKER:-Bsymbolic-functions")

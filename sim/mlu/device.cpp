@@ -15,6 +15,7 @@
 #include "sim/mlu_checks/checks.h"
 #include "sim/mlu_checks/host_side.h"
 #include "sim/os/error.h"
+#include "sim/rtl_vector/engine.h"
 
 namespace presil::mlu {
 namespace {
@@ -110,6 +111,7 @@ class Device final : public cnrt::Driver, public Observer {
       std::memmove(to, from, bytes);
     }
     const Interval interval = schedule_.transfer(path, bytes, earliest);
+    if (rtl_) rtl_->count_copy();
     journal_.copy(path, {static_cast<const std::byte*>(to), bytes}, interval);
     machine_.memory().hide_revealed();
     summary_.reach(interval.end);
@@ -130,10 +132,11 @@ class Device final : public cnrt::Driver, public Observer {
     }
     Launch launch{&kernel, arguments.data(), dim.x, dim.y, dim.z, {clusters}, checks_.has_value()};
     launch.listener = journal_.begin(launch, schedule_.place(launch, earliest));
+    if (rtl_) rtl_->begin_launch();
     const Outcome outcome = machine_.run(launch);
     summary_.add(launch, outcome, console_.end_launch());
     const Picoseconds end = schedule_.kernel(outcome);
-    journal_.end(outcome, end);
+    journal_.end(outcome, end, rtl_ ? rtl_->end_launch() : 0);
     machine_.memory().hide_revealed();
     summary_.reach(end);
     return {end, !outcome.stopped};
@@ -154,6 +157,8 @@ class Device final : public cnrt::Driver, public Observer {
   cnrtDeviceProp_t properties_ = properties_of(machine_.chip());
   std::size_t free_bytes_ = machine_.chip().gdram_bytes;
   std::optional<Checks> checks_;
+  std::unique_ptr<rtl::RtlVectorEngine> rtl_ = rtl::RtlVectorEngine::open(
+      machine_, reporter_, [this](const Finding& finding) { report(reporter_, finding); });
   Console console_{machine_, reporter_};
   Schedule schedule_{machine_.chip()};
   Journal journal_{machine_.chip(), reporter_};

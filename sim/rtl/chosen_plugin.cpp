@@ -12,6 +12,9 @@ const Plugin& chosen_plugin(const fpga::Params& params, const Settings& settings
   const std::string path =
       settings.option("rtl", install_root() / (int8 ? "lib/rtl-int8.so" : "lib/rtl-fp16.so"));
   const Plugin& plugin = load_plugin(path);
+  if (plugin.is_vector_unit()) {
+    throw Error("{} is an MLU's vector unit, and {} is an FPGA board", path, settings.board.path);
+  }
   const auto require = [&](const char* name, std::int64_t built, std::int64_t wanted) {
     if (built < 0 || built == wanted) return;
     throw Error(

@@ -8,8 +8,7 @@ std::unique_ptr<fpga::Core> make_core(const fpga::Params& params, const Settings
   const std::string engine = settings.option("engine", "model");
   if (engine == "model") return std::make_unique<fpga::ModelCore>(params.dma);
   const Plugin& plugin = chosen_plugin(params, settings);
-  const StallPlan plan{std::stoull(settings.option("seed", "1")),
-                       static_cast<std::uint32_t>(std::stoul(settings.option("stalls", "0")))};
+  const StallPlan plan = stall_plan_of(settings);
   const std::string coverage = settings.option("rtl-coverage-folder");
   std::unique_ptr<RtlCore> core =
       engine == "rtl" ? std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage)

@@ -13,4 +13,10 @@ struct Fault {
   std::string message;
 };
 
+// `why` is what Design::cycle returned.
+Fault stop_of_design(const char* why);
+
+// An operation's cycle, with the time at its end as waves show it: "cycle 104 (1520 ns)".
+std::string cycle_text(std::uint64_t cycle, std::uint64_t earlier_cycles, std::uint64_t period_ps);
+
 }  // namespace presil::rtl

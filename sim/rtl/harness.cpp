@@ -220,13 +220,10 @@ void Harness::finish() {
 }
 
 std::string Harness::when(std::uint64_t cycle) const {
-  const std::uint64_t ps = (earlier_cycles_ + cycle + 1) * period_ps_;
-  return fmt::format("cycle {} ({} ns)", cycle, static_cast<double>(ps) / 1000);
+  return cycle_text(cycle, earlier_cycles_, period_ps_);
 }
 
-void Harness::stopped(const char* why) {
-  throw Fault{Kind::protocol, why, fmt::format("the design stopped at {}", why)};
-}
+void Harness::stopped(const char* why) { throw stop_of_design(why); }
 
 void Harness::hung(const fpga::Operation& operation) const {
   std::uint64_t to_read = 0;

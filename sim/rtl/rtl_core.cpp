@@ -1,7 +1,6 @@
 #include "sim/rtl/rtl_core.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -62,11 +61,7 @@ RtlCore::~RtlCore() {
   live_cores().erase(this);
 }
 
-void RtlCore::save_coverage() {
-  if (coverage_folder_.empty()) return;
-  harness_.design().write_coverage(
-      fmt::format("{}/{}-{}.dat", coverage_folder_, getpid(), instance_));
-}
+void RtlCore::save_coverage() { harness_.design().save_coverage(coverage_folder_); }
 
 template <typename Action>
 void RtlCore::guarded(const Operation* operation, Action action) {

@@ -51,8 +51,6 @@ class RtlCore : public fpga::Core {
 
   Harness harness_;
   std::string coverage_folder_;
-  static inline int instances_ = 0;
-  int instance_ = instances_++;
   std::deque<Pending> pending_;
   int unfinished_ = 0;  // operations whose command has been written
   bool was_reset_ = false;

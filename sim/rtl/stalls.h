@@ -1,16 +1,23 @@
-// The seeded stalls of one AXI channel.
+// The seeded stalls of one AXI channel, or of NRAM.
 #pragma once
 
 #include <cstdint>
 
+#include "sim/session/settings.h"
+
 namespace presil::rtl {
 
-enum class Channel { ar, r, aw, w, b, lite_aw, lite_w, lite_b, lite_ar, lite_r };
+enum class Channel { ar, r, aw, w, b, lite_aw, lite_w, lite_b, lite_ar, lite_r, nram };
 
 struct StallPlan {
   std::uint64_t seed = 1;
   std::uint32_t percent = 0;  // of cycles
 };
+
+inline StallPlan stall_plan_of(const Settings& settings) {
+  return {std::stoull(settings.option("seed", "1")),
+          static_cast<std::uint32_t>(std::stoul(settings.option("stalls", "0")))};
+}
 
 class Stalls {
  public:

@@ -2,5 +2,6 @@ presil_library(rtl_builder SOURCES builder.cpp coverage.cpp ports.cpp sources.cp
                USES fpga_models os rtl_plugin)
 target_compile_definitions(rtl_builder PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
 
-presil_cli_part(rtl_command SOURCES rtl_command.cpp USES fpga_board rtl_adapter rtl_builder)
+presil_cli_part(rtl_command SOURCES rtl_command.cpp 
+                USES fpga_board mlu_chips rtl_adapter rtl_builder rtl_vector_choice)
 presil_program(presil-rtl libexec SOURCES main.cpp USES rtl_command)

@@ -50,11 +50,10 @@ std::size_t digest(const std::string& text) { return std::hash<std::string>()(te
 
 fs::path glue_folder() { return install_root() / "share/presil/rtl-plugin"; }
 
-Parameters parameters_of(const fpga::Params& board) {
-  return {{"DataWidth", board.dma.bus_bits},
-          {"BurstBeats", board.dma.burst_beats},
-          {"BurstsInFlight", board.dma.bursts_in_flight},
-          {"Int8", board.interface == fpga::Interface::v2_int8 ? 1 : 0}};
+// presil's RTL has two designs in one folder.
+std::vector<fs::path> sources_for(const Form& form, const Arguments& names) {
+  return form.is_vector_unit() ? find_sources(names, "vector.f", "fpga.f")
+                               : find_sources(names, "fpga.f", "vector.f");
 }
 
 // Verilator refuses a parameter that the top module lacks, so those are dropped for a second try.
@@ -83,9 +82,12 @@ std::string verilate(const BuildRequest& request, const fs::path& work, PlainNam
                   "--trace-max-width", "65536",           "--trace-max-array",  "256",
                   work / "waves.vlt"};
   }
+  // Unrolled, its loops over 64 lanes would take minutes to compile.
+  if (request.form.is_vector_unit()) command = command + Arguments{"--unroll-count", "8"};
   if (!request.top.empty()) command = command + Arguments{"--top-module", request.top};
-  const Arguments rest = request.verilator_arguments +
-                         names.arguments(find_sources(request.sources), request.include_folders);
+  const Arguments rest =
+      request.verilator_arguments +
+      names.arguments(sources_for(request.form, request.sources), request.include_folders);
   for (;;) {
     Arguments values;
     for (const auto& [name, value] : parameters)
@@ -163,17 +165,27 @@ std::string glue_settings(const BuildRequest& request, const Parameters& paramet
   };
   std::string text = fmt::format(
       "#define PRESIL_OWN_DUMP {:d}\n#define PRESIL_BUS_BITS {}\n#define PRESIL_PARAMETERS ",
-      std::ranges::any_of(request.verilator_arguments, asks_for_trace), request.board.dma.bus_bits);
+      std::ranges::any_of(request.verilator_arguments, asks_for_trace), request.form.bus_bits);
   const auto value = [&](const char* name) {
     return parameters.contains(name) ? static_cast<int>(parameters.at(name)) : -1;
   };
   text += fmt::format("{}, {}, {}\n", value("BurstBeats"), value("BurstsInFlight"), value("Int8"));
-  text += "#define PRESIL_TIE_OFF";
+  text += fmt::format("#define PRESIL_MLU200 {}\n#define PRESIL_TIE_OFF", value("Mlu200"));
   for (const std::string& name : undriven) text += fmt::format(" tie_off(design->top->{});", name);
   return text + "\n";
 }
 
 }  // namespace
+
+Form form_of(const fpga::Params& board) {
+  return {board.dma.bus_bits,
+          {{"DataWidth", board.dma.bus_bits},
+           {"BurstBeats", board.dma.burst_beats},
+           {"BurstsInFlight", board.dma.bursts_in_flight},
+           {"Int8", board.interface == fpga::Interface::v2_int8 ? 1 : 0}}};
+}
+
+Form vector_form(bool mlu200) { return {0, {{"Mlu200", mlu200 ? 1 : 0}}}; }
 
 std::string build(const BuildRequest& request) {
   require_writable(request.output);
@@ -185,12 +197,11 @@ std::string build(const BuildRequest& request) {
   const fs::path& work = folder.path;
   const std::string root =
       output_of({request.verilator, "--getenv", "VERILATOR_ROOT"}, "Verilator does not run");
-  Parameters parameters = parameters_of(request.board);
+  Parameters parameters = request.form.parameters;
   PlainNames names(work);
   std::string warnings = verilate(request, work, names, parameters);
-  const std::uint32_t bus_bits = request.board.dma.bus_bits;
   const Arguments undriven =
-      check_ports(read_file(work / "Vdesign.h"), top_module(request, work), bus_bits);
+      check_ports(read_file(work / "Vdesign.h"), top_module(request, work), request.form.bus_bits);
   if (!undriven.empty()) {
     warnings += fmt::format("presil: these inputs are tied to 0: {}\n", fmt::join(undriven, ", "));
   }
@@ -240,11 +251,12 @@ std::string build(const BuildRequest& request) {
 
 fs::path own_sources() { return install_root() / "share/presil/rtl"; }
 
-std::string cached_own_design(const fpga::Params& board, bool coverage) {
+std::string cached_own_design(const Form& form, bool coverage) {
   std::string identity = coverage ? own_sources() : "";
-  for (const auto& [name, value] : parameters_of(board)) identity += fmt::format("{} ", value);
-  for (const fs::path& source : find_sources({own_sources()})) identity += read_file(source);
-  identity += read_file(glue_folder() / "glue.cpp") + read_file(glue_folder() / "plugin.h");
+  for (const auto& [name, value] : form.parameters) identity += fmt::format("{} ", value);
+  for (const fs::path& source : sources_for(form, {own_sources()})) identity += read_file(source);
+  identity += read_file(glue_folder() / "glue.cpp") + read_file(glue_folder() / "plugin.h") +
+              read_file(glue_folder() / "vector_pins.h");
   const fs::path cache = cache_folder();
   if (cache.empty()) {
     throw Error(
@@ -254,7 +266,7 @@ std::string cached_own_design(const fpga::Params& board, bool coverage) {
   const fs::path library = cache / fmt::format("design-{:016x}.so", digest(identity));
   if (!fs::exists(library)) {
     write_all(STDERR_FILENO, "presil: building the RTL in this form; that happens once\n");
-    build({.sources = {own_sources()}, .output = library, .board = board, .coverage = coverage});
+    build({.sources = {own_sources()}, .output = library, .form = form, .coverage = coverage});
   }
   return library;
 }

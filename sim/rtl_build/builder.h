@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,12 +10,23 @@
 
 namespace presil::rtl {
 
+// What a board needs of a design.
+struct Form {
+  std::uint32_t bus_bits = 0;                       // 0 for an MLU's vector unit
+  std::map<std::string, std::uint32_t> parameters;  // those that the top module has are set
+
+  [[nodiscard]] bool is_vector_unit() const { return bus_bits == 0; }
+};
+
+Form form_of(const fpga::Params& board);
+Form vector_form(bool mlu200);
+
 struct BuildRequest {
   std::vector<std::string> sources;  // files, folders and .f lists
   std::vector<std::string> include_folders;
   std::string output;
-  fpga::Params board;  // sets those of DataWidth, BurstBeats, BurstsInFlight and Int8 that exist
-  std::string top;     // empty: the one module that nothing instantiates
+  Form form;
+  std::string top;  // empty: the one module that nothing instantiates
   bool coverage = false;
   bool waves = true;
   bool quick = false;  // compiles sooner and runs slower
@@ -30,6 +42,6 @@ std::filesystem::path own_sources();
 
 // presil's own RTL in a form that does not come ready made: for another DMA, or for coverage. It is
 // built on first use and kept in the user's cache folder.
-std::string cached_own_design(const fpga::Params& board, bool coverage);
+std::string cached_own_design(const Form& form, bool coverage);
 
 }  // namespace presil::rtl

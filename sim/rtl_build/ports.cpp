@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "sim/os/error.h"
-#include "sim/rtl_plugin/plugin.h"
+#include "sim/rtl_plugin/vector_pins.h"
 
 namespace presil::rtl {
 namespace {
@@ -57,9 +57,12 @@ std::vector<std::string> check_ports(const std::string& header, const std::strin
   const unsigned strobe = bus_bits / 8;
 #define PRESIL_RTL_INPUT(name, type, bits) {#name, {"input", bits}},
 #define PRESIL_RTL_OUTPUT(name, type, bits) {#name, {"output", bits}},
-  const std::map<std::string, Port> wanted{{"clk_i", {"input", 1}},
-                                           PRESIL_RTL_INPUTS(PRESIL_RTL_INPUT)
-                                               PRESIL_RTL_OUTPUTS(PRESIL_RTL_OUTPUT)};
+  using Ports = std::map<std::string, Port>;
+  Ports wanted =
+      bus_bits == 0
+          ? Ports{PRESIL_VECTOR_INPUTS(PRESIL_RTL_INPUT) PRESIL_VECTOR_OUTPUTS(PRESIL_RTL_OUTPUT)}
+          : Ports{PRESIL_RTL_INPUTS(PRESIL_RTL_INPUT) PRESIL_RTL_OUTPUTS(PRESIL_RTL_OUTPUT)};
+  wanted["clk_i"] = {"input", 1};
 
   const std::map<std::string, Port> found = ports_in(header);
   std::vector<std::string> others;
@@ -72,9 +75,9 @@ std::vector<std::string> check_ports(const std::string& header, const std::strin
   const std::string module = top.empty() ? "the top module" : "the top module, " + top + ",";
   if (others.size() == found.size()) {
     throw Error(
-        "{} has none of the ports that docs/rtl.md lists; if it is a testbench, name the design "
+        "{} has none of the ports that docs/{}.md lists; if it is a testbench, name the design "
         "with --top",
-        module);
+        module, bus_bits == 0 ? "rtl-mlu" : "rtl");
   }
   std::vector<std::string> problems;
   for (const auto& [name, port] : wanted) {
@@ -93,12 +96,13 @@ std::vector<std::string> check_ports(const std::string& header, const std::strin
   }
   for (const auto& [request, response] :
        {std::pair("m_axi_arid", "m_axi_rid"), std::pair("m_axi_awid", "m_axi_bid")}) {
-    if (problems.empty() && found.at(request).bits != found.at(response).bits) {
+    if (bus_bits != 0 && problems.empty() && found.at(request).bits != found.at(response).bits) {
       problems.push_back(fmt::format("{} must be as wide as {}", response, request));
     }
   }
   if (!problems.empty()) {
-    throw Error("{} does not fit a board with a {}-bit bus:\n  {}", module, bus_bits,
+    throw Error("{} does not fit {}:\n  {}", module,
+                bus_bits == 0 ? "an MLU" : fmt::format("a board with a {}-bit bus", bus_bits),
                 fmt::join(problems, "\n  "));
   }
   return undriven;

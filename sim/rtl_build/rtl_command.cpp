@@ -5,6 +5,7 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
+#include "sim/mlu/chip_file.h"
 #include "sim/os/files.h"
 #include "sim/rtl_build/builder.h"
 
@@ -26,6 +27,11 @@ const Registered<Subcommand> registered({"rtl", "Build Verilog for `run --engine
 
 }  // namespace
 
+rtl::Form form_for(const BoardSource& board) {
+  if (BoardFile(board).family() == "fpga") return rtl::form_of(fpga::parse_board(board));
+  return rtl::vector_form(mlu::read_chip(board).generation() == mlu::Generation::mlu200);
+}
+
 int rtl_command(const std::vector<std::string>& arguments) {
   CLI::App app("Builds Verilog or SystemVerilog into a design that `presil run` loads.",
                "presil rtl");
@@ -40,7 +46,9 @@ int rtl_command(const std::vector<std::string>& arguments) {
       "         presil run --board v2 --engine lockstep --rtl my.so -- ./app");
   build.add_option("sources", request.sources, "Files, folders, or Verilator .f lists")->required();
   build.add_option("-o,--output", request.output, "The library to write")->required();
-  build.add_option("--board", board, "Sets the bus width and the design's parameters")
+  build
+      .add_option("--board", board,
+                  "Sets the ports and parameters: of an FPGA, or of an MLU's vector unit")
       ->capture_default_str();
   build.add_option("--top", request.top, "The top module, if there could be several");
   build.add_option("-I", request.include_folders, "A folder of include files")
@@ -60,9 +68,7 @@ int rtl_command(const std::vector<std::string>& arguments) {
     copy_sources(folder);
     return 0;
   }
-  const BoardSource source = find_board(board);
-  if (BoardFile(source).family() != "fpga") throw Error("{} is not an FPGA board", board);
-  request.board = fpga::parse_board(source);
+  request.form = form_for(find_board(board));
   std::vector<std::string>& extra = request.verilator_arguments;
   for (const std::string& define : defines) extra.push_back("-D" + define);
   if (dashes != arguments.end()) extra.insert(extra.end(), dashes + 1, arguments.end());

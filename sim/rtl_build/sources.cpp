@@ -58,13 +58,21 @@ std::set<fs::path> sources_below(const fs::path& folder) {
   return found;
 }
 
+std::set<fs::path> listed_in(const fs::path& list) {
+  std::set<fs::path> files;
+  std::istringstream words(read_file(list));
+  for (std::string word; words >> word;) files.insert(list.parent_path() / word);
+  return files;
+}
+
 bool is_plain(const fs::path& path) {
   return path.string().find_first_of(" \t$\"\\") == std::string::npos;
 }
 
 }  // namespace
 
-std::vector<fs::path> find_sources(const std::vector<std::string>& names) {
+std::vector<fs::path> find_sources(const std::vector<std::string>& names, const char* wanted_list,
+                                   const char* unwanted_list) {
   std::vector<Source> sources;
   std::set<fs::path> seen;
   const auto add = [&](const fs::path& path) {
@@ -73,7 +81,14 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const fs::path path = fs::absolute(name).lexically_normal();
     if (fs::is_directory(path)) {
-      std::ranges::for_each(sources_below(path), add);
+      std::set<fs::path> files = sources_below(path);
+      if (fs::exists(path / wanted_list) && fs::exists(path / unwanted_list)) {
+        const std::set<fs::path> wanted = listed_in(path / wanted_list);
+        for (const fs::path& file : listed_in(path / unwanted_list)) {
+          if (!wanted.contains(file)) files.erase(file);
+        }
+      }
+      std::ranges::for_each(files, add);
     } else {
       add(path);
     }

@@ -9,8 +9,10 @@
 namespace presil::rtl {
 
 // A folder stands for the .sv and .v files below it. Packages come before the files that use them.
-// Throws Error.
-std::vector<std::filesystem::path> find_sources(const std::vector<std::string>& names);
+// If it has both of the two lists, files that only the unwanted one names are left out. Throws
+// Error.
+std::vector<std::filesystem::path> find_sources(const std::vector<std::string>& names,
+                                                const char* wanted_list, const char* unwanted_list);
 
 // Verilator cuts a path at a space and expands $ in it, so it gets links to such paths instead.
 class PlainNames {

@@ -1,5 +1,5 @@
 # `presil rtl build` compiles these with each design, so they are installed as source.
-foreach(name glue.cpp hooks.h plugin.h)
+foreach(name glue.cpp hooks.h plugin.h vector_pins.h)
   configure_file(${name} "${PROJECT_BINARY_DIR}/share/presil/rtl-plugin/${name}" COPYONLY)
 endforeach()
 

@@ -1,6 +1,7 @@
 #include "sim/rtl_plugin/design.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -19,6 +20,11 @@ const Plugin& load_plugin(const std::string& path) {
     throw Error("{} was made by another version of presil; run `presil rtl build` again", path);
   }
   return *plugin;
+}
+
+void Design::save_coverage(const std::string& folder) {
+  if (folder.empty()) return;
+  plugin_.write_coverage(self_, fmt::format("{}/{}-{}.dat", folder, getpid(), instance_).c_str());
 }
 
 }  // namespace presil::rtl

@@ -18,10 +18,14 @@ class Design {
   Design(const Design&) = delete;
   Design& operator=(const Design&) = delete;
 
-  const char* cycle(Pins& pins) { return plugin_.cycle(self_, &pins); }
+  template <typename PinsOfItsKind>
+  const char* cycle(PinsOfItsKind& pins) {
+    return plugin_.cycle(self_, &pins);
+  }
   const char* finish() { return plugin_.finish(self_); }
   void flush() { plugin_.flush(); }
-  void write_coverage(const std::string& path) { plugin_.write_coverage(self_, path.c_str()); }
+  // Writes this instance's file of counts there. Nothing happens without a folder.
+  void save_coverage(const std::string& folder);
   void watch(WaveSink sink) { plugin_.watch(self_, sink); }
   void begin_waves(const std::string& scopes) { plugin_.begin_waves(self_, scopes.c_str()); }
   void trace(bool on) { plugin_.trace(self_, on); }
@@ -29,6 +33,8 @@ class Design {
  private:
   const Plugin& plugin_;
   void* self_;
+  static inline int instances_ = 0;
+  int instance_ = instances_++;
 };
 
 }  // namespace presil::rtl

@@ -1,6 +1,6 @@
 // Makes a Verilated design into a Plugin. `presil rtl build` compiles this with each design, and
-// defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_OWN_DUMP, which is 1 if the design's $dumpvars
-// is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack.
+// defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_MLU200, PRESIL_OWN_DUMP, which is 1 if the
+// design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack.
 #include <Vdesign.h>
 #include <verilated.h>
 
@@ -12,6 +12,7 @@
 #include <string>
 
 #include "plugin.h"
+#include "vector_pins.h"
 
 #if VM_COVERAGE
 #include <verilated_cov.h>
@@ -22,6 +23,16 @@
 
 namespace presil::rtl {
 namespace {
+
+#if PRESIL_BUS_BITS == 0
+using Ports = VectorPins;
+#define PRESIL_INPUTS PRESIL_VECTOR_INPUTS
+#define PRESIL_OUTPUTS PRESIL_VECTOR_OUTPUTS
+#else
+using Ports = Pins;
+#define PRESIL_INPUTS PRESIL_RTL_INPUTS
+#define PRESIL_OUTPUTS PRESIL_RTL_OUTPUTS
+#endif
 
 struct Stopped {
   std::string why;
@@ -64,7 +75,7 @@ Design* active = nullptr;
 
 template <typename Port, typename Value>
 void drive(Port& port, const Value& value) {
-  if constexpr (std::is_same_v<Value, Data>) {
+  if constexpr (std::is_class_v<Value>) {
     std::memcpy(static_cast<void*>(&port), value.data(), sizeof(port));
   } else {
     port = value;
@@ -73,7 +84,7 @@ void drive(Port& port, const Value& value) {
 
 template <typename Port, typename Value>
 void sample(const Port& port, Value& value) {
-  if constexpr (std::is_same_v<Value, Data>) {
+  if constexpr (std::is_class_v<Value>) {
     std::memcpy(value.data(), &port, sizeof(port));
   } else {
     value = port;
@@ -137,7 +148,8 @@ void destroy(void* design) {
   active = nullptr;
 }
 
-const char* cycle(void* opaque, Pins* pins) {
+const char* cycle(void* opaque, void* ports) {
+  Ports* const pins = static_cast<Ports*>(ports);
   Design& design = *static_cast<Design*>(opaque);
   Vdesign& top = *design.top;
   // Until reset has done its work, the flops hold values that no assertion expects.
@@ -145,12 +157,12 @@ const char* cycle(void* opaque, Pins* pins) {
   activate(design);
   try {
 #define PRESIL_RTL_DRIVE(name, type, bits) drive(top.name, pins->name);
-    PRESIL_RTL_INPUTS(PRESIL_RTL_DRIVE)
+    PRESIL_INPUTS(PRESIL_RTL_DRIVE)
     evaluate(design, false);
     if (design.tracing) [[unlikely]]
       dump(design);
 #define PRESIL_RTL_SAMPLE(name, type, bits) sample(top.name, pins->name);
-    PRESIL_RTL_OUTPUTS(PRESIL_RTL_SAMPLE)
+    PRESIL_OUTPUTS(PRESIL_RTL_SAMPLE)
     evaluate(design, true);
     if (design.tracing) [[unlikely]]
       dump(design);
@@ -233,7 +245,8 @@ extern "C" [[gnu::visibility("default")]] const Plugin presil_rtl_plugin{Plugin:
                                                                          write_coverage,
                                                                          watch,
                                                                          begin_waves,
-                                                                         trace};
+                                                                         trace,
+                                                                         PRESIL_MLU200};
 
 }  // namespace presil::rtl
 

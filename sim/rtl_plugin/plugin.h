@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// The ports that a design must have, as X(name, type, bits). `data` and `strobe` follow the bus's
-// width, and `id` is 1 to 8 bits. The clock is not listed.
+// The ports that an FPGA design must have, as X(name, type, bits). `data` and `strobe` follow the
+// bus's width, and `id` is 1 to 8 bits. The clock is not listed.
 // clang-format off
 #define PRESIL_RTL_INPUTS(X) \
   X(rst_ni, Small, 1) \
@@ -57,7 +57,7 @@ struct Plugin {
   static constexpr const char* symbol = "presil_rtl_plugin";
 
   std::uint32_t version;
-  std::uint32_t bus_bits;
+  std::uint32_t bus_bits;  // 0 for a vector unit
   // The design's parameters, each -1 if it lacks that one.
   std::int32_t burst_beats;
   std::int32_t bursts_in_flight;
@@ -68,8 +68,9 @@ struct Plugin {
   void (*destroy)(void* design);
 
   // One clock cycle: drives the inputs, fills in the outputs as they settle, then raises the clock.
+  // `pins` are Pins, or VectorPins.
   // Returns null, or why the design has stopped: an assertion, $fatal, $stop or $finish.
-  const char* (*cycle)(void* design, Pins* pins);
+  const char* (*cycle)(void* design, void* pins);
 
   // Runs the final blocks. Returns as cycle does.
   const char* (*finish)(void* design);
@@ -89,6 +90,9 @@ struct Plugin {
   // While it is on, the sink has each cycle's changes by the time that cycle() returns.
   void (*trace)(void* design, bool on);
 
+  std::int32_t mlu200;  // a vector unit's parameter, or -1
+
+  [[nodiscard]] bool is_vector_unit() const { return bus_bits == 0; }
   [[nodiscard]] bool can_trace() const { return version >= 3 && watch != nullptr; }
 };
 

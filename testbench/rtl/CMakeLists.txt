@@ -10,16 +10,20 @@ presil_test(rtl_command_line_test SOURCES command_line_test.cpp waves_test.cpp U
 
 # The slow checks: ./dev check NAME.
 function(presil_check name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ARGS;USES;NEEDS")
-  presil_program(check_${name} tests SOURCES check_${name}.cpp USES test_support ${arg_USES})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM "ARGS;USES;NEEDS")
+  set(program ${arg_PROGRAM})
+  if(NOT program)
+    string(MAKE_C_IDENTIFIER check_${name} program)
+    presil_program(${program} tests SOURCES ${program}.cpp USES test_support ${arg_USES})
+  endif()
   add_custom_target(check-${name} USES_TERMINAL VERBATIM
                     COMMAND "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
-                            $<TARGET_FILE:check_${name}> ${arg_ARGS})
-  add_dependencies(check-${name} check_${name} ${arg_NEEDS})
+                            $<TARGET_FILE:${program}> ${arg_ARGS})
+  add_dependencies(check-${name} ${program} ${arg_NEEDS})
 endfunction()
 
 presil_check(long USES fpga_rig rtl_adapter NEEDS rtl_designs)
-presil_check(mutants ARGS $<TARGET_FILE:rtl_test> USES fpga_board rtl_builder NEEDS rtl_test)
+presil_check(mutants ARGS fpga $<TARGET_FILE:rtl_test> USES fpga_board rtl_builder NEEDS rtl_test)
 
 foreach(form fp16 int8)
   string(REPLACE fp16 v2 board ${form})
@@ -39,30 +43,39 @@ presil_check(coverage ARGS $<TARGET_FILE:rtl_test> "${PROJECT_BINARY_DIR}/tests/
              USES rtl_builder NEEDS rtl_test rtl_fp16_counted rtl_int8_counted rtl_narrow_counted)
 
 add_custom_target(check-synth USES_TERMINAL VERBATIM
-                  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_synth.sh" "${rtl}"
+                  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_synth.sh" fpga "${rtl}"
                           "${PROJECT_BINARY_DIR}/synth")
 
 # The benchmark's baselines hold the same RTL, linked straight in.
 execute_process(COMMAND "${PRESIL_VERILATOR}" --getenv VERILATOR_ROOT OUTPUT_VARIABLE verilator_root
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-file(GLOB_RECURSE rtl_files "${rtl}/*.sv")
-add_library(rtl_baselines STATIC "${verilator_root}/include/verilated.cpp"
-                                 "${verilator_root}/include/verilated_threads.cpp")
-foreach(pair "Vbare;cc" "Vusual;sc")
-  list(POP_FRONT pair name mode)
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}")
-  add_custom_command(OUTPUT "${folder}/all.cc" "${folder}/${name}.h" VERBATIM
-                     DEPENDS ${rtl_files} verilate.cmake
+add_library(verilated STATIC "${verilator_root}/include/verilated.cpp"
+                             "${verilator_root}/include/verilated_threads.cpp")
+target_include_directories(verilated SYSTEM PUBLIC "${verilator_root}/include"
+                                                   "${verilator_root}/include/vltstd")
+target_compile_options(verilated PRIVATE -O3 -w -fno-pic -fpie -g0)
+target_compile_definitions(verilated PUBLIC VL_TIME_CONTEXT)
+set_target_properties(verilated PROPERTIES EXCLUDE_FROM_ALL ON)
+
+# presil_baseline(TARGET CLASS cc|sc LIST [VERILATOR_ARGUMENT...])
+function(presil_baseline target class mode list)
+  file(GLOB_RECURSE rtl_files "${PROJECT_SOURCE_DIR}/rtl/*.sv")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${class}")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/verilate.cmake")
+  add_custom_command(OUTPUT "${folder}/all.cc" "${folder}/${class}.h" VERBATIM
+                     DEPENDS ${rtl_files} "${script}"
                      COMMAND "${CMAKE_COMMAND}" "-DVERILATOR=${PRESIL_VERILATOR}" -DMODE=${mode}
-                             -DNAME=${name} "-DLIST=${rtl}/fpga.f" "-DFOLDER=${folder}"
-                             -P "${CMAKE_CURRENT_SOURCE_DIR}/verilate.cmake")
-  target_sources(rtl_baselines PRIVATE "${folder}/all.cc")
-  target_include_directories(rtl_baselines SYSTEM PUBLIC "${folder}")
-endforeach()
-target_include_directories(rtl_baselines SYSTEM PUBLIC "${verilator_root}/include"
-                                                       "${verilator_root}/include/vltstd")
-target_compile_options(rtl_baselines PRIVATE -O3 -w -fno-pic -fpie -g0)
-target_compile_definitions(rtl_baselines PUBLIC VL_TIME_CONTEXT)
-target_link_libraries(rtl_baselines PUBLIC PkgConfig::SystemC)
-presil_bench(rtl SOURCES rtl_bench.cpp USES fpga_rig rtl_adapter rtl_baselines systemc_context)
+                             -DNAME=${class} "-DLIST=${PROJECT_SOURCE_DIR}/rtl/${list}"
+                             "-DFOLDER=${folder}" "-DMORE=${ARGN}" -P "${script}")
+  add_library(${target} STATIC "${folder}/all.cc")
+  target_include_directories(${target} SYSTEM PUBLIC "${folder}")
+  target_compile_options(${target} PRIVATE -O3 -w -fno-pic -fpie -g0)
+  target_link_libraries(${target} PUBLIC verilated)
+endfunction()
+
+presil_baseline(rtl_bare Vbare cc fpga.f)
+presil_baseline(rtl_usual Vusual sc fpga.f)
+target_link_libraries(rtl_usual PUBLIC PkgConfig::SystemC)
+presil_bench(rtl SOURCES rtl_bench.cpp 
+             USES fpga_rig rtl_adapter rtl_bare rtl_usual systemc_context)
 target_compile_options(bench_rtl PRIVATE -O3)

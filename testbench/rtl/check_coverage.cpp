@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const TemporaryFolder counts;
   const Output suite =
-      capture({{argv[1], "--gtest_filter=Rtl.*"},
+      capture({{argv[1], "--gtest_filter=*Rtl.*"},
                {{"PRESIL_RTL_DESIGNS", argv[2]}, {"PRESIL_RTL_COVERAGE", counts.path.string()}}});
   if (suite.status != 0) fmt::print("{}{}", suite.out, suite.err);
   const rtl::Coverage coverage = rtl::merge_coverage(counts.path);

@@ -1,6 +1,6 @@
 // Makes small changes to the RTL, one at a time, and fails unless the suite catches each one that
 // equivalent_mutants.txt does not explain.
-//   check_mutants SUITE [COUNT [FIRST]]
+//   check_mutants fpga|vector SUITE [COUNT [FIRST]]
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -69,11 +69,12 @@ void add_mutants(const fs::path& file, const std::string& text, std::vector<Muta
 }
 
 // In an order that is arbitrary but fixed, so that the first N are a fair sample.
-std::vector<Mutant> all_mutants(const fs::path& root) {
+std::vector<Mutant> all_mutants(const fs::path& root, bool vector) {
   std::vector<Mutant> all;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
     const fs::path& path = entry.path();
     if (path.extension() != ".sv" || path.filename() == "fpga_map_pkg.sv") continue;
+    if ((path.parent_path().filename() == "vector") != vector) continue;
     add_mutants(fs::relative(path, root), read_file(path), all);
   }
   std::ranges::sort(all, {}, [](const Mutant& m) {
@@ -84,32 +85,48 @@ std::vector<Mutant> all_mutants(const fs::path& root) {
 
 enum class Fate { invalid, caught, survived };
 
-Fate fate_of(const fs::path& work, const std::string& suite, bool int8_first) {
-  std::vector<std::pair<std::string, std::string>> forms{
-      {"fp16", "v2"}, {"int8", "v2-int8"}, {"narrow", test::source("testbench/rtl/narrow.toml")}};
-  if (int8_first) std::swap(forms[0], forms[1]);
-  for (const auto& [name, board] : forms) {
+using Forms = std::vector<std::pair<std::string, rtl::Form>>;
+
+// The one that is likeliest to show the mutant comes first.
+Forms forms_for(bool vector, const std::string& mutant) {
+  const auto fpga = [](const std::string& board) {
+    return rtl::form_of(fpga::parse_board(find_board(board)));
+  };
+  Forms forms = vector
+                    ? Forms{{"mlu300", rtl::vector_form(false)}, {"mlu200", rtl::vector_form(true)}}
+                    : Forms{{"fp16", fpga("v2")},
+                            {"int8", fpga("v2-int8")},
+                            {"narrow", fpga(test::source("testbench/rtl/narrow.toml"))}};
+  if (mutant.find(vector ? "mlu200" : "int8") != std::string::npos) std::swap(forms[0], forms[1]);
+  return forms;
+}
+
+Fate fate_of(const fs::path& work, const std::string& suite, const Forms& forms) {
+  for (const auto& [name, form] : forms) {
     try {
       rtl::build({.sources = {work / "rtl"},
                   .output = work / ("rtl-" + name + ".so"),
-                  .board = fpga::parse_board(find_board(board))});
+                  .form = form,
+                  .waves = false,
+                  .quick = form.is_vector_unit()});
     } catch (const Error&) {
       return Fate::invalid;
     }
-    const Output run = capture({{suite, "--gtest_fail_fast", "--gtest_filter=Rtl.*/" + name},
+    const Output run = capture({{suite, "--gtest_fail_fast", "--gtest_filter=*Rtl.*/" + name},
                                 {{"PRESIL_RTL_DESIGNS", work.string()}}});
     if (run.status != 0) return Fate::caught;
   }
   return Fate::survived;
 }
 
-int check(const std::string& suite, int wanted, std::size_t first) {
+int check(bool vector, const std::string& suite, int wanted, std::size_t first) {
   const fs::path root = test::source("rtl");
   const std::string explained = read_file(test::source("testbench/rtl/equivalent_mutants.txt"));
   const TemporaryFolder work;
   fs::copy(root, work.path / "rtl", fs::copy_options::recursive);
-  if (fate_of(work.path, suite, false) != Fate::survived) throw Error("the RTL fails as it is");
-  const std::vector<Mutant> all = all_mutants(work.path / "rtl");
+  if (fate_of(work.path, suite, forms_for(vector, "")) != Fate::survived)
+    throw Error("the RTL fails as it is");
+  const std::vector<Mutant> all = all_mutants(work.path / "rtl", vector);
   int caught = 0;
   int equivalent = 0;
   int missed = 0;
@@ -119,7 +136,7 @@ int check(const std::string& suite, int wanted, std::size_t first) {
     const std::string original = read_file(path);
     write_file(path,
                std::string(original).replace(mutant.offset, mutant.length, mutant.replacement));
-    const Fate fate = fate_of(work.path, suite, mutant.name.find("int8") != std::string::npos);
+    const Fate fate = fate_of(work.path, suite, forms_for(vector, mutant.name));
     write_file(path, original);
     if (fate == Fate::invalid) continue;
     const bool known = explained.find("\n" + mutant.name + "\n") != std::string::npos;
@@ -140,7 +157,7 @@ int check(const std::string& suite, int wanted, std::size_t first) {
 }  // namespace presil
 
 int main(int argc, char** argv) {
-  if (argc < 2) return 2;
-  return presil::check(argv[1], argc > 2 ? std::stoi(argv[2]) : 60,
-                       argc > 3 ? std::stoul(argv[3]) : 0);
+  if (argc < 3) return 2;
+  return presil::check(argv[1] == std::string_view("vector"), argv[2],
+                       argc > 3 ? std::stoi(argv[3]) : 60, argc > 4 ? std::stoul(argv[4]) : 0);
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Synthesises both forms of the FPGA design for Zynq UltraScale+, fails on a latch, a loop or a
-# signal without exactly one driver, and prints the size.
-#   check_synth.sh RTL_FOLDER WORK_FOLDER
+# Synthesises both forms of a design for Zynq UltraScale+, fails on a latch, a loop or a signal
+# without exactly one driver, and prints the size.
+#   check_synth.sh fpga|vector RTL_FOLDER WORK_FOLDER
 set -euo pipefail
-rtl=$1
-work=$2
+design=$1
+rtl=$2
+work=$3
 mkdir -p "$work"
 
 has_slang() { [[ $("$1" -p 'help read_slang' 2>/dev/null) == *"Read SystemVerilog"* ]]; }
@@ -22,23 +23,26 @@ if ! has_slang "$yosys"; then
   fi
 fi
 
-synth='synth_xilinx -family xcup -top fpga_top -flatten -noiopad -nowidelut'
 # Its own coarse step, without the search for shared operators, which is very slow on this design.
 coarse='techmap -map +/cmp2lut.v -map +/cmp2lcu.v -D LUT_WIDTH=6; alumacc; opt; memory -nomap; opt_clean'
 
-cd "$work"
-ln -sfn "$rtl" rtl
-echo "| Design | LUTs | Flip-flops | DSP48E2 | LUT RAM cells | Block RAMs |"
-echo "|---|---:|---:|---:|---:|---:|"
-for int8 in 0 1; do
-  "$yosys" -q -w "Resizing cell port" -l "synth-$int8.log" -p "
-    read_slang -F rtl/fpga.f --top fpga_top -G Int8=$int8 --ignore-assertions
+# elaborate TOP ARGUMENTS [COMMANDS]
+elaborate() {
+  "$yosys" -q -w "Resizing cell port" -l synth.log -p "
+    read_slang -F rtl/$design.f --top $1 $2 --ignore-assertions
     proc; opt_clean; check -assert
     select -assert-none t:\$*latch* t:\$sr
+    ${3:-}" >&2
+}
+
+# size NAME TOP ARGUMENTS
+size() {
+  local synth="synth_xilinx -family xcup -top $2 -flatten -noiopad -nowidelut"
+  elaborate "$2" "$3" "
     $synth -run :coarse; $coarse; $synth -run map_memory:
     select -assert-none t:LD*
-    tee -q -o size-$int8.txt stat" >&2
-  awk -v name="Int8 = $int8" '
+    tee -q -o size.txt stat"
+  awk -v name="$1" '
     $2 ~ /^LUT[1-6]$/ { luts += $1 }
     $2 ~ /^FD/ { flops += $1 }
     $2 ~ /^DSP/ { dsps += $1 }
@@ -47,5 +51,22 @@ for int8 in 0 1; do
     END {
       printf "| %s | %d | %d | %d | %d | %d |\n", name, luts, flops, dsps, rams, blocks
       exit luts == 0
-    }' "size-$int8.txt"
+    }' size.txt
+}
+
+cd "$work"
+ln -sfn "$rtl" rtl
+echo "| Design | LUTs | Flip-flops | DSP48E2 | LUT RAM cells | Block RAMs |"
+echo "|---|---:|---:|---:|---:|---:|"
+for form in 0 1; do
+  if [[ $design == fpga ]]; then
+    size "Int8 = $form" fpga_top "-G Int8=$form"
+  else
+    # The lanes are all alike, so one pair is mapped in place of all 32.
+    elaborate vector_unit "-G Mlu200=$form"
+    size "Two lanes, Mlu200 = $form" vector_lanes "-G Mlu200=$form -G Lanes=2"
+  fi
 done
+if [[ $design == vector ]]; then
+  size "All but the lanes" vector_unit "--blackboxed-module vector_lanes"
+fi

@@ -78,6 +78,7 @@ TEST(Engines, BadOptionsSayWhatToDo) {
   const std::vector<std::pair<Strings, std::string>> cases{
       {{"--stalls", "5"}, "needs --engine rtl"},
       {{"--engine", "rtl", "--stalls", "100"}, "from 0 to 90"},
+      {{"--engine", "rtl", "--rtl", built("lib/rtl-mlu300.so")}, "is an MLU's vector unit"},
       {{"--seed", "-1"}, "whole number"},
       {{"--engine", "rtl", "--rtl", "/no/such.so"}, "presil rtl build"},
       {{"--engine", "rtl", "--rtl", source("rtl/fpga/fpga_top.sv")}, "presil rtl build"},
@@ -98,7 +99,8 @@ TEST(Engines, BadOptionsSayWhatToDo) {
                     scratch.write("short.toml", board))
                   .err,
               AllOf(HasSubstr("BurstBeats = 16"), HasSubstr("short.toml needs 2")));
-  EXPECT_THAT(run({"--engine", "rtl"}, {"true"}).err, HasSubstr("needs an FPGA board"));
+  EXPECT_THAT(run({"--engine", "rtl", "--rtl", built("lib/rtl-fp16.so")}, {"true"}).err,
+              HasSubstr("built for an FPGA board; name that with --board"));
 }
 
 TEST_F(OwnRtl, ABoardWithAnotherBusGetsItsOwnBuildOnce) {

@@ -28,7 +28,8 @@ struct Plant {
 const Plant* planted = nullptr;
 const rtl::Plugin* sound = nullptr;
 
-const char* faulty_cycle(void* design, Pins* pins) {
+const char* faulty_cycle(void* design, void* ports) {
+  auto* pins = static_cast<Pins*>(ports);
   Pins seen = *pins;
   planted->inputs(seen);
   const char* why = sound->cycle(design, &seen);

@@ -1,0 +1,69 @@
+// The arithmetic: load, compute, settle and store, a stage each, at a beat a cycle. A pool's result
+// so far is forwarded from settle to compute, so those two in a row are the unit's longest path.
+module vector_lanes
+  import float_pkg::*;
+  import lane_pkg::*;
+  import vector_pkg::*;
+#(
+  parameter bit Mlu200 = 1'b0,
+  parameter int Lanes  = 64
+) (
+  input  logic                   clk_i,
+  input  recipe_t                recipe_i,
+
+  // Whether each stage has a beat, and is enabled.
+  input  logic                   load_i,
+  input  logic                   compute_i,
+  input  logic                   opens_i,  // the beat in compute is the first of its window
+  input  logic                   settle_i,
+  input  logic                   store_i,
+
+  input  logic [Lanes-1:0][31:0] a_i,
+  input  logic [Lanes-1:0][31:0] b_i,
+  output logic [Lanes-1:0][31:0] results_o
+);
+  fp32_t [Lanes-1:0]      a_q, b_q, settled_q;
+  logic [Lanes-1:0][63:0] partials_q;  // padded to whole words, which simulates faster
+
+  function automatic logic is_used(int lane);
+    return lane < Lanes / 2 | recipe_i.all_lanes;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (load_i) begin
+      for (int i = 0; i < Lanes; i++) begin
+        if (is_used(i)) begin
+          a_q[i] <= load(a_i[i], recipe_i, Mlu200);
+          b_q[i] <= load(b_i[i], recipe_i, Mlu200);
+        end
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (compute_i | settle_i) begin
+      for (int i = 0; i < Lanes; i++) begin
+        if (is_used(i)) begin
+          // A pool's sum is kept as IEEE 754 keeps it, in both generations.
+          automatic fp32_t settled = settle(partials_q[i][$bits(partial_t)-1:0],
+                                            recipe_i.pools ? TiesEven : recipe_i.rounding);
+          settled_q[i] <= settled;
+          if (recipe_i.pools & opens_i) begin
+            partials_q[i] <= 64'(exactly(a_q[i]));
+          end else begin
+            partials_q[i] <= 64'(compute(recipe_i.pools ? settled : a_q[i],
+                                         recipe_i.pools ? a_q[i] : b_q[i], recipe_i, Mlu200));
+          end
+        end
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (store_i) begin
+      for (int i = 0; i < Lanes; i++) begin
+        if (is_used(i)) results_o[i] <= store(settled_q[i], recipe_i, Mlu200);
+      end
+    end
+  end
+endmodule

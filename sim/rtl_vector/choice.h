@@ -1,0 +1,22 @@
+// From the options of a run to the design that stands in for an MLU's vector unit.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/mlu/isa/chip.h"
+#include "sim/os/number_range.h"
+#include "sim/rtl_plugin/plugin.h"
+#include "sim/session/settings.h"
+
+namespace presil::rtl {
+
+// The one that --rtl names, or else presil's own. Throws Error if it does not fit the generation,
+// which is unknown until a program without --board has chosen its chip.
+const Plugin& chosen_vector_plugin(std::optional<mlu::Generation> generation,
+                                   const Settings& settings);
+
+// Of --waves-cores: "0,4..7". Empty text gives every core. Throws Error.
+std::vector<NumberRange> parse_cores(std::string_view text);
+
+}  // namespace presil::rtl

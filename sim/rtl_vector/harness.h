@@ -1,0 +1,103 @@
+// A vector unit with its clock, its reset, the core that feeds it and its NRAM. It is clocked only
+// inside run(), which throws Fault if the design stops or hangs.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "sim/rtl/pin_digest.h"
+#include "sim/rtl/stalls.h"
+#include "sim/rtl_plugin/design.h"
+#include "sim/rtl_plugin/vector_pins.h"
+#include "sim/rtl_waves/tap.h"
+
+namespace presil::rtl {
+
+// Addresses of the unit, and the host's bytes that they stand for. The whole lines that hold them
+// must be readable.
+struct Window {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  std::byte* host = nullptr;
+};
+
+class VectorHarness {
+ public:
+  struct Work {
+    std::span<const Instruction> instructions;
+    Window dst, a, b;  // all that it may write, and read
+    // It is hung after this many granted cycles, and 16 more for each element.
+    std::uint64_t elements = 0;
+    std::uint64_t patience = 100'000;
+  };
+
+  struct Access {
+    std::uint32_t address;
+    std::uint64_t cycle;
+  };
+
+  struct Result {
+    std::uint64_t cycles = 0;
+    std::uint64_t bytes_written = 0;  // within the window
+    std::optional<Access> stray_read;
+    std::optional<Access> stray_write;  // it is dropped
+  };
+
+  VectorHarness(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps);
+
+  // The digest starts again, and stalls from here on are those of this operation.
+  void begin(std::uint64_t operation);
+
+  // Offers the instructions as fast as the queue takes them, and returns after the last write.
+  Result run(const Work& work);
+
+  // For one cycle, whatever is in flight. The first run() resets the design by itself.
+  void reset(int cycles = 1);
+
+  // Of the pins since begin(), if they are kept; else 0.
+  std::uint64_t digest() { return keeps_digests ? digest_.value() : 0; }
+
+  // A cycle of the last run, with the time at its end: "cycle 18 (35 ns)".
+  [[nodiscard]] std::string when(std::uint64_t cycle) const;
+  // When the last run wrote to that address, if it did and writes are kept.
+  [[nodiscard]] std::optional<std::uint64_t> cycle_of_write(std::uint32_t address) const;
+  [[nodiscard]] std::uint64_t cycle() const { return cycle_; }
+
+  Design design;
+  bool keeps_digests = false;
+  bool keeps_writes = false;
+  WaveTap* tap = nullptr;  // while it is tracing. Its first label is the cycle
+
+ private:
+  static constexpr std::uint64_t read_latency = 3;
+
+  struct Read {
+    Small banks = 0;
+    std::array<Line, 2> lines;
+  };
+
+  struct Written {
+    std::uint32_t begin, end;
+    std::uint64_t cycle;
+  };
+
+  void clock();
+  void serve(const Work& work, Result& result);
+  void read(const Work& work, Small banks, std::array<Word, 2> rows, Read& to,
+            Result& result) const;
+  void write(const Window& dst, std::uint32_t line, const Strobe& strobe, Result& result);
+  void add_to_digest();
+
+  StallPlan plan_;
+  Stalls stalls_;
+  std::uint64_t period_ps_;
+  VectorPins pins_;
+  std::array<std::array<Read, 2>, read_latency> reads_{};  // on their way, for ports a and b
+  std::size_t slot_ = 0;
+  std::uint64_t earlier_cycles_ = 0;
+  std::uint64_t cycle_ = 0;
+  std::vector<Written> writes_;
+  PinDigest digest_;
+};
+
+}  // namespace presil::rtl

@@ -20,7 +20,9 @@ module lane_gatherer
           end
         end
         2'd1: begin
-          for (int i = 0; i < 32; i++) line_o[32*i+:32] <= {lanes_i[2*i+1][15:0], lanes_i[2*i][15:0]};
+          for (int i = 0; i < 32; i++) begin
+            line_o[32*i+:32] <= {lanes_i[2*i+1][15:0], lanes_i[2*i][15:0]};
+          end
         end
         default: line_o <= lanes_i[31:0];
       endcase

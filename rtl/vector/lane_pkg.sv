@@ -11,8 +11,8 @@ package lane_pkg;
   localparam fp32_t One   = 32'h3F80_0000;
   localparam fp32_t Quiet = 32'h0040_0000;
 
-  // A result that has yet to be rounded. With `nan` set it needs no rounding, and is the low 32 bits
-  // of the significand, whether it is a NaN or not.
+  // A result that has yet to be rounded. With `nan` set it needs no rounding, and is the low 32
+  // bits of the significand, whether it is a NaN or not.
   typedef raw_t partial_t;
 
   function automatic partial_t exactly(logic [31:0] bits);
@@ -82,8 +82,8 @@ package lane_pkg;
   function automatic partial_t to_integer(fp32_t a, recipe_t recipe);
     logic signed [9:0] shift = 10'sd158 + 10'(recipe.position) - 10'(exponent_of(a));
     logic [39:0] fixed = shift_sticky({significand_of(a), 16'b0}, shift[7:0] | {8{shift[8]}});
-    logic [32:0] size = 33'(fixed[39:8]) +
-                        33'(goes_out(recipe.rounding, a.sign, fixed[8], fixed[7], fixed[6:0] != '0));
+    logic        out = goes_out(recipe.rounding, a.sign, fixed[8], fixed[7], fixed[6:0] != '0);
+    logic [32:0] size = 33'(fixed[39:8]) + 33'(out);
     logic [32:0] limit = (recipe.to == TypeInt32 ? 33'h7FFF_FFFF :
                           recipe.to == TypeInt16 ? 33'h7FFF : 33'h7F) + 33'(a.sign);
     if (&a.exponent | shift[9] | size > limit) size = limit;

@@ -1,5 +1,5 @@
-// The write port. It turns a line to its place in the two banks, which share the data and have their
-// own rows and strobes. A write is offered in the cycle after its beat, and held until it is enabled.
+// The write port. It turns a line to its place in the two banks, which share the data and have
+// their own rows and strobes. A write is offered in the cycle after its beat, until it is enabled.
 module nram_writer
   import vector_pkg::*;
 (

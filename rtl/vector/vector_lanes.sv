@@ -23,7 +23,7 @@ module vector_lanes
   output logic [Lanes-1:0][31:0] results_o
 );
   fp32_t [Lanes-1:0]      a_q, b_q, settled_q;
-  logic [Lanes-1:0][63:0] partials_q;  // padded to whole words, which simulates faster
+  logic [Lanes-1:0][31:0] high_q, low_q;  // a partial_t, in words, which simulate faster
 
   function automatic logic is_used(int lane);
     return lane < Lanes / 2 | recipe_i.all_lanes;
@@ -45,15 +45,16 @@ module vector_lanes
       for (int i = 0; i < Lanes; i++) begin
         if (is_used(i)) begin
           // A pool's sum is kept as IEEE 754 keeps it, in both generations.
-          automatic fp32_t settled = settle(partials_q[i][$bits(partial_t)-1:0],
+          automatic fp32_t settled = settle(partial_t'({high_q[i], low_q[i]}),
                                             recipe_i.pools ? TiesEven : recipe_i.rounding);
-          settled_q[i] <= settled;
-          if (recipe_i.pools & opens_i) begin
-            partials_q[i] <= 64'(exactly(a_q[i]));
-          end else begin
-            partials_q[i] <= 64'(compute(recipe_i.pools ? settled : a_q[i],
-                                         recipe_i.pools ? a_q[i] : b_q[i], recipe_i, Mlu200));
+          automatic partial_t partial = exactly(a_q[i]);
+          if (!(recipe_i.pools & opens_i)) begin
+            partial = compute(recipe_i.pools ? settled : a_q[i], recipe_i.pools ? a_q[i] : b_q[i],
+                              recipe_i, Mlu200);
           end
+          settled_q[i] <= settled;
+          high_q[i]    <= 32'(partial >> 32);
+          low_q[i]     <= partial[31:0];
         end
       end
     end

@@ -1,10 +1,10 @@
-// The vector unit of an MLU core. It takes a 128-byte line of each operand in a cycle, from any byte
-// address, and an instruction of N beats takes N + 16 granted cycles.
+// The vector unit of an MLU core. It takes a 128-byte line of each operand in a cycle, from any
+// byte address, and an instruction of N beats takes N + 16 granted cycles.
 //
 // Instructions wait in a queue, and each starts once the one before has written its last line, so
 // one may read what another wrote. Within one, writes trail reads: a destination may be a source,
-// or lie below it. While nram_grant_i is low all but the queue holds still. Reset is synchronous and
-// takes one cycle. No output depends on an input within a cycle.
+// or lie below it. While nram_grant_i is low all but the queue holds still. Reset is synchronous
+// and takes one cycle. No output depends on an input within a cycle.
 module vector_unit
   import vector_pkg::*;
 #(

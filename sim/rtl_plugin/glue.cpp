@@ -75,7 +75,9 @@ Design* active = nullptr;
 
 template <typename Port, typename Value>
 void drive(Port& port, const Value& value) {
-  if constexpr (std::is_class_v<Value>) {
+  if constexpr (std::is_pointer_v<Value>) {
+    if (value != nullptr) drive(port, *value);
+  } else if constexpr (std::is_class_v<Value>) {
     std::memcpy(static_cast<void*>(&port), value.data(), sizeof(port));
   } else {
     port = value;

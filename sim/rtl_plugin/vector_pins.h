@@ -14,7 +14,8 @@
 
 #define PRESIL_VECTOR_OTHER_INPUTS(X) \
   X(rst_ni, Small, 1) X(op_valid_i, Small, 1) X(nram_grant_i, Small, 1) \
-  X(a_even_i, Line, 1024) X(a_odd_i, Line, 1024) X(b_even_i, Line, 1024) X(b_odd_i, Line, 1024)
+  X(a_even_i, NewLine, 1024) X(a_odd_i, NewLine, 1024) \
+  X(b_even_i, NewLine, 1024) X(b_odd_i, NewLine, 1024)
 
 #define PRESIL_VECTOR_INPUTS(X) PRESIL_VECTOR_INSTRUCTION(X) PRESIL_VECTOR_OTHER_INPUTS(X)
 
@@ -29,6 +30,7 @@
 namespace presil::rtl {
 
 using Line = std::array<std::uint8_t, 128>;
+using NewLine = const Line*;  // null leaves the port as it is
 using Strobe = std::array<std::uint64_t, 2>;
 
 #define PRESIL_RTL_MEMBER(name, type, bits) type name{};

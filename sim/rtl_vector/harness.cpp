@@ -58,6 +58,11 @@ VectorHarness::Result VectorHarness::run(const Work& work) {
   earlier_cycles_ += std::exchange(cycle_, 0);
   if (pins_.rst_ni == 0) reset(16);
   writes_.clear();
+  // What an earlier run left on its way may lie in memory that is gone.
+  for (auto& slot : reads_) {
+    for (Read& each : slot) each.line = nullptr;
+  }
+  pins_.a_even_i = pins_.a_odd_i = pins_.b_even_i = pins_.b_odd_i = nullptr;
   Result result;
   const std::size_t count = work.instructions.size();
   std::uint64_t grants_left = work.patience + slowest_element * work.elements;
@@ -88,36 +93,36 @@ VectorHarness::Result VectorHarness::run(const Work& work) {
 
 inline void VectorHarness::serve(const Work& work, Result& result) {
   VectorPins& p = pins_;
-  read(work, p.a_banks_o, {p.a_even_row_o, p.a_odd_row_o}, reads_[slot_][0], result);
-  read(work, p.b_banks_o, {p.b_even_row_o, p.b_odd_row_o}, reads_[slot_][1], result);
+  const unsigned banks = p.a_banks_o | p.b_banks_o << 2;
+  const std::array rows{p.a_even_row_o, p.a_odd_row_o, p.b_even_row_o, p.b_odd_row_o};
+  for (Read& each : reads_[slot_]) each.line = nullptr;
+  for (unsigned left = banks; left != 0; left &= left - 1) {
+    const int i = std::countr_zero(left);
+    read(work, rows[i], i % 2, reads_[slot_][i], result);
+  }
   slot_ = slot_ + 1 == read_latency ? 0 : slot_ + 1;
-  const auto& [a, b] = reads_[slot_];
-  if ((a.banks & 1) != 0) p.a_even_i = a.lines[0];
-  if ((a.banks & 2) != 0) p.a_odd_i = a.lines[1];
-  if ((b.banks & 1) != 0) p.b_even_i = b.lines[0];
-  if ((b.banks & 2) != 0) p.b_odd_i = b.lines[1];
+  p.a_even_i = reads_[slot_][0].line;
+  p.a_odd_i = reads_[slot_][1].line;
+  p.b_even_i = reads_[slot_][2].line;
+  p.b_odd_i = reads_[slot_][3].line;
   if (p.w_valid_o == 0) return;
   write(work.dst, address_of(p.w_even_row_o, 0), p.w_even_strobe_o, result);
   write(work.dst, address_of(p.w_odd_row_o, 1), p.w_odd_strobe_o, result);
 }
 
-inline void VectorHarness::read(const Work& work, Small banks, std::array<Word, 2> rows, Read& to,
+inline void VectorHarness::read(const Work& work, Word row, int bank, Read& to,
                                 Result& result) const {
-  to.banks = banks;
-  for (const int bank : {0, 1}) {
-    if ((banks >> bank & 1) == 0) continue;
-    const std::uint32_t line = address_of(rows[bank], bank);
-    const auto touches = [&](const Window& w) {
-      return line < w.end && w.begin < line + line_bytes;
-    };
-    const Window& from = touches(work.a) ? work.a : work.b;
-    if (touches(from)) {
-      std::memcpy(&to.lines[bank], from.host + (std::int64_t{line} - from.begin), line_bytes);
-    } else {
-      to.lines[bank] = {};
-      if (!result.stray_read) result.stray_read = {line, cycle_};
-    }
+  const std::uint32_t line = address_of(row, bank);
+  const auto touches = [&](const Window& w) { return line < w.end && w.begin < line + line_bytes; };
+  const Window& from = touches(work.a) ? work.a : work.b;
+  if (!touches(from)) {
+    to.line = &(to.copy = {});
+    if (!result.stray_read) result.stray_read = {line, cycle_};
+    return;
   }
+  to.line = reinterpret_cast<const Line*>(from.host + (std::int64_t{line} - from.begin));
+  // An instruction that starts too soon must not see what the one before has yet to write.
+  if (work.instructions.size() > 1) to.line = &(to.copy = *to.line);
 }
 
 inline void VectorHarness::write(const Window& dst, std::uint32_t line, const Strobe& strobe,
@@ -125,6 +130,12 @@ inline void VectorHarness::write(const Window& dst, std::uint32_t line, const St
   Mask left = Mask{strobe[1]} << 64 | strobe[0];
   if (left == 0) return;
   const std::int64_t offset = std::int64_t{line} - dst.begin;
+  if (left == ~Mask{0} && offset >= 0 && line + line_bytes <= dst.end) {
+    std::memcpy(dst.host + offset, &pins_.w_data_o, line_bytes);
+    result.bytes_written += line_bytes;
+    if (keeps_writes) writes_.push_back({line, line + line_bytes, cycle_});
+    return;
+  }
   const Mask stray = left & (below(-offset) | ~below(std::int64_t{dst.end} - line));
   if (stray != 0 && !result.stray_write) result.stray_write = {line + lowest(stray), cycle_};
   for (left &= ~stray; left != 0;) {

@@ -71,9 +71,10 @@ class VectorHarness {
  private:
   static constexpr std::uint64_t read_latency = 3;
 
+  // One bank's line on its way to a port.
   struct Read {
-    Small banks = 0;
-    std::array<Line, 2> lines;
+    NewLine line = nullptr;
+    Line copy;
   };
 
   struct Written {
@@ -83,8 +84,7 @@ class VectorHarness {
 
   void clock();
   void serve(const Work& work, Result& result);
-  void read(const Work& work, Small banks, std::array<Word, 2> rows, Read& to,
-            Result& result) const;
+  void read(const Work& work, Word row, int bank, Read& to, Result& result) const;
   void write(const Window& dst, std::uint32_t line, const Strobe& strobe, Result& result);
   void add_to_digest();
 
@@ -92,7 +92,7 @@ class VectorHarness {
   Stalls stalls_;
   std::uint64_t period_ps_;
   VectorPins pins_;
-  std::array<std::array<Read, 2>, read_latency> reads_{};  // on their way, for ports a and b
+  std::array<std::array<Read, 4>, read_latency> reads_{};  // of a's two banks, and b's
   std::size_t slot_ = 0;
   std::uint64_t earlier_cycles_ = 0;
   std::uint64_t cycle_ = 0;

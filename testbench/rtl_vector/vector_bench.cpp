@@ -98,7 +98,7 @@ const std::vector<Case> cases{
      {.channels = 96, .height = 8, .width = 8, .kh = 2, .kw = 2, .stride_w = 2, .stride_h = 2}},
     {"add, 32 floats", "__bang_add", mlu::Type::f32, {.n = 32}}};
 
-constexpr std::uint64_t cycles_a_run = 300'000;
+constexpr std::uint64_t cycles_a_run = 1'000'000;
 
 std::function<void()> program(const std::vector<std::string>& options, std::size_t which,
                               std::uint64_t repeats, int tasks = 1) {

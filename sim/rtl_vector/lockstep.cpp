@@ -29,7 +29,7 @@ bool is_nan(Type type, std::uint32_t bits) {
 }
 
 std::string show(const Builtin& builtin, Type type, std::uint32_t bits) {
-  const std::string hex = fmt::format("{:#0{}x}", bits, 2 + 2 * size_of(type));
+  std::string hex = fmt::format("{:#0{}x}", bits, 2 + 2 * size_of(type));
   if (is_bitwise(builtin)) return hex;
   if (type == Type::f32) return fmt::format("{} ({:.9g})", hex, std::bit_cast<float>(bits));
   if (type == Type::f16) {

@@ -35,10 +35,10 @@ elaborate() {
     ${3:-}" >&2
 }
 
-# size NAME TOP ARGUMENTS
+# size NAME TOP ARGUMENTS [FIRST COMMANDS]
 size() {
   local synth="synth_xilinx -family xcup -top $2 -flatten -noiopad -nowidelut"
-  elaborate "$2" "$3" "
+  elaborate "$2" "$3" "${4:-}
     $synth -run :coarse; $coarse; $synth -run map_memory:
     select -assert-none t:LD*
     tee -q -o size.txt stat"
@@ -68,5 +68,6 @@ for form in 0 1; do
   fi
 done
 if [[ $design == vector ]]; then
-  size "All but the lanes" vector_unit "--blackboxed-module vector_lanes"
+  size "All but the lanes" vector_unit "--blackboxed-module vector_lanes" \
+    "setparam -unset Mlu200 -unset Lanes t:vector_lanes"
 fi

@@ -11,7 +11,7 @@ set(rtl "${PROJECT_SOURCE_DIR}/rtl")
 presil_design(rtl_mlu200_counted tests/counted/rtl-mlu200.so --coverage --no-waves --board mlu270 "${rtl}")
 presil_design(rtl_mlu300_counted tests/counted/rtl-mlu300.so --coverage --no-waves --board mlu370 "${rtl}")
 presil_check(vector-coverage PROGRAM check_coverage
-             ARGS $<TARGET_FILE:rtl_vector_test> "${PROJECT_BINARY_DIR}/tests/counted"
+             ARGS $<TARGET_FILE:rtl_vector_test> "${PROJECT_BINARY_DIR}/tests/counted" /rtl/vector/
              NEEDS rtl_vector_test rtl_mlu200_counted rtl_mlu300_counted)
 presil_check(vector-mutants PROGRAM check_mutants ARGS vector $<TARGET_FILE:rtl_vector_test>
              NEEDS rtl_vector_test)

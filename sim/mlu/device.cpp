@@ -70,6 +70,9 @@ class Device final : public cnrt::Driver, public Observer {
   }
 
   [[nodiscard]] const cnrtDeviceProp_t& properties() const override { return properties_; }
+  [[nodiscard]] double dram_gb_per_s() const override {
+    return machine_.chip().timing.dram_gb_per_s;
+  }
   [[nodiscard]] std::size_t free_bytes() const override { return free_bytes_; }
 
   void* allocate(std::size_t bytes) override {

@@ -128,6 +128,26 @@ void pack(const Operation& operation, Flow& flow) {
   if (builtin.family->returns != "void") flow.returned.push_back({0, 0, origin});
 }
 
+// The source's holes count where the mask is set, and the destination's own where it is not.
+void move_masked(const Operation& operation, Flow& flow) {
+  const Word size = size_of(operation.builtin.type);
+  const Result result(flow.after[3], size);
+  for (std::size_t source = 0; source < 3; ++source) {
+    to_elements(flow.before[source], size);
+    for (const Hole& hole : flow.before[source]) {
+      const Word set = count_set(operation.builtin, operation.call.b, hole.begin, hole.end);
+      if (source == 1 || set == (source == 0 ? hole.end - hole.begin : 0)) {
+        result.add(hole.begin, hole.end, hole.origin);
+        continue;
+      }
+      for (Word i = hole.begin; i < hole.end; ++i) {
+        const bool moves = count_set(operation.builtin, operation.call.b, i, i + 1) != 0;
+        if (moves == (source == 0)) result.add(i, i + 1, hole.origin);
+      }
+    }
+  }
+}
+
 // Calls visit(pixel, first channel, end channel) for each pixel of the hole.
 template <typename Visit>
 void for_each_pixel(const Hole& hole, Word channels, Visit visit) {
@@ -267,7 +287,8 @@ void Flow::carry(const Operation& operation, Generation generation) {
     case Shape::search:
       return search(operation, *this);
     case Shape::pack:
-      return pack(operation, *this);
+      return operation.builtin.op == Op::move ? move_masked(operation, *this)
+                                              : pack(operation, *this);
     case Shape::pool:
       return pool(operation, *this);
     case Shape::unpool:
@@ -286,6 +307,7 @@ void Flow::carry(const Operation& operation, Generation generation) {
       return;
     case Shape::atomic:  // the addend, the target, and the old values
       after[1] = after[2] = before[1];
+      if (operation.builtin.op == Op::set) after[1].clear();
       after[1].insert(after[1].end(), before[0].begin(), before[0].end());
       return;
     case Shape::copy:

@@ -80,7 +80,8 @@ bool Races::postpone(const Event& event) {
   Reads& reads = reads_[&event.object];
   if (reads.entered) return false;
   const std::size_t listed = reads.waiting.size() * sizeof(reads.waiting.front());
-  if (event.mode == Mode::read && !event.is_plain && listed < event.object.bytes / 4 + 4096) {
+  if (event.mode == Mode::read && !event.is_plain && event.region.offsets == nullptr &&
+      listed < event.object.bytes / 4 + 4096) {
     reads.waiting.emplace_back(event.region,
                                order_.touch(event.core, event.site, event.route, event.mode));
     return true;

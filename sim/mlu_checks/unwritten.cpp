@@ -157,12 +157,14 @@ void Unwritten::use(const Core& core, const Access& access, const Builtin* built
   std::int64_t missing = 0;
   for (const Hole& hole : holes) missing += hole.end - hole.begin;
   if (!any && missing < access.region.bytes) return;
-  const Address begin = access.region.begin + holes.front().begin;
-  Finding finding{
-      .kind = Kind::uninitialized,
-      .message = fmt::format(
-          "{} {} {}", doer(builtin), builtin != nullptr ? "depends on" : "reads",
-          bytes_of(*memory_.find(begin), begin, access.region.begin + holes.front().end))};
+  Finding finding{.kind = Kind::uninitialized};
+  access.region.for_part(
+      holes.front().begin, holes.front().end, [&](std::int64_t begin, std::int64_t bytes) {
+        if (!finding.message.empty()) return;
+        finding.message =
+            fmt::format("{} {} {}", doer(builtin), builtin != nullptr ? "depends on" : "reads",
+                        bytes_of(*memory_.find(begin), begin, begin + bytes));
+      });
   explain(finding, holes.front().origin);
   report(sink_, core, std::move(finding));
 }

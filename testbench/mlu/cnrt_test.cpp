@@ -152,5 +152,30 @@ TEST(Cnrt, NotifiersMeasureSimulatedTimeAndHandlesExpire) {
   EXPECT_EQ(cnrtPlaceNotifier(end, nullptr), cnrtErrorInvalidResourceHandle);
 }
 
+TEST(MluDriverApi, DescribesTheChip) {
+  CNdev device = 9;
+  CNcontext context = nullptr;
+  ASSERT_EQ(cnCtxGetDevice(&device), CN_SUCCESS);
+  ASSERT_EQ(cnSharedContextAcquire(&context, device), CN_SUCCESS);
+  const auto attribute = [&](CNdevice_attribute which) {
+    int value = -1;
+    EXPECT_EQ(cnDeviceGetAttribute(&value, which, device), CN_SUCCESS);
+    return value;
+  };
+  EXPECT_EQ(attribute(CN_DEVICE_ATTRIBUTE_MLU_ISA_VERSION), 372);
+  EXPECT_EQ(attribute(CN_DEVICE_ATTRIBUTE_NRAM_SIZE_PER_CORE), 786432);
+  EXPECT_EQ(attribute(CN_DEVICE_ATTRIBUTE_MAX_SHARED_RAM_SIZE_PER_CLUSTER), 4194304);
+  EXPECT_NEAR(2e-6 / 8 * attribute(CN_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                  attribute(CN_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
+              307.2, 0.01);
+  int jobs = 0;
+  EXPECT_EQ(cnGetCtxMaxParallelUnionTasks(context, CN_KERNEL_CLASS_UNION2, &jobs), CN_SUCCESS);
+  EXPECT_EQ(jobs, 4);
+  std::array<char, 4> name{};
+  EXPECT_EQ(cnDeviceGetName(name.data(), name.size(), device), CN_SUCCESS);
+  EXPECT_STREQ(name.data(), "MLU");
+  EXPECT_EQ(cnDeviceGet(&device, 1), CN_ERROR_INVALID_VALUE);
+}
+
 }  // namespace
 }  // namespace presil::test

@@ -111,6 +111,7 @@ class Elementwise : public Rig {
   }
 
   void expect_element(const std::string& name, const Array& dst, const Array& a, const Array& b) {
+    if (name == "second") return expect_bits(dst, bits(b));
     if (name == "band") return expect_bits(dst, bits(a) & bits(b));
     if (name == "bor") return expect_bits(dst, bits(a) | bits(b));
     if (name == "bxor") return expect_bits(dst, bits(a) ^ bits(b));
@@ -128,7 +129,8 @@ class Elementwise : public Rig {
 
   void test_map(const Builtin& builtin, int round, std::int64_t n, std::int64_t period) {
     static const std::regex decoration(
-        "^__(bang|cn_vector)_(cycle_|active_|taylor4_)?|(_scalar|_const|hp|ual|_less_0|_f32)$");
+        "^__(bang|cn_vector)_(cycle_|active_|taylor._)?|(_scalar|_const|hp|ual|_less_0|_greater_1|_"
+        "f32)$");
     const std::string name =
         builtin.name == "__bang_log" ? "log2" : std::regex_replace(builtin.name, decoration, "");
     const bool cyclic = builtin.name.starts_with("__bang_cycle_");
@@ -146,7 +148,7 @@ class Elementwise : public Rig {
       call(builtin, arguments);
     } else if (name == "relun") {
       call(builtin, {dst.address, a.address, n, second});
-    } else if (builtin.name.starts_with("__bang_taylor4")) {
+    } else if (builtin.name.starts_with("__bang_taylor")) {
       call(builtin, {dst.address, a.address, 0, 0, n});
     } else if (builtin.b == Operand::absent) {
       call(builtin, {dst.address, a.address, n});
@@ -188,13 +190,14 @@ class Elementwise : public Rig {
   void test_conversion(const Builtin& builtin, const std::smatch& name, int round, std::int64_t n) {
     const auto type = [](const std::string& word) {
       if (word == "int" || word == "s32") return std::string("int32_t");
+      if (word == "short") return std::string("int16_t");
       if (word == "uchar") return std::string("uint8_t");
       if (word == "f32") return std::string("float");
       return word == "float" || word == "half" ? word : word + "_t";
     };
     const Array src = array(type(name[1]), 4 * n + 4);
     const Array dst = destination(round, type(name[2]), n, src, src + (n + 3) / 4 * 4);
-    const bool scaled = builtin.fields.size() == 4;
+    const bool scaled = builtin.fields.size() == 4 && (src.format.is_real || dst.format.is_real);
     const int position = scaled ? std::array{0, 0, 0, 3, -5, 127, -127, 0}.at(round % 8) : 0;
     for (std::int64_t i = 0; i < n; ++i) {
       const double x = value(src + i);
@@ -205,7 +208,9 @@ class Elementwise : public Rig {
       const double limit = std::ldexp(1, dst.format.bytes * 8 - 1);
       const double whole =
           to_integer(std::ldexp(x, -position), name[3].matched ? name.str(3) : "tz");
-      expect(dst + i, std::isnan(x) ? 0 : std::clamp(whole, -limit, limit - 1));
+      expect(dst + i, std::isnan(x)          ? 0
+                      : dst.format.is_signed ? std::clamp(whole, -limit, limit - 1)
+                                             : std::clamp(whole, 0.0, 2 * limit - 1));
     }
     std::vector<std::int64_t> arguments{dst.address, src.address, n};
     if (builtin.name.starts_with("__cn_")) arguments = {n, dst.address, src.address};
@@ -216,8 +221,8 @@ class Elementwise : public Rig {
 
 TEST_P(Elementwise, EachEqualsTheOracle) {
   const std::regex conversion(
-      "__(?:bang|cn_vector_cast)_(float|f32|half|bfloat16|uchar|int(?:32|16|8)?)(?:2|_to_)"
-      "(float|half|bfloat16|s32|int(?:32|16|8)?)_?(..)?");
+      "__(?:bang|cn_vector_cast)_(float|f32|half|bfloat16|uchar|short|int(?:32|16|8)?)(?:2|_to_)"
+      "(float|half|bfloat16|s32|uchar|short|int(?:32|16|8)?)_?(..)?");
   const std::vector<std::pair<int, int>> counts_and_periods{
       {512, 128}, {1, 1},   {333, 111}, {256, 256}, {35, 7},
       {0, 1},     {129, 3}, {384, 32},  {31, 31},   {640, 64}};
@@ -257,7 +262,10 @@ TEST_P(Elementwise, AtomicsUpdateTheTargetAndGiveTheOldValues) {
   for_each(mlu::Shape::atomic, [&](const Builtin& builtin) {
     for (const int count : {1, 45, 5000}) {
       const bool reduces = builtin.name.starts_with("__bang_atomic_reduce");
-      const std::string op = builtin.name.substr(builtin.name.size() - 3);
+      const std::string op = builtin.name.substr(builtin.name.rfind('_') + 1);
+      const std::map<std::string, std::string> like{
+          {"add", "add"}, {"max", "maxeq"}, {"min", "mineq"},  {"and", "band"},
+          {"or", "bor"},  {"xor", "bxor"},  {"exch", "second"}};
       const int n = builtin.fields.size() == (reduces ? 2 : 3) ? 1 : count;
       const bool scalar = builtin.b == Operand::scalar;
       const Array target = array(type_of(builtin), n);
@@ -265,8 +273,7 @@ TEST_P(Elementwise, AtomicsUpdateTheTargetAndGiveTheOldValues) {
       const Array old = count == 45 ? addend : array(type_of(builtin), n);
       for (int i = 0; i < n; ++i) {
         if (!reduces) expect_bits(old + i, bits(target + i));
-        expect_element(op == "add" ? op : op + "eq", target + i, target + i,
-                       addend + (scalar ? 0 : i));
+        expect_element(like.at(op), target + i, target + i, addend + (scalar ? 0 : i));
       }
       std::vector<std::int64_t> arguments{old.address, target.address,
                                           scalar ? bits(addend) : addend.address, n};

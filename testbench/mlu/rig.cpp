@@ -43,7 +43,9 @@ struct Rig::State final : mlu::Observer, mlu::Checker {
 
   void operation(const mlu::Core&, const mlu::Operation& operation) override {
     for (const mlu::Access& access : operation.accesses) {
-      if (access.write && access.region.bytes != 0) announced.push_back(access.region);
+      if (!access.write || access.region.bytes == 0) continue;
+      access.region.for_each(
+          [&](std::int64_t begin, std::int64_t bytes) { announced.push_back({begin, bytes}); });
     }
   }
   void begin(const mlu::Launch&, std::span<mlu::Variable* const>) override {}
@@ -150,8 +152,7 @@ std::uint32_t Rig::call(const mlu::Builtin& builtin, std::vector<std::int64_t> a
   std::vector<std::byte> unexpected(state.nram, state.nram + before.size());
   std::vector<std::byte> unannounced = unexpected;
   for (const mlu::Region& region : std::exchange(state.announced, {})) {
-    for (int i = 0; i < region.count; ++i)
-      restore(unannounced, region.begin + i * region.stride, region.bytes);
+    restore(unannounced, region.begin, region.bytes);
   }
   int index = 0;
   for (const auto& [place, wanted, tolerance, wanted_bits] : std::exchange(state.expected, {})) {

@@ -126,6 +126,13 @@ TEST_P(Structured, SearchesTakeNegativeZeroAsZero) {
       for (const int keep : {1, 200, 100000}) {
         const Array src = array(type_of(builtin), n + 64);
         thin(src, n, keep, [&] { return zero(); });
+        if (builtin.name == "__bang_count_bitindex") {
+          std::uint32_t set = 0;
+          for (int i = 0; i < n; ++i) set += bits(src.as("uint8_t") + i / 8) >> i % 8 & 1;
+          expect_bits(src, set);
+          call(builtin, {src.address, src.address, n});
+          continue;
+        }
         if (builtin.name == "__bang_sum") {
           thin(src, n, 100000000, [&] { return small() / 4; });
           double sum = 0;
@@ -158,13 +165,15 @@ TEST_P(Structured, CollectAndSelectPack) {
       const Array mask = array(type_of(builtin), n + 64);
       thin(mask, n, 1 + n % 3, [&] { return zero(); });
       const Array dst = std::array{src, mask, array(type_of(builtin), n + 64)}.at(random() % 3);
-      const int header = builtin.name == "__bang_select" ? 128 / dst.format.bytes : 0;
+      const int header = builtin.name.starts_with("__bang_select") ? 128 / dst.format.bytes : 0;
       int kept = 0;
       for (int i = 0; i < n; ++i) {
         const bool chosen = builtin.name.ends_with("bitindex")
                                 ? (bits(mask.as("uint8_t") + i / 8) >> i % 8 & 1) != 0
                                 : value(mask + i) != 0;
-        if (chosen) expect_bits(dst + header + kept++, bits(src + i));
+        if (chosen)
+          expect_bits(dst + (builtin.name == "__bang_maskmove" ? i : header + kept++),
+                      bits(src + i));
       }
       for (int i = 0; i < 32 && header != 0; ++i)
         expect_bits(dst.as("uint32_t") + i, i == 0 ? kept : 0);

@@ -1,7 +1,7 @@
 set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.o")
 add_custom_command(OUTPUT "${kernels}"
   COMMAND cncc -c "${CMAKE_CURRENT_SOURCE_DIR}/kernels.mlu" -fPIC -Wall -Werror -MD -o "${kernels}"
-          --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_270
+          --bang-mlu-arch=mtp_592 --bang-mlu-arch=mtp_270
   DEPENDS kernels.mlu cncc presil-bang neuware
   DEPFILE "${CMAKE_CURRENT_BINARY_DIR}/kernels.d" VERBATIM)
 

@@ -39,6 +39,19 @@ auto bits(V v) { return hn::BitCast(di, v); }
 V real(hn::Vec<decltype(di)> v) { return hn::BitCast(df, v); }
 Half* halves(float* data) { return reinterpret_cast<Half*>(data); }
 
+int* whole(float* data) { return reinterpret_cast<int*>(data); }
+std::uint8_t* bytes(float* data) { return reinterpret_cast<std::uint8_t*>(data); }
+
+// bfloat16, rounded to even.
+std::int16_t* brains(float* data) { return reinterpret_cast<std::int16_t*>(data); }
+V load(const std::int16_t* from) {
+  return real(hn::ShiftLeft<16>(hn::PromoteTo(di, hn::Load(ds, from))));
+}
+void store(V v, std::int16_t* to) {
+  const auto odd = hn::ShiftRight<16>(bits(v)) & hn::Set(di, 1);
+  hn::Store(hn::DemoteTo(ds, hn::ShiftRight<16>(bits(v) + odd + hn::Set(di, 0x7fff))), ds, to);
+}
+
 template <typename To, typename From, typename Function>
 void map(To* d, const From* a, const From* b, const From* c, Function function) {
   constexpr int count = operand_bytes / std::max(sizeof(To), sizeof(From));
@@ -123,6 +136,7 @@ void bare_vector(Vector which, float* data, float* gdram) {
   float* const b = a + n;
   float* const c = b + n;
   float* const d = c + n;
+  float* const offsets = d + 2 * n;
   const auto same = [](V x, V, V) { return x; };
   std::size_t found = 0;
   switch (which) {
@@ -158,6 +172,67 @@ void bare_vector(Vector which, float* data, float* gdram) {
     case sumpool_float: return sum_pool(d, a);
     case sumpool_half: return sum_pool(halves(d), halves(a));
     case transpose_float: return transpose(d, a);
+    case sqrt_float: FLOATS(hn::Sqrt(x));
+    case pow2_float: FLOATS(hn::Exp(df, x * all(M_LN2)));
+    case log2_float: FLOATS(hn::Log2(df, x));
+    case tanh_float: FLOATS(hn::Tanh(df, x));
+    case gelu_float: FLOATS(x / (all(1) + hn::Exp(df, x * hn::MulAdd(x * x, all(-0.0713548F), all(-1.5957691F)))));
+    case floor_float: FLOATS(hn::Floor(x));
+    case maximum_float: FLOATS(hn::Max(x, y));
+    case srl_int32: FLOATS(real(hn::ShiftRight<3>(bits(x))));
+    case div_int32:
+      for (int i = 0; i < n; ++i) whole(d)[i] = static_cast<int>(1.0 * whole(a)[i] / whole(b)[i]);
+      return;
+    case int322int16:
+      for (int i = 0; i < n; i += lanes) {
+        hn::Store(hn::DemoteTo(ds, bits(load(a + i))), ds, reinterpret_cast<std::int16_t*>(d) + i);
+      }
+      return;
+    case add_bfloat16: return map(brains(d), brains(a), brains(b), brains(c), [](V x, V y, V) { return x + y; });
+    case float2bfloat16: return map(brains(d), a, b, c, same);
+    case sum_float: {
+      std::array<V, 4> sums{all(0), all(0), all(0), all(0)};
+      for (int i = 0; i < n; i += 4 * lanes) {
+        for (int k = 0; k < 4; ++k) sums[k] += load(a + i + k * lanes);
+      }
+      return store(hn::SumOfLanes(df, sums[0] + sums[1] + sums[2] + sums[3]), d);
+    }
+    case gt_bitindex:
+      for (int i = 0; i < n; i += lanes) {
+        hn::StoreMaskBits(df, load(a + i) > load(b + i), bytes(d) + i / 8);
+      }
+      return;
+    case filter_bitindex:
+      for (int i = 0; i < n; i += lanes) {
+        const auto chosen = hn::LoadMaskBits(df, bytes(b) + i / 8);
+        hn::StoreU(hn::Compress(load(a + i), chosen), df, d + found);
+        found += hn::CountTrue(df, chosen);
+      }
+      break;
+    case maskmove_float:
+      for (int i = 0; i < n; i += lanes) hn::BlendedStore(load(a + i), load(c + i) != all(0), df, d + i);
+      return;
+    case lut_float:
+      for (int i = 0; i < n; i += lanes) store(hn::GatherIndex(df, a, bits(load(offsets + i))), d + i);
+      return;
+    case mirror_float:
+      for (int i = 0; i < n; i += lanes) store(hn::Reverse(df, load(a + (i ^ (128 - lanes)))), d + i);
+      return;
+    case rotate90_float: return transpose(d, a);
+    case pad_float:
+      std::memset(d, 0, operand_bytes);
+      for (int y = 0; y < 14; ++y) std::memcpy(d + (16 * y + 17) * 64, a + 14 * 64 * y, 14 * 256);
+      return;
+    case avgpool_float: return sum_pool(d, a);
+    case gather_4_bytes:
+      for (int i = 0; i < n; i += lanes) store(hn::GatherOffset(df, gdram, bits(load(offsets + i))), d + i);
+      return;
+    case gather_256_bytes:
+      for (int i = 0; i < 256; ++i) std::memcpy(d + 64 * i, bytes(gdram) + whole(offsets)[i], 256);
+      return;
+    case scatter_4_bytes:
+      for (int i = 0; i < n; ++i) d[whole(offsets)[i] / 4] = a[i];
+      return;
     case cycle_sub_float:
       for (int i = 0; i < n; i += lanes) store(load(a + i) - load(b + i % 32), d + i);
       return;

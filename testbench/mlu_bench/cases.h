@@ -48,6 +48,30 @@
   X(maxpool_index, __bang_maxpool_index((uint32_t*)d, a, 64, 16, 16, 2, 2, 2, 2))           \
   X(maxpool_bp, __bang_maxpool_bp(d, a, I(c), 64, 16, 16, 2, 2, 2, 2))                      \
   X(transpose_float, __bang_transpose(d, a, 128, 128))                                      \
+  X(sqrt_float, __bang_sqrt(d, a, n))                                                       \
+  X(pow2_float, __bang_pow2(d, a, n))                                                       \
+  X(log2_float, __bang_log2(d, a, n))                                                       \
+  X(tanh_float, __bang_active_tanh(d, a, n))                                                \
+  X(gelu_float, __bang_active_gelu(d, a, n))                                                \
+  X(floor_float, __bang_floor(d, a, n))                                                     \
+  X(maximum_float, __bang_maximum(d, a, b, n))                                              \
+  X(srl_int32, FROM_300(__bang_srl(I(d), I(a), 3, n)))                                      \
+  X(div_int32, FROM_300(__bang_div(I(d), I(a), I(b), n)))                                   \
+  X(int322int16, FROM_300(__bang_int322int16((int16_t*)d, I(a), n, 0, 0)))                  \
+  X(add_bfloat16, FROM_300(__bang_add(BF(d), BF(a), BF(b), 2 * n)))                         \
+  X(float2bfloat16, FROM_300(__bang_float2bfloat16_rn(BF(d), a, n)))                        \
+  X(sum_float, d[0] = __bang_sum(a, n))                                                     \
+  X(gt_bitindex, __bang_gt_bitindex(d, a, b, n))                                            \
+  X(filter_bitindex, __bang_filter_bitindex(d, a, b, n))                                    \
+  X(maskmove_float, __bang_maskmove(d, a, c, n))                                            \
+  X(lut_float, FROM_300(__bang_lut(d, offsets, a, n, n)))                                   \
+  X(mirror_float, __bang_mirror(d, a, 128, 128))                                            \
+  X(rotate90_float, __bang_rotate90(d, a, 128, 128))                                        \
+  X(pad_float, __bang_pad(d, a, 64, 14, 14, 1, 1))                                          \
+  X(avgpool_float, __bang_avgpool(d, a, 64, 16, 16, 2, 2, 2, 2))                            \
+  X(gather_4_bytes, FROM_300(__gather(d, gdram, offsets, 4, GDRAM2NRAM, 4, n)))             \
+  X(gather_256_bytes, FROM_300(__gather(d, gdram, offsets, 256, GDRAM2NRAM, 256, 256)))     \
+  X(scatter_4_bytes, FROM_300(__scatter(d, a, offsets, 4, NRAM2NRAM, 4, n)))                \
   X(atomic_add_float, __bang_atomic_add(d, gdram, a, n))                                    \
   X(memcpy_from_gdram, __memcpy(d, gdram, bytes, GDRAM2NRAM))                               \
   X(memcpy_async_strided, __memcpy_async(d, gdram, 128, GDRAM2NRAM, 128, 256, 511))
@@ -60,8 +84,8 @@ enum class Vector { VECTOR_CASES(ENUMERATOR) };
 
 inline constexpr int operand_bytes = 64 << 10;
 inline constexpr int operand_floats = operand_bytes / 4;
-// a, b, c, d, and one of zeros.
-inline constexpr int all_floats = 5 * operand_floats;
+// a, b, c, d, one of zeros, and one of random multiples of 4 below operand_floats.
+inline constexpr int all_floats = 6 * operand_floats;
 
 enum class Scalar { matmul, histogram, collatz, saxpy };
 

@@ -16,7 +16,7 @@ int repeats_of(const std::function<void()>& work) {
 }
 
 void vectors(Operands& data, bool mlu200) {
-  table(mlu200 ? "MLU200 builtins on 64 KiB" : "MLU300 builtins on 64 KiB", "bare SIMD loop");
+  table(mlu200 ? "MLU200 builtins on 64 KiB" : "MLU590 builtins on 64 KiB", "bare SIMD loop");
   for (std::size_t i = 0; i < vector_names.size(); ++i) {
     if (mlu200 && vector_calls.at(i).starts_with("FROM_300")) continue;
     const auto which = static_cast<Vector>(i);
@@ -28,7 +28,9 @@ void vectors(Operands& data, bool mlu200) {
     };
     const std::vector<double> times =
         race({[&] { launch_vector(which, data.device, data.gdram, repeats); }, bare}, 0.15);
-    row(vector_names.at(i), times[0] / repeats, times[1] / repeats, mlu200 ? 0.4 : 0.7);
+    row(vector_names.at(i), times[0] / repeats, times[1] / repeats,
+        mlu200 ? 0.4
+               : (which >= Vector::sqrt_float && which <= Vector::scatter_4_bytes ? 0.5 : 0.7));
   }
 }
 
@@ -80,7 +82,7 @@ void overheads(const Operands& data) {
 int main(int argc, char** argv) {
   using namespace presil;
   if (argc == 1) {
-    for (const char* board : {"mlu370", "mlu270"}) {
+    for (const char* board : {"mlu590", "mlu270"}) {
       const Command command{{test::built("bin/presil"), "run", "--board", board, "--check", "off",
                              "--", test::built("bench/mlu"), board},
                             {{"PRESIL_QUIET", "1"}}};

@@ -32,6 +32,9 @@ struct Operands {
       const std::uint32_t bits = (0x3f00 + random() % 0x180) << 16 | (0x3800 + random() % 0xc00);
       if (i < 2 * operand_floats || random() % 2 == 0) host.at(i) = std::bit_cast<float>(bits);
     }
+    for (int i = 5 * operand_floats; i < all_floats; ++i) {
+      host.at(i) = std::bit_cast<float>(static_cast<std::uint32_t>(random() % operand_floats & -4));
+    }
     CNRT_CHECK(cnrtMalloc(reinterpret_cast<void**>(&device), sizeof host));
     CNRT_CHECK(cnrtMalloc(reinterpret_cast<void**>(&gdram), sizeof host_gdram));
     CNRT_CHECK(cnrtMemcpy(device, host.data(), sizeof host, cnrtMemcpyHostToDev));

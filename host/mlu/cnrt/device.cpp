@@ -1,4 +1,6 @@
 // cnrt's devices and attributes, and the driver API's view of them.
+#include <array>
+
 #include "cn_api.h"
 #include "host/mlu/cnrt/runtime.h"
 
@@ -44,6 +46,42 @@ int attribute_of(const Driver& driver, cnrtDeviceAttr_t attribute) {
       return chip.totalMem;
   }
   throw Failure{cnrtErrorNoAttribute, "presil does not model that attribute"};
+}
+
+// The memory's clock and width are not modelled apart. These two give its rate, at two transfers a
+// cycle. There is no cache.
+int attribute_of(const Driver& driver, CNdevice_attribute attribute) {
+  constexpr int bus_bits = 512;
+  const cnrtDeviceProp_t& chip = driver.properties();
+  const auto memory_khz = static_cast<int>(driver.dram_gb_per_s() * 1e6 * 8 / 2 / bus_bits);
+  const std::array values{chip.ISAVersion,
+                          chip.clusterCount,
+                          chip.McorePerCluster,
+                          chip.NramSizePerMcore,
+                          chip.WramSizePerMcore,
+                          chip.SramSizePerMcore,
+                          chip.maxDim[0],
+                          chip.maxDim[1],
+                          chip.maxDim[2],
+                          chip.ipuClockRate,
+                          memory_khz,
+                          bus_bits,
+                          0,
+                          0};
+  static_assert(values.size() == CN_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE + 1);
+  require(static_cast<std::size_t>(attribute) < values.size(), "there is no such attribute");
+  return values.at(attribute);
+}
+
+// A call of the driver API that fills in `result`.
+template <typename Work>
+CNresult query(const char* function, const void* result, CNdev device, Work work) {
+  const cnrtRet_t status = enter(function, [&](Runtime& runtime) {
+    require(result != nullptr, "the pointer is null");
+    require(device == 0, "the only device is number 0");
+    work(runtime);
+  });
+  return status == cnrtSuccess ? CN_SUCCESS : CN_ERROR_INVALID_VALUE;
 }
 
 }  // namespace
@@ -104,11 +142,52 @@ cnrtRet_t cnrtSyncDevice() {
 
 CNresult cnInit(unsigned int flags) { return static_cast<CNresult>(cnrtInit(flags)); }
 
-CNresult cnCtxGetCurrent(CNcontext* context) {
-  return static_cast<CNresult>(enter(__func__, [=](Runtime& runtime) {
-    require(context != nullptr, "the pointer is null");
+CNresult cnGetLibVersion(int* major, int* minor, int* patch) {
+  return query(__func__, major, 0, [=](Runtime&) {
+    require(minor != nullptr && patch != nullptr, "a pointer is null");
+    *major = 2, *minor = 7, *patch = 0;
+  });
+}
+
+CNresult cnDeviceGet(CNdev* device, int ordinal) {
+  return query(__func__, device, ordinal, [=](Runtime&) { *device = 0; });
+}
+
+CNresult cnCtxGetDevice(CNdev* device) { return cnDeviceGet(device, 0); }
+
+CNresult cnDeviceGetName(char* name, int size, CNdev device) {
+  return query(__func__, name, device, [=](Runtime& runtime) {
+    require(size > 0, "the size is not positive");
+    std::snprintf(name, size, "%s", runtime.driver.properties().name);
+  });
+}
+
+CNresult cnDeviceGetAttribute(int* value, CNdevice_attribute attribute, CNdev device) {
+  return query(__func__, value, device,
+               [=](Runtime& runtime) { *value = attribute_of(runtime.driver, attribute); });
+}
+
+CNresult cnSharedContextAcquire(CNcontext* context, CNdev device) {
+  return query(__func__, context, device,
+               [=](Runtime& runtime) { *context = reinterpret_cast<CNcontext>(&runtime); });
+}
+
+CNresult cnCtxGetCurrent(CNcontext* context) { return cnSharedContextAcquire(context, 0); }
+
+CNresult cnQueueGetContext(CNqueue queue, CNcontext* context) {
+  return query(__func__, context, 0, [=](Runtime& runtime) {
+    runtime.queue(reinterpret_cast<cnrtQueue_t>(queue));
     *context = reinterpret_cast<CNcontext>(&runtime);
-  }));
+  });
+}
+
+CNresult cnGetCtxMaxParallelUnionTasks(CNcontext context, KernelClass kind, int* jobs) {
+  return query(__func__, jobs, 0, [=](Runtime& runtime) {
+    require(context == reinterpret_cast<CNcontext>(&runtime), "there is no such context");
+    require(kind > 0, "there is no such class of kernel");
+    const cnrtDeviceProp_t& chip = runtime.driver.properties();
+    *jobs = chip.clusterCount * chip.McorePerCluster / kind;
+  });
 }
 
 CNresult cnGetCtxConfigParam(CNcontext context, CNctxConfigParamType type,

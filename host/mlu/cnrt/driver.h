@@ -20,6 +20,7 @@ class Driver {
   static Driver& instance();
 
   [[nodiscard]] virtual const cnrtDeviceProp_t& properties() const = 0;
+  [[nodiscard]] virtual double dram_gb_per_s() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
   // Null if there is no room.

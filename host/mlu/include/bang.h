@@ -22,7 +22,23 @@ typedef __bf16 bfloat16_t;
 #include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+// GCC 12's library lacks these names.
+namespace std {
+using ::ceilf;
+using ::cosf;
+using ::expf;
+using ::fabsf;
+using ::floorf;
+using ::fmodf;
+using ::logf;
+using ::powf;
+using ::sinf;
+using ::sqrtf;
+using ::tanhf;
+}  // namespace std
 
 // The compiler's IR pass acts on these marks.
 #define __mlu_global__ __attribute__((annotate("presil.kernel")))
@@ -58,9 +74,9 @@ PRESIL_BUILTIN float presil_mlu_round_out(float x) {
   return __builtin_copysignf(__builtin_ceilf(__builtin_fabsf(x)), x);
 }
 
-PRESIL_BUILTIN int32_t presil_mlu_saturate(float whole) {
-  if (whole >= 2147483648.0f) return INT32_MAX;
-  return whole > -2147483648.0f ? (int32_t)whole : (whole < 0 ? INT32_MIN : 0);
+PRESIL_BUILTIN int32_t presil_mlu_saturate(float whole, int32_t most = INT32_MAX) {
+  if (whole >= most + 1.0) return most;
+  return whole > -most - 1.0 ? (int32_t)whole : (whole < 0 ? -most - 1 : 0);
 }
 
 // `mode` counts tz, oz, up, dn, rd and rn from 0. Any other is the chip's own.

@@ -1,9 +1,11 @@
-// __memcpy in all its forms. The data moves when the copy is issued, also if it is async.
+// __memcpy in all its forms, gathers and scatters. The data moves when the copy is issued, also if
+// it is async.
 #include <fmt/core.h>
 
 #include <cstring>
 
 #include "models/mlu/core/execute.h"
+#include "models/mlu/vector/vector_unit.h"
 
 namespace presil::mlu {
 namespace {
@@ -78,24 +80,102 @@ std::pair<Space, Space> spaces_of(const Builtin& builtin, Word direction) {
           static_cast<Space>(direction % direction_base)};
 }
 
-// Calls move(i, source, target) for each piece that a gather, a scatter or a repeat copies.
-template <typename Move>
-void for_each_piece(const Builtin& builtin, const Arguments& call, Move move) {
-  Word next = call.dst;
-  for (Word i = 0; i < call.height; ++i) {
-    if (builtin.op == Op::repeat) {
-      const Word times = as<std::uint8_t>(call.b)[i];
-      if (times != 0)
-        move(i, Region{call.a + i * call.n, call.n, times, 0}, Region{next, call.n, times, call.n});
-      next += times * call.n;
-    } else if (!builtin.bit_mask || (as<std::uint8_t>(call.c)[i / 8] >> i % 8 & 1) != 0) {
-      const Word far = as<std::uint32_t>(call.b)[i];
-      const Word near = i * call.dst_stride;
-      const bool gathers = builtin.op == Op::gather;
-      move(i, Region{call.a + (gathers ? far : near), call.n},
-           Region{call.dst + (gathers ? near : far), call.n});
+// Segments at these offsets from an address.
+class Listed {
+ public:
+  Listed(Word begin, Word bytes, std::span<const std::uint32_t> offsets)
+      : region{begin + offsets.front(), bytes} {
+    if (offsets.size() == 1) return;
+    list_ = {offsets.data(), offsets.front(), offsets.front()};
+    for (const std::uint32_t offset : offsets) {
+      list_.least = std::min(list_.least, offset);
+      list_.most = std::max(list_.most, offset);
     }
+    region = {.begin = begin, .bytes = bytes, .count = std::ssize(offsets), .offsets = &list_};
   }
+  Listed(const Listed&) = delete;
+
+  Region region;
+
+ private:
+  Offsets list_{};
+};
+
+// Each returns how many pieces it has copied.
+Word repeat(Core& core, const Builtin& builtin, const Arguments& call, Stream stream) {
+  const auto [from, to] = spaces_of(builtin, call.direction);
+  core.announce(builtin, stream, false,
+                {{.operand = "counts", .region = {call.b, call.height}, .steers = true}});
+  Word done = 0;
+  for (Word i = 0; i < call.height; ++i) {
+    const Word times = as<std::uint8_t>(call.b)[i];
+    if (times == 0) continue;
+    const Region source{call.a + i * call.n, call.n, times, 0};
+    const Region target{call.dst + done * call.n, call.n, times, call.n};
+    core.announce(builtin, stream, false,
+                  {{"source", source, false, from}, {"destination", target, true, to}});
+    target.for_each(
+        [&](Word begin, Word bytes) { std::memmove(as(begin), as(source.begin), bytes); });
+    done += times;
+  }
+  return done;
+}
+
+Word gather_or_scatter(Core& core, const Machine::Bound& bound, const Arguments& call,
+                       Stream stream) {
+  const Builtin& builtin = *bound.builtin;
+  const auto [from, to] = spaces_of(builtin, call.direction);
+  const auto announce = [&](std::initializer_list<Access> accesses) {
+    core.announce(builtin, stream, builtin.is_async, accesses);
+  };
+  require(call.dst_stride >= 0 && call.dst_stride * call.height <= UINT32_MAX, builtin,
+          "the stride", call.dst_stride, "with this count, no memory holds the pieces");
+  Access list{
+      .operand = "offsets", .region = {call.b, 4 * call.height}, .element = 4, .steers = true};
+  Word count = call.height;
+  const auto* far = as<std::uint32_t>(call.b);
+  std::uint32_t* near = nullptr;
+  if (builtin.bit_mask) {
+    core.probe(builtin, list);
+    announce({{.operand = "mask", .region = {call.c, (count + 7) / 8}, .steers = true}});
+    near = as<std::uint32_t>(word(scratch(0, 4 * count)));
+    auto* const chosen = as<std::uint32_t>(word(scratch(1, 4 * count)));
+    count = 0;
+    for (Word i = 0; i < call.height; ++i) {
+      near[count] = 4 * i;
+      chosen[count] = far[i];
+      count += as<std::uint8_t>(call.c)[i / 8] >> i % 8 & 1;
+    }
+    if (count == 0) return 0;
+    far = chosen;
+    // The offset of a piece that is left out may be junk.
+    const Listed used(call.b, 4, std::span(near, count));
+    list.region = used.region;
+    announce({list});
+    for (std::uint32_t& place : std::span(near, count)) place = place / 4 * call.dst_stride;
+  } else {
+    announce({list});
+  }
+
+  const bool gathers = builtin.op == Op::gather;
+  if (core.is_checked()) {
+    const Word regular = gathers ? call.dst : call.a;
+    const Listed scattered(gathers ? call.a : call.dst, call.n, std::span(far, count));
+    std::optional<Listed> masked;
+    const Region other = near != nullptr
+                             ? masked.emplace(regular, call.n, std::span(near, count)).region
+                             : Region{regular, call.n, count, call.dst_stride};
+    announce({{"source", gathers ? scattered.region : other, false, from},
+              {"destination", gathers ? other : scattered.region, true, to}});
+  }
+  bound.loop({.dst = call.dst,
+              .a = call.a,
+              .b = word(far),
+              .c = word(near),
+              .n = call.n,
+              .dst_stride = call.dst_stride,
+              .height = count});
+  return count;
 }
 
 }  // namespace
@@ -150,38 +230,8 @@ void execute_indexed(Core& core, const Machine::Bound& bound, Arguments& call) {
   const auto [from, to] = spaces_of(builtin, call.direction);
   if (!has_work(core, builtin, call.height) || !has_work(core, builtin, call.n, "the size")) return;
   const Stream stream = is_dram(from) || is_dram(to) ? Stream::io : Stream::move;
-  const Word size = builtin.op == Op::repeat ? 1 : 4;
-  const auto list = [&](Word first, Word count) {
-    return Access{.operand = size == 1 ? "counts" : "offsets",
-                  .region = {call.b + first * size, count * size},
-                  .element = size,
-                  .steers = true};
-  };
-  if (core.is_checked()) {
-    // The offset of a piece that is left out may be junk.
-    core.probe(builtin, list(0, call.height));
-    core.announce(
-        builtin, stream, builtin.is_async,
-        {builtin.bit_mask
-             ? Access{.operand = "mask", .region = {call.c, (call.height + 7) / 8}, .steers = true}
-             : list(0, call.height)});
-  }
-  Word pieces = 0;
-  for_each_piece(builtin, call, [&](Word i, const Region& source, const Region& target) {
-    if (core.is_checked()) {
-      if (builtin.bit_mask) core.announce(builtin, stream, builtin.is_async, {list(i, 1)});
-      core.announce(builtin, stream, builtin.is_async,
-                    {{"source", source, false, from}, {"destination", target, true, to}});
-    }
-    target.for_each([&](Word begin, Word bytes) {
-      if (bytes == 4) {
-        std::memmove(as(begin), as(source.begin), 4);
-      } else {
-        std::memmove(as(begin), as(source.begin), bytes);
-      }
-    });
-    pieces += target.count;
-  });
+  const Word pieces = builtin.op == Op::repeat ? repeat(core, builtin, call, stream)
+                                               : gather_or_scatter(core, bound, call, stream);
   // Scattered pieces cost what those of a strided copy do, each in bursts of its own.
   const Region apart{0, call.n, std::max<Word>(pieces, 1), (call.n + 8191) & -4096};
   core.record(cost_of(core, builtin, from, to, apart, apart));

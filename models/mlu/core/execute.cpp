@@ -68,7 +68,7 @@ void fill(Core& core, const Bound& bound, Arguments& call) {
     step = {
         .busy = costs.move(target.region), .kind = Step::Kind::blocking, .stream = Stream::move};
   } else if (builtin.op == Op::set_gdram) {
-    target.space = Space::gdram;
+    target.space = builtin.name == "__ldramset" ? Space::ldram : Space::gdram;
     const std::uint64_t traffic = costs.dram_traffic(target.region, true);
     step = {0, costs.io(traffic, 1), traffic, Step::Kind::blocking, Stream::io};
   }
@@ -85,7 +85,8 @@ void fill(Core& core, const Bound& bound, Arguments& call) {
 void reduce(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   const Word size = size_of(builtin.type);
-  const Word bytes = call.n * size;
+  const Word bytes = builtin.bit_mask ? (call.n + 7) / 8 : call.n * size;
+  if (builtin.bit_mask) call.a = call.c;
   if (core.is_memory_core()) return;
   const bool searches = builtin.shape == Shape::search;
   const bool may_be_empty = builtin.shape != Shape::extreme;
@@ -100,8 +101,9 @@ void reduce(Core& core, const Bound& bound, Arguments& call) {
     result.region = zeroes ? Region{call.dst, bytes}
                            : Region{call.dst, size, (bytes - 1) / line_bytes + 1, line_bytes};
   }
-  core.announce(builtin, Stream::compute, false, {reads("source", call.a, bytes, size), result});
-  if (taken_over(core, bound, call)) return;
+  core.announce(builtin, Stream::compute, false,
+                {reads("source", call.a, bytes, builtin.bit_mask ? 1 : size), result});
+  if (!builtin.bit_mask && taken_over(core, bound, call)) return;
   if (builtin.shape == Shape::block_sum && call.dst > call.a) {
     detach(call.a, bytes, call.dst, bytes, 0);
   }
@@ -115,8 +117,25 @@ void reduce(Core& core, const Bound& bound, Arguments& call) {
                .kind = returns ? Step::Kind::blocking : Step::Kind::ordered});
 }
 
+// It counts as reading and writing all of its destination.
+void move_masked(Core& core, const Bound& bound, Arguments& call) {
+  const Builtin& builtin = *bound.builtin;
+  if (!has_work(core, builtin, call.n)) return;
+  const Word size = size_of(builtin.type);
+  const Word bytes = call.n * size;
+  core.announce(
+      builtin, Stream::compute, false,
+      {reads("source", call.a, bytes, size), reads("mask", call.b, bytes, size),
+       reads("destination", call.dst, bytes, size), writes("destination", call.dst, bytes, size)});
+  if (call.dst > call.a) detach(call.a, bytes, call.dst, bytes, 0);
+  if (call.dst > call.b) detach(call.b, bytes, call.dst, bytes, 1);
+  bound.loop(call);
+  record_vector(core, bytes);
+}
+
 void pack(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
+  if (builtin.op == Op::move) return move_masked(core, bound, call);
   if (core.is_memory_core()) return;
   require(call.n >= 0, builtin, "the count", call.n, "it cannot be negative");
   const Word size = size_of(builtin.type);
@@ -135,7 +154,7 @@ void pack(Core& core, const Bound& bound, Arguments& call) {
                    writes("destination", start, header + kept * size, size)});
   }
   const bool returns = builtin.family->returns != "void";
-  if (!returns && taken_over(core, bound, call)) return;
+  if (!returns && !builtin.bit_mask && taken_over(core, bound, call)) return;
   call.dst += header;
   if (call.dst > call.a) detach(call.a, bytes, call.dst, bytes, 0);
   if (call.dst > call.b || builtin.bit_mask) detach(call.b, mask_bytes, call.dst, bytes, 1);

@@ -131,6 +131,7 @@ struct Expansion {
       builtin.name = name;
       builtin.rounding =
           builtin.op == Op::convert && !is_real(builtin.result) ? Rounding::tz : Rounding::native;
+      if (name.ends_with("_dn")) builtin.rounding = Rounding::dn;
       builtin.since = first_arch(builtin);
       return overloads.push_back(builtin);
     }

@@ -61,6 +61,12 @@ void Table::fills() {
       .since = 300;
   row("__sramset", fill, any, Op::set_sram, documented, "the same in SRAM");
   row("__gdramset", fill, any, Op::set_gdram, documented, "the same in GDRAM");
+  row("__ldramset", fill, any, Op::set_gdram, documented, "the same in LDRAM");
+  for (const auto& [name, type] :
+       {std::pair{"half", f16}, {"float", f32}, {"int", i32}, {"short", i16}}) {
+    row(fmt::format("__nramset_{}", name), fill, {type}, Op::set, documented,
+        "fills NRAM with `value` as that type");
+  }
   row("__bang_write_zero", "T* dst, int n", any, Op::set, inferred, "fills NRAM with zeros");
 }
 
@@ -103,6 +109,18 @@ void Table::atomics() {
       "adds `b` to each of `n` elements");
   row("__bang_atomic_add", "T* old, T* target, T b", numbers, Op::add, assumed,
       "adds `b` to one element");
+  for (const auto& [name, op] : {std::pair{"max", Op::max},
+                                 {"min", Op::min},
+                                 {"and", Op::band},
+                                 {"or", Op::bor},
+                                 {"xor", Op::bxor},
+                                 {"exch", Op::set}}) {
+    for (const char* b : {"const T* b, int n", "T b, int n", "T b"}) {
+      row(fmt::format("__bang_atomic_{}", name), fmt::format("T* old, T* target, {}", b),
+          op >= Op::band && op != Op::set ? whole_numbers : numbers, op, assumed,
+          "like `__bang_atomic_add`");
+    }
+  }
   for (const auto& [name, op, meaning] : {std::tuple{"add", Op::add, "adds to the target"},
                                           {"max", Op::max, "keeps the larger"},
                                           {"min", Op::min, "keeps the smaller"}}) {
@@ -138,7 +156,7 @@ void Table::synchronisation() {
 }
 
 void Table::scalars() {
-  begin("Scalars", Shape::scalar);
+  begin("Scalars and shorthands", Shape::scalar);
   const auto scalar = [&](const char* names, const char* signature, Type type,
                           std::string_view returns, std::string_view body, const char* meaning) {
     Family& family = row(names, signature, {type}, Op::convert, inferred, meaning);
@@ -171,6 +189,27 @@ void Table::scalars() {
         "a plain store");
   scalar("__is_dram", "const void* a", u8, "bool", "presil_mlu_is_dram(a)",
          "true for GDRAM and LDRAM");
+  for (const auto& [names, type] : {std::pair{"__float2short_R", f32}, {"__half2short_R", f16}}) {
+    scalar(names, "T a", type, "int16_t", "presil_mlu_saturate(ROUND(a), INT16_MAX)",
+           "rounds to a short");
+  }
+  scalar("__bang_gather_async",
+         "void* dst, const void* src, const uint32_t* offsets, const void* bits, int bytes, int "
+         "stride, int count",
+         u8, "void", "__gather_async(dst, src, offsets, bits, bytes, GDRAM2NRAM, stride, count)",
+         "`__gather_async` from GDRAM to NRAM");
+  typed("__bang_atomic_reduce_add",
+        "T* target, const T* b, int n, int dst_segnum, int dst_segnum1, int dst_stride, int "
+        "dst_stride1, "
+        "int src_stride, int src_stride1",
+        "void",
+        "for (int j = 0; j <= dst_segnum1; ++j) for (int i = 0; i <= dst_segnum; ++i) "
+        "__bang_atomic_reduce_add((decltype(target))((char*)target + i * dst_stride + j * "
+        "dst_stride1), "
+        "(decltype(b))((const char*)b + i * src_stride + j * src_stride1), n)",
+        "the same atomic for each segment (i, j)");
+  rows.back().types = numbers;
+  scalar("__abort", "", u8, "void", "abort()", "stops the kernel");
   scalar("__is_mpu", "", u8, "bool", "coreId == 0x80", "true on the memory core");
   scalar("__is_ipu", "", u8, "bool", "coreId != 0x80", "true on a compute core");
 }

@@ -30,7 +30,7 @@ void Table::binaries() {
            {"lt", Op::lt, numbers, "`a[i] < {}`"},
            {"le", Op::le, numbers, "`a[i] <= {}`"},
            {"gt", Op::gt, numbers, "`a[i] > {}`"},
-           {"ge", Op::ge, numbers, "`a[i] >= {}`"},
+           {"ge", Op::ge, numbers, "`a[i] >= {}`", "__bang_ge_scalar __bang_ge_const"},
            {"and", Op::both, numbers, "`a[i] and {}`"},
            {"or", Op::either, numbers, "`a[i] or {}`"},
            {"xor", Op::differ, numbers, "`!a[i] != !{}`"},
@@ -103,8 +103,8 @@ void Table::unaries() {
   row("__bang_relun", "T* dst, const T* src, int n, T value", signed_numbers, Op::relun, inferred,
       "`min(max(x, 0), value)`");
   row("__bang_active_sign", unary, reals, Op::sign, inferred, "-1 or 1; 0 at zero (assumed)");
-  row("__bang_recip __bang_active_recip __bang_active_reciphp", unary, reals, Op::recip, inferred,
-      "`1 / x`");
+  row("__bang_recip __bang_active_recip __bang_active_reciphp __bang_active_recip_greater_1", unary,
+      reals, Op::recip, inferred, "`1 / x`");
   row("__bang_active_exp __bang_active_exphp __bang_active_exp_less_0", unary, reals, Op::exp,
       inferred, "`exp(x)`");
   row("__bang_active_log __bang_active_loghp", unary, reals, Op::log, inferred, "`ln(x)`");
@@ -125,8 +125,11 @@ void Table::unaries() {
   row("__cn_vector_cos_f32", "int n, T* dst, const T* src", {f32}, Op::cos, inferred, "`cos(x)`");
   row("__bang_sin __bang_active_sin", unary, reals, Op::sin, inferred, "`sin(x)`");
   row("__bang_cos __bang_active_cos", unary, reals, Op::cos, inferred, "`cos(x)`");
-  row("__bang_taylor4_sin", taylor, reals, Op::sin, inferred, "`sin(x)`");
-  row("__bang_taylor4_cos", taylor, reals, Op::cos, inferred, "`cos(x)`");
+  row("__bang_taylor3_sin __bang_taylor4_sin", taylor, reals, Op::sin, inferred, "`sin(x)`");
+  row("__bang_taylor3_tanh __bang_taylor4_tanh", taylor, reals, Op::tanh, assumed, "`tanh(x)`");
+  row("__bang_taylor3_sigmoid __bang_taylor4_sigmoid", taylor, reals, Op::sigmoid, assumed,
+      "`1 / (1 + exp(-x))`");
+  row("__bang_taylor3_cos __bang_taylor4_cos", taylor, reals, Op::cos, inferred, "`cos(x)`");
 }
 
 void Table::fusions() {
@@ -144,9 +147,9 @@ void Table::fusions() {
 
 void Table::conversions() {
   begin("Conversions", Shape::map);
-  const auto convert = [&](const char* names, Type from, Type to) {
+  const auto convert = [&](const char* names, Type from, Type to, bool may_scale = true) {
     const bool to_real = is_real(to);
-    const bool scaled = !to_real || (!is_real(from) && from != u8);
+    const bool scaled = may_scale && (!to_real || !is_real(from));
     const char* const scale = to_real ? " times `2^position`" : " over `2^position`";
     row(names, fmt::format("R* dst, const T* src, int n{}", scaled ? ", int position" : ""), {from},
         Op::convert, inferred, fmt::format("`src[i]`{} as {}", scaled ? scale : "", name_of(to)))
@@ -157,7 +160,7 @@ void Table::conversions() {
   convert("__bang_float2int32_R __bang_float2int_R __bang_float2int32", f32, i32);
   convert("__bang_float2int16_R", f32, i16);
   convert("__bang_float2int8_R", f32, i8);
-  convert("__bang_half2int32_R", f16, i32);
+  convert("__bang_half2int32_R __bang_half2int32", f16, i32);
   convert("__bang_half2int16_R", f16, i16);
   convert("__bang_half2int8_R", f16, i8);
   convert("__bang_int322float __bang_int322float_R __bang_int2float __bang_int2float_R", i32, f32);
@@ -165,8 +168,22 @@ void Table::conversions() {
   convert("__bang_int82float", i8, f32);
   convert("__bang_int162half __bang_int162half_R", i16, f16);
   convert("__bang_int82half", i8, f16);
-  convert("__bang_uchar2float", u8, f32);
-  convert("__bang_uchar2half", u8, f16);
+  convert("__bang_uchar2float", u8, f32, false);
+  convert("__bang_uchar2half", u8, f16, false);
+  convert("__bang_half2uchar_dn", f16, u8, false);
+  convert("__bang_float2uchar", f32, u8, false);
+  convert("__bang_half2short_R", f16, i16, false);
+  convert("__bang_short2half", i16, f16, false);
+  convert("__bang_int322half __bang_int322half_R", i32, f16);
+  row("__bang_half2uchar_dn", "signed char* dst, const T* src, int n", {f16}, Op::convert, inferred,
+      "the same")
+      .result = {u8};
+  for (const auto& [name, from, to] :
+       {std::tuple{"__bang_int322uchar", i32, u8}, {"__bang_uchar2int32", u8, i32}}) {
+    row(name, "R* dst, const T* src, int n, int position", {from}, Op::convert, inferred,
+        "saturates (assumed); the position must be 0")
+        .result = {to};
+  }
   convert("__bang_float2bfloat16_R", f32, bf16);
   convert("__bang_bfloat162float", bf16, f32);
   row("__cn_vector_cast_f32_to_s32", "int n, R* dst, const T* src", {f32}, Op::convert, inferred,
@@ -175,10 +192,11 @@ void Table::conversions() {
   for (const Type from : {i32, i16, i8}) {
     for (const Type to : {i32, i16, i8}) {
       if (from == to) continue;
-      Family& family = row(fmt::format("__bang_int{}2int{}", 8 * size_of(from), 8 * size_of(to)),
-                           "R* dst, const T* src, int n, int position, int position1", {from},
-                           Op::convert, from == i32 && to == i16 ? inferred : assumed,
-                           "saturates (assumed); both positions must be 0");
+      Family& family =
+          row(fmt::format("__bang_int{}2int{}", 8 * size_of(from), 8 * size_of(to)),
+              "R* dst, const T* src, int n, int position, int position1", {from}, Op::convert,
+              from == i32 || (from == i8 && to == i32) ? inferred : assumed,
+              "saturates (assumed); both positions must be 0");
       family.result = {to};
       family.since = 300;
     }
@@ -206,6 +224,8 @@ void Table::reductions() {
   search("__bang_findlast1", Op::last, "the same for the last");
   row("__bang_sum", "const T* src, int n", reals, Op::add, inferred, "returns the sum, as a float")
       .returns = "float";
+  row("__bang_count_bitindex", "uint32_t* dst, const void* bits, int n", {u32}, Op::count,
+      documented, "stores how many of `n` bits are set");
   shape_ = Shape::pack;
   const char* const masked = "T* dst, const T* src, const T* mask, int n";
   row("__bang_collect", masked, numbers, Op::collect, documented,
@@ -218,6 +238,10 @@ void Table::reductions() {
       .returns = "uint32_t";
   row("__bang_select", masked, numbers, Op::select, inferred,
       "their 32-bit count, 124 zero bytes, then the packed elements");
+  row("__bang_select_bitindex", "T* dst, const T* src, const void* bits, int n", numbers,
+      Op::select, inferred, "the same with a bit for each element");
+  row("__bang_maskmove", masked, numbers, Op::move, inferred,
+      "copies the elements whose mask is not zero, each to its own place");
 }
 
 void Table::pools() {

@@ -57,6 +57,11 @@ HWY_INLINE void int_to_real(const typename From::T* from, typename To::T* to, VF
   VF number;
   if constexpr (sizeof(typename From::T) < 4) {
     number = hn::ConvertTo(DF(), hn::PromoteTo(DI(), x));
+  } else if constexpr (sizeof(typename To::T) == 2) {
+    // Rounds to odd, so that the rounding to half is the only one that counts.
+    const VI lost = hn::IfThenZeroElse((x & integer(0xff)) == integer(0), integer(0x100));
+    const auto large = hn::Or(x > integer(1 << 24), x < integer(-(1 << 24)));
+    number = hn::ConvertTo(DF(), hn::IfThenElse(large, (x & integer(~0xff)) | lost, x));
   } else if constexpr (mode == Rounding::rn) {
     number = hn::ConvertTo(DF(), x);
   } else {
@@ -104,6 +109,9 @@ template <class From>
 Loop to_integer(Type result, Rounding mode) {
   if (result == Type::i32) return in_mode<From, IntLanes<std::int32_t>>(mode);
   if (result == Type::i16) return in_mode<From, IntLanes<std::int16_t>>(mode);
+  if (result == Type::u8)
+    return mode == Rounding::dn ? convert<From, IntLanes<std::uint8_t>, Rounding::dn>
+                                : convert<From, IntLanes<std::uint8_t>, Rounding::tz>;
   return in_mode<From, IntLanes<std::int8_t>>(mode);
 }
 
@@ -129,7 +137,8 @@ Loop of_generation(const Builtin& builtin) {
       return to == Type::f32 ? convert<Half, FloatLanes<false>, native>
                              : to_integer<Half>(to, mode);
     case Type::i32:
-      return in_mode<IntLanes<std::int32_t>, Float>(mode);
+      return to == Type::f16 ? in_mode<IntLanes<std::int32_t>, Half>(mode)
+                             : in_mode<IntLanes<std::int32_t>, Float>(mode);
     case Type::i16:
       return to == Type::f16 ? in_mode<Int16, Half>(mode) : convert<Int16, Float, native>;
     default:

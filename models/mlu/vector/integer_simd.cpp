@@ -96,6 +96,7 @@ Loop of_type(const Builtin& builtin) {
 template <typename From>
 Loop saturating(Type to) {
   if (to == Type::i32) return saturate<From, std::int32_t>;
+  if (to == Type::u8) return saturate<From, std::uint8_t>;
   return to == Type::i16 ? saturate<From, std::int16_t> : saturate<From, std::int8_t>;
 }
 
@@ -105,6 +106,7 @@ Loop find(const Builtin& builtin) {
     return size_of(type) == 4 ? look_up<std::uint32_t> : look_up<std::uint16_t>;
   }
   if (builtin.op == Op::convert) {
+    if (type == Type::u8) return saturate<std::uint8_t, std::int32_t>;
     if (type == Type::i32) return saturating<std::int32_t>(builtin.result);
     return type == Type::i16 ? saturating<std::int16_t>(builtin.result)
                              : saturating<std::int8_t>(builtin.result);

@@ -225,10 +225,57 @@ std::uint32_t copy_row(const Arguments& call) {
   return 0;
 }
 
+template <bool gathers, std::size_t fixed_bytes>
+HWY_INLINE void move_listed(const Arguments& call) {
+  const Arguments x = call;
+  const std::size_t bytes = fixed_bytes != 0 ? fixed_bytes : x.n;
+  const auto move = [&](std::int64_t near, std::int64_t far) {
+    std::memmove(as(x.dst + (gathers ? near : far)), as(x.a + (gathers ? far : near)), bytes);
+  };
+  const auto* const far = as<std::uint32_t>(x.b);
+  if (x.c != 0) {
+    for (std::int64_t i = 0; i < x.height; ++i) move(as<std::uint32_t>(x.c)[i], far[i]);
+    return;
+  }
+#pragma unroll 4
+  for (std::int64_t i = 0; i < x.height; ++i) move(i * x.dst_stride, far[i]);
+}
+
+// b lists the offsets of one side. c lists those of the other, unless they go by the stride.
+template <bool gathers>
+std::uint32_t copy_listed(const Arguments& call) {
+  switch (call.n) {
+      // clang-format off
+    case 2: move_listed<gathers, 2>(call); break;
+    case 4: move_listed<gathers, 4>(call); break;
+    case 8: move_listed<gathers, 8>(call); break;
+    case 16: move_listed<gathers, 16>(call); break;
+    default: move_listed<gathers, 0>(call);
+      // clang-format on
+  }
+  return 0;
+}
+
+template <class L, bool is_real>
+std::uint32_t move_masked(const Arguments& x) {
+  using T = typename L::T;
+  const typename L::D d;
+  const T* const from = as<T>(x.a);
+  const T* const mask = as<T>(x.b);
+  T* const to = as<T>(x.dst);
+  const std::int64_t n = x.n;
+  for (std::int64_t i = 0; i < n; i += lanes_of<L>) {
+    hn::BlendedStore(hn::LoadU(d, from + i), nonzero<typename L::D, is_real>(mask + i, n - i), d,
+                     to + i);
+  }
+  return 0;
+}
+
 struct Finder {
   template <class L, bool is_real>
   static Loop masked(Op op) {
     if (op == Op::count) return count<L, is_real>;
+    if (op == Op::move) return move_masked<L, is_real>;
     if (op == Op::last) return last<L, is_real>;
     return op == Op::first ? first<L, is_real> : collect<L, is_real>;
   }
@@ -248,6 +295,8 @@ struct Finder {
 };
 
 Loop find(const Builtin& builtin, Generation) {
+  if (builtin.shape == Shape::indexed)
+    return builtin.op == Op::gather ? copy_listed<true> : copy_listed<false>;
   return builtin.shape == Shape::copy ? copy_row : with_bit_lanes<Finder>(builtin);
 }
 

@@ -152,9 +152,15 @@ Loop find_loop(const Builtin& builtin, Generation generation) {
     case Shape::lookup:
       return find_integer_loop(builtin);
     case Shape::search:
+      if (builtin.bit_mask) {
+        return [](const Arguments& x) -> std::uint32_t {
+          return count_set({.bit_mask = true}, x.a, 0, x.n);
+        };
+      }
       if (builtin.op == Op::add) return find_reduce_loop(builtin, generation);
       [[fallthrough]];
     case Shape::arrange:
+    case Shape::indexed:
     case Shape::compare_to_bits:
     case Shape::pack:
     case Shape::transpose:

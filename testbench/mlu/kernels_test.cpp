@@ -46,7 +46,7 @@ INSTANTIATE_TEST_SUITE_P(, MluExecution,
                          by_value);
 
 TEST(MluKernels, AssemblyRegistersAndScalarsAreRight) {
-  for (const char* name : {"assembly", "registers", "scalars", "shorthands"}) {
+  for (const char* name : {"assembly", "registers", "scalars", "shorthands", "twice_as_long"}) {
     SCOPED_TRACE(name);
     expect_passes(scenario("modern", name));
     expect_passes(scenario("modern", name, {"--check", "off"}));

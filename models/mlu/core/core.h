@@ -49,6 +49,7 @@ class Core : public CoreState {
     job_.trace->steps.push_back(step);
     if (job_.trace->wants_origins) record_origin(step);
     weight_ += access_weight * accesses + (step.busy >> busy_weight_shift);
+    worked_ += step.scalar + step.busy;
     accesses = far_loads = 0;
     recorded_budget_ = budget -= step_work;
   }
@@ -78,6 +79,9 @@ class Core : public CoreState {
 
   // A memory core that has read NRAM computes on junk; what it then stores to GDRAM is dropped.
   [[nodiscard]] bool has_read_junk() const { return read_junk_; }
+
+  // What its recorded work would take, one thing after another and with no waiting.
+  [[nodiscard]] Picoseconds worked() const { return worked_; }
 
   // Has risen by 2 once the core has run a whole turn more, met a barrier or ended its task.
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
@@ -133,6 +137,7 @@ class Core : public CoreState {
   std::uintptr_t outer_frame_ = 0;
   std::int64_t recorded_budget_ = 0;
   std::uint64_t weight_ = 0;
+  Picoseconds worked_ = 0;
   std::uint64_t epoch_ = 0;
   const Builtin* waits_at_ = nullptr;
   bool read_junk_ = false;

@@ -1,5 +1,7 @@
 #include "models/mlu/core/entry.h"
 
+#include <sys/time.h>
+
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -47,5 +49,15 @@ void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_st
 bool presil_mlu_is_dram(const void* address) {
   return enter([=](const Core& core) {
     return reinterpret_cast<std::uintptr_t>(address) - core.dram_begin < core.dram_bytes;
+  });
+}
+
+// The compiler sends a kernel's gettimeofday here.
+extern "C" int presil_mlu_time(timeval* time, void*) {
+  return enter([=](Core& core) {
+    core.record({});
+    const auto microseconds = static_cast<std::int64_t>(core.worked() / 1'000'000);
+    *time = {microseconds / 1'000'000, microseconds % 1'000'000};
+    return 0;
   });
 }

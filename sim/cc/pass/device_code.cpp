@@ -15,11 +15,10 @@ namespace {
 using llvm::GlobalValue;
 
 // C library functions that the simulator provides for kernels.
-const std::map<llvm::StringRef, llvm::StringRef> replaced{{"printf", "presil_mlu_printf"},
-                                                          {"puts", "presil_mlu_puts"},
-                                                          {"putchar", "presil_mlu_putchar"},
-                                                          {"__assert_fail", "presil_mlu_assert"},
-                                                          {"abort", "presil_mlu_abort"}};
+const std::map<llvm::StringRef, llvm::StringRef> replaced{
+    {"printf", "presil_mlu_printf"},   {"puts", "presil_mlu_puts"},
+    {"putchar", "presil_mlu_putchar"}, {"__assert_fail", "presil_mlu_assert"},
+    {"abort", "presil_mlu_abort"},     {"gettimeofday", "presil_mlu_time"}};
 
 // Those that run as they are, besides all of libm.
 const std::set<llvm::StringRef> pure{"abs",

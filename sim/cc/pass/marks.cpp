@@ -17,10 +17,11 @@ namespace {
 // The library functions that follow a pointer: the bytes that each surely touches, and whether it
 // stores them.
 const std::map<llvm::StringRef, std::pair<unsigned, bool>> pointer_takers{
-    {"sincosf", {4, true}}, {"sincos", {8, true}},  {"modff", {4, true}},    {"modf", {8, true}},
-    {"frexpf", {4, true}},  {"frexp", {4, true}},   {"remquof", {4, true}},  {"remquo", {4, true}},
-    {"strlen", {1, false}}, {"strcmp", {1, false}}, {"strncmp", {1, false}}, {"memcmp", {1, false}},
-    {"bcmp", {1, false}}};
+    {"sincosf", {4, true}}, {"sincos", {8, true}},          {"modff", {4, true}},
+    {"modf", {8, true}},    {"frexpf", {4, true}},          {"frexp", {4, true}},
+    {"remquof", {4, true}}, {"remquo", {4, true}},          {"strlen", {1, false}},
+    {"strcmp", {1, false}}, {"strncmp", {1, false}},        {"memcmp", {1, false}},
+    {"bcmp", {1, false}},   {"presil_mlu_time", {16, true}}};
 
 // An annotation's operands are the value, the text, the file and the line.
 bool add_mark(Marks& marks, const llvm::User& annotation) {
@@ -128,7 +129,9 @@ llvm::SmallVector<PlainAccess, 2> accesses_of(llvm::Instruction& instruction) {
   if (callee == nullptr || !callee->isDeclaration()) return accesses;
   const auto known = pointer_takers.find(callee->getName());
   for (unsigned i = 0; known != pointer_takers.end() && i < call->arg_size(); ++i) {
-    if (!call->getArgOperand(i)->getType()->isPointerTy()) continue;
+    const llvm::Value* const argument = call->getArgOperand(i);
+    if (!argument->getType()->isPointerTy() || llvm::isa<llvm::ConstantPointerNull>(argument))
+      continue;
     const auto [bytes, stores] = known->second;
     accesses.push_back(of_type(i, llvm::Type::getIntNTy(call->getContext(), 8 * bytes), stores));
     if (known->first == "memcmp" || known->first == "bcmp") {

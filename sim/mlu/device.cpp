@@ -14,6 +14,7 @@
 #include "sim/mlu/summary.h"
 #include "sim/mlu_checks/checks.h"
 #include "sim/mlu_checks/host_side.h"
+#include "sim/mlu_checks/wording.h"
 #include "sim/os/error.h"
 #include "sim/rtl_vector/engine.h"
 
@@ -91,6 +92,19 @@ class Device final : public cnrt::Driver, public Observer {
     if (checks_) checks_->releasing(object);
     free_bytes_ += object.bytes;
     machine_.memory().release(object);
+  }
+
+  void misused(Misuse how, const std::string& what, const void* pointer) override {
+    if (!checks_) return;
+    constexpr std::array kinds{Kind::out_of_bounds, Kind::bad_address, Kind::wrong_space};
+    const Object* const object = machine_.memory().find(word(pointer));
+    const bool freed = object != nullptr && !object->live;
+    Finding finding{.kind = freed ? Kind::use_after_free : kinds.at(static_cast<std::size_t>(how)),
+                    .rule = "cnrt",
+                    .message = what,
+                    .stack = host_stack()};
+    if (object != nullptr) add_lifetime(finding, *object);
+    report(reporter_, finding);
   }
 
   Place locate(const void* address) override {

@@ -90,7 +90,9 @@ void report_leaks(int status, void*) {
 }  // namespace
 
 void report(Reporter& reporter, const Finding& finding) {
-  if (reporter.report(finding) && finding.severity == Severity::error) presil_debug_finding();
+  // A debugger has already stopped at a crash's signal.
+  const bool stops = finding.severity == Severity::error && finding.rule != "crash";
+  if (reporter.report(finding) && stops) presil_debug_finding();
 }
 
 Stack host_stack() {

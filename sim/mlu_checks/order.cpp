@@ -102,8 +102,9 @@ Touch Order::simplified(Touch touch) const {
   return touch;
 }
 
-std::string Order::name_of_core(const Touch& touch) const {
-  return Core::name(shape_, touch.job, touch.core % width_);
+std::string Order::name_of_core(const Touch& touch, const Touch& now) const {
+  return Core::name(shape_, touch.job, touch.core % width_) +
+         (shape_.clusters != 0 && touch.job != now.job ? " of another job" : "");
 }
 
 std::string Order::remedy(const Touch& earlier, const Touch& now) const {
@@ -126,7 +127,10 @@ std::string Order::remedy(const Touch& earlier, const Touch& now) const {
   if (!computes && earlier.site == now.site) {
     return "the memory core runs the kernel too; keep it out with `if (__is_mpu()) return;`";
   }
-  return fmt::format("put {} between them, or give each core its own bytes", barrier);
+  return fmt::format(
+      "put {} between them (in a loop, also from one round to the next), or give each core its own "
+      "bytes",
+      barrier);
 }
 
 }  // namespace presil::mlu

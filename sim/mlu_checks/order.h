@@ -72,7 +72,7 @@ class Order {
   // The access with the earliest tick that no later access can tell from its own.
   [[nodiscard]] Touch simplified(Touch touch) const;
 
-  [[nodiscard]] std::string name_of_core(const Touch& touch) const;
+  [[nodiscard]] std::string name_of_core(const Touch& touch, const Touch& now) const;
   // What would order two accesses that are not.
   [[nodiscard]] std::string remedy(const Touch& earlier, const Touch& now) const;
 

@@ -156,7 +156,7 @@ void Races::find_clashes(const Event& event, const Touch& now, std::span<const T
     });
     if (known == clashes_.end()) {
       clashes_.push_back({earlier, same_value, run.begin, run.end});
-    } else if (known->end == run.begin && known->earlier == earlier) {
+    } else if (known->end == run.begin && known->earlier.same_task(earlier)) {
       known->end = run.end;
     }
   }
@@ -177,7 +177,9 @@ Histories::Id Races::advance(const Event& event, Histories::Id from, const Run& 
       now.mode == Mode::write && !rewrites_
           ? histories_.add({&now, 1})
           : extend(history, now, [&](const Touch& earlier) { return order_.before(earlier, now); });
-  if (!rewrites_) steps_[slot(event.key, from)] = {event.key + era_, from, to};
+  // A builtin's race is followed through all its bytes.
+  if (!rewrites_ && (event.is_plain || clashes_.empty()))
+    steps_[slot(event.key, from)] = {event.key + era_, from, to};
   return to;
 }
 
@@ -197,7 +199,7 @@ void Races::report_clash(const Event& event, const Clash& clash) {
     const std::string who =
         streams ? fmt::format("an earlier {}",
                               other.builtin != nullptr ? other.builtin->name : "plain access")
-                : order_.name_of_core(earlier);
+                : order_.name_of_core(earlier, now);
     finding = {
         .kind = streams ? Kind::stream_race : Kind::core_race,
         .severity = clash.same_value ? Severity::warning : Severity::error,

@@ -148,6 +148,11 @@ void Unwritten::explain(Finding& finding, Value number) const {
   finding.fix = root.allocated.empty()
                     ? "write them first, or keep them out of the result; on-chip memory holds junk"
                     : "cnrtMalloc does not clear memory; use cnrtMemset, or write them first";
+  if (root.space == Space::sram) {
+    finding.fix +=
+        "; in a Union only the memory core (coreId 0x80) carries out GDRAM2SRAM, and the others "
+        "skip it";
+  }
 }
 
 void Unwritten::use(const Core& core, const Access& access, const Builtin* builtin, bool any) {
@@ -185,7 +190,7 @@ void Unwritten::copy_to_host(const Region& region) {
         .message = fmt::format("the host copies back {}{}",
                                bytes_of(*memory_.find(region.begin), region.begin + hole.begin,
                                         region.begin + hole.end),
-                               more == 0 ? "" : fmt::format(" and {} more", more)),
+                               more == 0 ? "" : fmt::format(" and {} more bytes", more)),
         .stack = host_stack()};
     explain(finding, origin);
     sink_(finding);

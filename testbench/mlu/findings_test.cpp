@@ -58,6 +58,7 @@ const std::vector<Case> races{
     {"scalar_in_gdram", "stream-race", "bytes 1020..1023 of a buffer"},
     {"two_streams", "stream-race", "an earlier __memcpy_async reads", "__sync_io()"},
     {"within_nram", "stream-race", "__bang_relu reads", "MLU590 does not", "warning"},
+    {"whole_range", "stream-race", "writes bytes 400..1023 of"},
     {"plain_copy", "stream-race", "__bang_relu reads"},
     {"pipeline", "stream-race", "bytes 0..511 of 'a'"},
     {"many_jobs", "stream-race", "task 399 (cluster 0, core 3)", "__sync_move()"},
@@ -73,7 +74,8 @@ const std::vector<Case> races{
     {"reuse", "core-race", "bytes 28..31 of 'shared' (1024 bytes of SRAM)"},
     {"far_reader", "core-race", "task 5 (cluster 1, core 1) reads", "__sync_all_ipu()"},
     {"relay", "core-race", "the memory core of cluster 0", "put __sync_all() between"},
-    {"two_jobs", "core-race", "which task 1 (cluster 0, core 1) writes", "different Union jobs"},
+    {"two_jobs", "core-race", "which task 1 (cluster 0, core 1) of another job writes",
+     "different Union jobs"},
     {"memory_core_too", "core-race", "the memory core", "__is_mpu()"},
     {"same_value", "core-race", "with the same value", "let one core", "warning"},
     {"same_fill", "core-race", "bytes 0..399", "let one core", "warning"}};
@@ -95,7 +97,7 @@ const std::vector<Case> rules{
     {"accumulate", "uninitialized", "copies back bytes 0..127", "buffer was allocated here"},
     {"masked", "uninitialized", "unwritten bytes of 'a'"},
     {"earlier_task", "uninitialized", "task 1: "},
-    {"unwritten_sram", "uninitialized", "which this job has not written"},
+    {"unwritten_sram", "uninitialized", "which this job has not written", "only the memory core"},
     {"structs", "uninitialized", "bytes 8..11 of 'second'"},
     {"library_result", "uninitialized", "bytes 0..3 of 'a'"},
     {"not_taken", "uninitialized", "bytes 12..15 of 'a'"},
@@ -128,6 +130,9 @@ const std::vector<Case> rules{
     {"segments", "overlap", "4 segments of 16 bytes (its destination), and they overlap"},
     {"host_read", "bad-address", "host code reads offset 100 of a buffer of 400 bytes"},
     {"host_write_after_launch", "bad-address", "host code writes", "cnrtMemcpy"},
+    {"long_copy", "out-of-bounds", "has 100 bytes left in its allocation, and 101 are asked for"},
+    {"copy_direction", "wrong-space", "the destination of a copy or fill is not device memory"},
+    {"double_free", "use-after-free", "cnrtFree", "freed here"},
     {"leak", "leak", "2 buffers (200 bytes) were allocated here", "", "warning"}};
 INSTANTIATE_TEST_SUITE_P(, MluRule, testing::ValuesIn(rules), by_name);
 

@@ -31,6 +31,12 @@ TEST_P(MluGdb, ShowsTheCoreAndItsVariablesAtAFindingAndAtABreakpoint) {
   EXPECT_THAT(text, HasSubstr("[3 0 1.5 103 70]"));
   EXPECT_THAT(text, HasSubstr("presil: in task 6 (cluster 1, core 2)"));
   EXPECT_THAT(text, HasSubstr("[6 1 3 106 71]"));
+  const Output stuck = capture(
+      {.argv = {test::built("bin/presil"), "run", "--gdb", "--", scratch.path("app"), "deadlock"}},
+      "run\nprint taskId\ncontinue\n");
+  EXPECT_THAT(
+      stuck.out + stuck.err,
+      testing::AllOf(HasSubstr("presil: in task 2 (cluster 0, core 2)"), HasSubstr("$1 = 2\n")));
   if (GetParam() == std::string("-O0")) EXPECT_THAT(text, HasSubstr("$1 = 3\n"));
 }
 

@@ -57,14 +57,19 @@ class Structured : public Rig {
   }
 
   // The place in the window that wins, and its value.
-  std::pair<int, double> pool_extreme(const Pool& pool, const Array& src, int output,
-                                      bool largest) {
+  std::pair<int, double> pool_extreme(const Pool& pool, const Array& src, int output, bool largest,
+                                      bool nan_loses) {
     std::vector<double> window;
     for (int at = 0; at < pool.kh * pool.kw; ++at) {
       const Array place = src + pool.input(output, at);
       const bool is_nan = std::isnan(place.format.value(bits(place)));
       if (is_nan && mlu200 && !largest) return {at, NAN};
       window.push_back(is_nan && mlu200 ? place.format.largest() : value(place));
+    }
+    if (nan_loses) {
+      const auto best = std::ranges::max_element(
+          window, [](double a, double b) { return !std::isnan(b) && (std::isnan(a) || a < b); });
+      return {static_cast<int>(best - window.begin()), *best};
     }
     // Only what follows the last NaN counts, or that NaN if nothing does.
     auto first =
@@ -204,7 +209,7 @@ TEST_P(Structured, PoolsTakeWidthStrideFirstAndWorkInPlace) {
             continue;
           }
           const auto [at, best] =
-              pool_extreme(pool, src, i, builtin.name.starts_with("__bang_max"));
+              pool_extreme(pool, src, i, builtin.name.starts_with("__bang_max"), both);
           const bool index = builtin.name.ends_with("_index");
           if (index) expect_bits(dst + (both ? pool.outputs() + i : i), at);
           if (!index || both) expect(dst + i, best);

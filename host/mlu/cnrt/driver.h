@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "cnrt.h"
 
@@ -32,6 +33,10 @@ class Driver {
     std::span<std::byte> allocation;  // the live one that has the address, if any
   };
   virtual Place locate(const void* address) = 0;
+
+  // A call is refused, since the program has misused a pointer. That may be a finding too.
+  enum class Misuse : std::uint8_t { outside, not_allocated, wrong_side };
+  virtual void misused(Misuse how, const std::string& what, const void* pointer) = 0;
 
   enum class Path : std::uint8_t { to_device, to_host, within_device, fill };
   // Moves the bytes. A fill repeats the byte at `from`.

@@ -9,20 +9,25 @@ namespace {
 
 void require_range(Runtime& runtime, const char* role, const void* address, std::size_t bytes,
                    bool on_device) {
-  const auto refuse = [&](const std::string& problem) {
+  const auto refuse = [&](const std::string& problem, Driver::Misuse how) {
+    runtime.driver.misused(how, std::string("the ") + role + " of a copy or fill " + problem,
+                           address);
     throw Failure{cnrtErrorArgsInvalid, std::string("the ") + role + " " + problem};
   };
-  if (address == nullptr) refuse("is null");
+  if (address == nullptr) refuse("is null", Driver::Misuse::wrong_side);
   const Driver::Place place = runtime.driver.locate(address);
   if (place.on_device != on_device) {
-    refuse(on_device ? "is not device memory" : "is device memory, against the direction");
+    refuse(on_device ? "is not device memory" : "is device memory, against the direction",
+           Driver::Misuse::wrong_side);
   }
   if (!on_device) return;
-  if (place.allocation.empty()) refuse("is freed, or outside its allocation");
+  if (place.allocation.empty())
+    refuse("is freed, or outside its allocation", Driver::Misuse::outside);
   const std::size_t offset = static_cast<const std::byte*>(address) - place.allocation.data();
   if (bytes > place.allocation.size() - offset) {
     refuse("has " + std::to_string(place.allocation.size() - offset) +
-           " bytes left in its allocation, and " + std::to_string(bytes) + " are asked for");
+               " bytes left in its allocation, and " + std::to_string(bytes) + " are asked for",
+           Driver::Misuse::outside);
   }
 }
 
@@ -78,8 +83,12 @@ cnrtRet_t cnrtMalloc(void** pointer, size_t bytes) {
 cnrtRet_t cnrtFree(void* pointer) {
   return enter(__func__, [=](Runtime& runtime) {
     if (pointer == nullptr) return;
-    require(runtime.driver.locate(pointer).allocation.data() == pointer,
-            "the pointer is not from cnrtMalloc, or is already freed");
+    if (runtime.driver.locate(pointer).allocation.data() != pointer) {
+      const std::string reason = "is not from cnrtMalloc, or is already freed";
+      runtime.driver.misused(Driver::Misuse::not_allocated,
+                             "the pointer given to cnrtFree " + reason, pointer);
+      throw Failure{cnrtErrorArgsInvalid, "the pointer " + reason};
+    }
     runtime.driver.release(pointer);
   });
 }

@@ -77,6 +77,17 @@ void Core::yield() {
   if (recorded_budget_ != budget) record({});
   if (budget <= 0) ++epoch_;
   context_ = jump_fcontext(context_, nullptr).fctx;
+  while (visitor_ != nullptr) {
+    (*std::exchange(visitor_, nullptr))();
+    context_ = jump_fcontext(context_, nullptr).fctx;
+  }
+}
+
+void Core::visit(const std::function<void()>& function) {
+  visitor_ = &function;
+  presil_mlu_core = this;
+  context_ = jump_fcontext(context_, this).fctx;
+  presil_mlu_core = nullptr;
 }
 
 void Core::barrier(const Builtin& builtin) {

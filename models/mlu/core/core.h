@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <string>
 
@@ -41,6 +42,9 @@ class Core : public CoreState {
   void assign(const Assignment& assignment);
   // Runs one turn, and returns the work done, in units of a scalar step.
   std::int64_t resume();
+
+  // Calls a function on top of its suspended kernel, where a debugger then finds that.
+  void visit(const std::function<void()>& function);
 
   // From code that runs on this core.
   void record(Step step) {
@@ -140,6 +144,7 @@ class Core : public CoreState {
   Picoseconds worked_ = 0;
   std::uint64_t epoch_ = 0;
   const Builtin* waits_at_ = nullptr;
+  const std::function<void()>* visitor_ = nullptr;
   bool read_junk_ = false;
 };
 

@@ -72,7 +72,8 @@ Outcome Scheduler::run() {
   const bool stopped = machine_.stop_.has_value();
   const TimingModel::Result result = machine_.timing_.finish(stopped);
   if (stopped) machine_.stop_->final = true;
-  if (stopped) machine_.observer_.stopped(*machine_.stop_);
+  const auto tell = [this] { machine_.observer_.stopped(*machine_.stop_); };
+  if (stopped) guilty_ != nullptr ? guilty_->visit(tell) : tell();
   return {result.duration, result.dram_bytes, stopped};
 }
 
@@ -171,9 +172,15 @@ void Scheduler::take_turns(Slot& slot) {
     } else if (work_ - work_at_last_end_ > machine_.chip().hang_steps && !machine_.stop_) {
       report_hang(*core);
     }
-    if (machine_.stop_) return;
+    if (machine_.stop_) {
+      guilty_ = core;
+      return;
+    }
   }
-  if (!any_ran) return report_deadlock(slot);
+  if (!any_ran) {
+    guilty_ = *std::ranges::find(slot.cores, Core::State::waiting, &Core::state);
+    return report_deadlock(slot);
+  }
 
   machine_.timing_.added(steps);
   if (work_ - work_at_last_progress_ > progress_steps) {

@@ -38,6 +38,7 @@ class Scheduler {
   std::uint64_t jobs_;
   std::uint64_t jobs_started_ = 0;
   std::vector<Slot> slots_;
+  Core* guilty_ = nullptr;  // of a stop, unless it has crashed
   std::uint64_t work_ = 0;
   std::uint64_t work_at_last_end_ = 0;
   std::uint64_t work_at_last_progress_ = 0;

@@ -257,7 +257,8 @@ void Table::pools() {
   row("__bang_minpool_index", "unsigned I* dst, const T* src" + window, reals, Op::min_index,
       documented, "the same for the smallest");
   row("__bang_maxpool_value_index", pool + ", int index_offset", reals, Op::max_value_index,
-      inferred, "the largest elements, and their indices `index_offset` bytes after them")
+      inferred,
+      "the largest elements, and their indices `index_offset` bytes after them; a NaN loses")
       .since = 300;
   row("__bang_avgpool", pool, reals, Op::mean, documented, "the mean of each window");
   for (const auto& [name, types, op] : {std::tuple{"__bang_sumpool", numbers, Op::add},

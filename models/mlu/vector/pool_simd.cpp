@@ -28,6 +28,8 @@ template <class L, Op op, class V>
 HWY_INLINE auto keeps(V best, V next) {
   if constexpr (!L::is_real) {
     return is_min(op) ? best < next : next < best;
+  } else if constexpr (op == Op::max_value_index) {
+    return hn::Or(best >= next, hn::IsNaN(next));  // but here a NaN loses
   } else if constexpr (!is_min(op)) {
     return best >= next;
   } else {

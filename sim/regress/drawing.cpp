@@ -83,7 +83,8 @@ class Pen {
         continue;
       }
       if (value == "1") {
-        say(R"(<path class="high" d="M{:.1f} {}H{:.1f}v{}H{:.1f}z"/>)", from, y, to, wave_height, from);
+        say(R"(<path class="high" d="M{:.1f} {}H{:.1f}v{}H{:.1f}z"/>)", from, y, to, wave_height,
+            from);
       }
       const double level = y + wave_height * (value == "1" ? 0 : value == "0" ? 1 : 0.5);
       line += fmt::format("{}{:.1f} {}H{:.1f}", i == 0 ? 'M' : 'L', from, level, to);

@@ -55,6 +55,7 @@ event::Sink* Outputs::prepare(Settings& settings) {
 }
 
 void Outputs::take(const event::Event& event) {
+  device_was_used_ |= !std::holds_alternative<event::Board>(event);
   failed_ = true;
   for (const auto& sink : sinks_) sink->take(event);
   failed_ = false;
@@ -67,7 +68,7 @@ void Outputs::idle() {
 }
 
 void Outputs::finish(int status) {
-  if (failed_) return;
+  if (failed_ || (status != 0 && !device_was_used_)) return;
   take(event::End{std::uint64_t(status)});
   std::string text = profile_ != nullptr ? profile_->text() : "";
   if (wants_profile_ && text.empty()) text = "presil: no profile: no BANG C kernel ran\n";

@@ -34,7 +34,8 @@ class Outputs final : public event::Sink {
   void take(const event::Event& event) override;
   void idle() override;
 
-  // Completes the files, and prints the profile. A file that has failed keeps its earlier content.
+  // Completes the files, and prints the profile. A file keeps its earlier content if writing
+  // has failed, or the run has before it used the device.
   void finish(int status);
 
   // For the report, as JSON.
@@ -54,6 +55,7 @@ class Outputs final : public event::Sink {
   Profile* profile_ = nullptr;
   Digester* digester_ = nullptr;
   bool failed_ = false;
+  bool device_was_used_ = false;
 };
 
 }  // namespace presil::cli

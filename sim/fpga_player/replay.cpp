@@ -224,7 +224,7 @@ void replay(const std::string& path, const Params& params, Reporter& reporter) {
   if (totals.replayed != 0) return;
   if (processes < chosen.first) throw Error("{} has only {}", path, counted(processes, "process"));
   if (totals.recorded == 0) throw Error("{} has no operation to replay", path);
-  throw Error("{} has no operation in {}: it has {}", path, settings.option("ops"),
+  throw Error("--ops {} is beyond the end of {}: it has {}", settings.option("ops"), path,
               counted(totals.recorded, "operation"));
 }
 

@@ -39,6 +39,7 @@ int log(const std::vector<std::string>& arguments) {
   const NumberRange range = parse_range(operations, "--ops");
   recording::Cursor cursor(path);
   OutputFile out("/dev/stdout");
+  bool any = operations.empty();
   try {
     do {
       cursor.next();
@@ -46,6 +47,7 @@ int log(const std::vector<std::string>& arguments) {
                              cursor.as<event::Read>() != nullptr ||
                              cursor.as<event::Span>() != nullptr;
       const bool wanted = range.holds(cursor.operation()) && !(brief && is_detail);
+      any |= cursor.time() && range.holds(cursor.operation());
       if (wanted || !cursor.time()) print(cursor, out);
     } while (cursor.as<event::End>() == nullptr);
   } catch (const Error&) {
@@ -53,6 +55,7 @@ int log(const std::vector<std::string>& arguments) {
     throw;
   }
   out.commit();
+  if (!any) throw Error("--ops {} is beyond the end of {}", operations, path);
   return 0;
 }
 

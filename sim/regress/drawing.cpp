@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "sim/regress/markup.h"
-#include "traces/waves/header.h"
 
 namespace presil::regress {
 namespace {
@@ -45,10 +44,11 @@ class Pen {
     const double height = top + row_height * excerpt_.rows.size() + 4;
     say(R"(<svg class="waves" viewBox="0 0 {} {}" role="img" aria-label="waveform">)", width,
         height);
-    for (int i = 0; i < ticks; ++i) {
-      const std::uint64_t time = excerpt_.start + (excerpt_.end - excerpt_.start) / ticks * i;
-      say(R"(<path class="grid" d="M{0:.1f} 4V{1}"/><text x="{2:.1f}" y="14">{3}</text>)", x(time),
-          height, x(time) + 4, waves::time_text(__int128{time} * excerpt_.tick_fs));
+    const std::uint64_t grid =
+        excerpt_.grid != 0 ? excerpt_.grid : (excerpt_.end - excerpt_.start) / ticks + 1;
+    for (std::uint64_t time = excerpt_.start; time < excerpt_.end; time += grid) {
+      say(R"(<path class="grid" d="M{0:.1f} 4V{1}"/><text x="{2:.1f}" y="14">{3:.10g} ns</text>)",
+          x(time), height, x(time) + 4, static_cast<double>(time) * excerpt_.tick_fs / 1e6);
     }
     double y = top;
     for (const Row& row : excerpt_.rows) draw(row, std::exchange(y, y + row_height));

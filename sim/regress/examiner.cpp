@@ -79,9 +79,10 @@ std::string describe(const Deviation& deviation, const Digests& golden, const Di
     if (one.pins != other.pins) aspects.emplace_back("pins");
     parts.push_back(
         fmt::format("{} differs first, in {}", name_of(*place), fmt::join(aspects, " and ")));
-    const bool singly = std::max(run.step(), golden.step()) == 1;
-    parts.push_back(fmt::format("{} {} in all",
-                                counted(deviation.places, singly ? "operation" : "group"),
+    const std::uint64_t step = std::max(run.step(), golden.step());
+    const std::string group = step == 1 ? "" : fmt::format(" of {} operations", step);
+    parts.push_back(fmt::format("{}{} {} in all",
+                                counted(deviation.places, step == 1 ? "operation" : "run"), group,
                                 deviation.places == 1 ? "differs" : "differ"));
   } else if (!deviation.count) {
     parts.push_back(cause_of(deviation) + ", and the golden's marks do not show where");
@@ -118,6 +119,7 @@ Result Examiner::examine(const Test& test) {
     result.digests = attempt.report->digests;
     result.coverage = attempt.report->coverage;
   }
+  result.digests.definition = test.definition();
   judge_ending(test, attempt, result);
   result.ran_clean = result.passed();
 
@@ -125,6 +127,13 @@ Result Examiner::examine(const Test& test) {
   const Digests* const golden = updating_ || found == goldens_.end() ? nullptr : &found->second;
   const std::optional<Deviation> deviation =
       golden != nullptr ? compare(*golden, result.digests) : std::nullopt;
+  if (result.ran_clean && deviation && golden->definition != test.definition()) {
+    result.cause = "the test has changed";
+    result.message =
+        fmt::format("its golden is for '{}', and it now has '{}'; --update stores a new one",
+                    golden->definition, test.definition());
+    return result;
+  }
   if (result.ran_clean && deviation) {
     result.cause = cause_of(*deviation);
     result.message = describe(*deviation, *golden, result.digests);

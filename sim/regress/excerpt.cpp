@@ -179,15 +179,20 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
     show_all(waves, outline, excerpt);
     return excerpt;
   }
+  excerpt.grid = 3 * outline.period;
   std::vector<std::string> wrong;
   if (focus.ns) {
     excerpt.marker = static_cast<std::uint64_t>(*focus.ns * 1e6 / excerpt.tick_fs);
     excerpt.caption = fmt::format("The line marks {}.", focus.what);
   } else if (!focus.reference.empty()) {
     excerpt.marker = first_difference(path, focus.reference, wrong);
-    excerpt.caption =
-        fmt::format("The line marks where {} first {} from the reference design's.",
-                    fmt::join(wrong, " and "), wrong.size() == 1 ? "differs" : "differ");
+    excerpt.caption = "The line marks the first difference from the reference design.";
+    if (excerpt.marker) {
+      excerpt.difference =
+          fmt::format("{} {} first from the reference design's, at {}", fmt::join(wrong, " and "),
+                      wrong.size() == 1 ? "differs" : "differ",
+                      waves::time_text(__int128{*excerpt.marker} * excerpt.tick_fs));
+    }
   }
   if (!excerpt.marker) {
     excerpt.marker = outline.interrupt.value_or(outline.last);

@@ -31,8 +31,10 @@ struct Excerpt {
   std::uint64_t tick_fs = 0;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
+  std::uint64_t grid = 0;  // between its lines; 0 to leave that to the drawing
   std::optional<std::uint64_t> marker;
   std::string caption;
+  std::string difference;  // from the reference, in words
   std::vector<Row> rows;
 };
 

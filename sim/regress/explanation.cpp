@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "sim/os/error.h"
+#include "sim/recordings/cursor.h"
 #include "sim/regress/drawing.h"
 
 namespace presil::regress {
@@ -47,14 +48,31 @@ class Explainer {
     } else {
       run_again();
     }
+    if (result_.ran_clean && place_ && !focus_.ns) name_operation();
     if (!fs::exists(waves_)) return;
     result_.waves = result_.folder + "/" + waves_.filename().string();
     const Excerpt excerpt = take_excerpt(waves_, focus_);
     result_.drawing = draw(excerpt);
     result_.caption = excerpt.caption;
+    if (!excerpt.difference.empty()) result_.message += "\n" + excerpt.difference;
   }
 
  private:
+  void name_operation() {
+    if (place_->first != place_->last || !fs::exists(recording_)) return;
+    recording::Cursor cursor(recording_);
+    while (!std::holds_alternative<event::End>(cursor.next())) {
+      const bool begins = cursor.as<event::Start>() != nullptr ||
+                          cursor.as<event::Launch>() != nullptr ||
+                          cursor.as<event::Copy>() != nullptr;
+      if (!begins || cursor.process() != place_->process || cursor.operation() != place_->first)
+        continue;
+      const std::string text = cursor.text();
+      result_.message += "\n" + text.substr(text.find("operation"));
+      return;
+    }
+  }
+
   // The first that differs from the golden, or that a finding names, or else the last.
   void choose_operations() {
     const Digests& run = first_.digests;
@@ -81,13 +99,13 @@ class Explainer {
   }
 
   [[nodiscard]] std::string subject() const {
-    return open_ended_ ? "the run's last operation" : name_of(*place_);
+    return open_ended_ ? "the run's last operation" : name_of(*place_, "operations");
   }
 
   void run_again() {
     Arguments options{"--waves", waves_, "--waves-ops", range(place_->first)};
     if (failure_.test.entry->kind != Entry::Kind::recording) {
-      options.insert(options.end(), {"--record", bench_.folder / "run.rec"});
+      options.insert(options.end(), {"--record", recording_});
     }
     Test test = failure_.test;
     if (test.engine != "model") test.entry = with_more_time(*test.entry);
@@ -97,7 +115,7 @@ class Explainer {
         (again.status == exit_out_of_time || again.report->digests.whole == first_.digests.whole);
     result_.waves_note = fmt::format(
         "waves of {}, from a second run{}", subject(),
-        same ? "" : ", which went otherwise: the test is not repeatable (see waves.txt)");
+        same ? "" : ", which gave other results: the test is not repeatable (see waves.txt)");
   }
 
   [[nodiscard]] std::shared_ptr<Entry> with_more_time(Entry entry) const {
@@ -112,13 +130,13 @@ class Explainer {
     Test test = failure_.test;
     const std::shared_ptr<Entry> entry = with_more_time(*test.entry);
     if (entry->kind != Entry::Kind::recording) {
-      entry->recording = bench_.folder / "run.rec";
+      entry->recording = recording_;
       entry->options.clear();
     }
     if (entry->kind == Entry::Kind::random) {
       entry->count = std::min(entry->count, place_->last);
       const Test on_model{test.id, entry, test.board, true, "model", test.seed};
-      std::ignore = bench_.run(on_model, "record", {"--record", entry->recording});
+      std::ignore = bench_.run(on_model, "model", {"--record", entry->recording});
     }
     entry->kind = Entry::Kind::recording;
     test.entry = entry;
@@ -166,12 +184,12 @@ class Explainer {
     }
     result_.waves_note = fmt::format(
         "waves of {}, {}", subject(),
-        from_start ? "replayed from the start: alone it goes otherwise, so earlier ones leave state"
+        from_start ? "replayed from the start, since it fails only after the earlier ones"
                    : "replayed alone");
     for (const Report::Finding& finding : again.report.value_or(Report()).errors) {
       focus_.ns = number_between<double>(finding.message, "(", " ns)");
       if (!focus_.ns) continue;
-      focus_.what = "the " + finding.kind;
+      focus_.what = fmt::format("the {} finding", finding.kind);
       if (result_.ran_clean) result_.message += "\nagainst the model, " + finding.message;
       return;
     }
@@ -202,6 +220,10 @@ class Explainer {
   const Report& first_;
   Result& result_;
   fs::path waves_ = bench_.folder / "waves.fst";
+  const Entry& entry_ = *failure_.test.entry;
+  fs::path recording_ = entry_.kind == Entry::Kind::recording ? fs::path(entry_.recording)
+                        : entry_.kind == Entry::Kind::random  ? bench_.folder / "model.rec"
+                                                              : bench_.folder / "run.rec";
   std::optional<Stretch> place_;
   bool open_ended_ = false;
   Focus focus_;
@@ -209,10 +231,10 @@ class Explainer {
 
 }  // namespace
 
-std::string name_of(const Stretch& stretch) {
+std::string name_of(const Stretch& stretch, std::string_view several) {
   return (stretch.first == stretch.last
               ? fmt::format("operation {}", stretch.first)
-              : fmt::format("one of operations {}..{}", stretch.first, stretch.last)) +
+              : fmt::format("{} {}..{}", several, stretch.first, stretch.last)) +
          (stretch.process == 1 ? "" : fmt::format(" of process {}", stretch.process));
 }
 

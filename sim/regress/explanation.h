@@ -20,6 +20,6 @@ Arguments options_of_first_run(const Test& test, const Bench& bench);
 void explain(const Failure& failure, Result& result);
 
 // "operation 7", "operations 9..12 of process 2"
-std::string name_of(const Stretch& stretch);
+std::string name_of(const Stretch& stretch, std::string_view several = "one of operations");
 
 }  // namespace presil::regress

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -19,10 +20,26 @@ namespace {
 constexpr auto own_names = std::to_array({"state", "tests", "junit.xml", "report.html"});
 constexpr std::size_t longest_name = 150;
 
+constexpr const char* marker_name = ".presil-regress";
+
+// Without what a new login, terminal or batch job changes by itself.
+std::string environment_digest() {
+  constexpr auto passing = std::to_array<std::string_view>(
+      {"_=", "PWD=", "OLDPWD=", "SHLVL=", "TERM", "COLUMNS=", "LINES=", "DISPLAY=", "WINDOW",
+       "STY=", "TMUX", "SSH_", "XDG_SESSION", "DBUS_", "SLURM"});
+  std::uint64_t sum = 0;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (std::ranges::any_of(passing, [&](auto start) { return text.starts_with(start); })) continue;
+    sum += hash_bytes(text.data(), text.size());
+  }
+  return std::to_string(sum);
+}
+
 }  // namespace
 
 void Folder::lock() try {
-  const fs::path marker = path_ / ".presil-regress";
+  const fs::path marker = path_ / marker_name;
   for (const char* name : own_names) {
     if (fs::exists(marker) || !fs::exists(path_ / name)) continue;
     throw Error("{} is not from presil, and would be replaced; give --out another folder",
@@ -38,14 +55,22 @@ void Folder::lock() try {
   throw Error("cannot use {}: {}", path_.string(), error.code().message());
 }
 
-bool Folder::prepare(bool may_resume) const {
-  const bool resumes = may_resume && fs::exists(state() / "unfinished");
+void Folder::discard_reports() const {
+  const Descriptor marker(open((path_ / marker_name).c_str(), O_RDWR | O_CLOEXEC));
+  if (flock(marker.get(), LOCK_EX | LOCK_NB) != 0) return;
+  std::error_code ignored;
+  for (const char* name : {"junit.xml", "report.html"}) fs::remove(path_ / name, ignored);
+}
+
+Folder::Earlier Folder::prepare(bool may_resume) const {
+  const bool was_cut_off = may_resume && fs::exists(state() / "unfinished");
+  const bool resumes = was_cut_off && read_file(state() / "unfinished") == environment_digest();
   for (const std::string_view name : own_names) {
     if (!resumes || name != "state") fs::remove_all(path_ / name);
   }
   fs::create_directories(state());
-  write_file(state() / "unfinished", "");
-  return resumes;
+  write_file(state() / "unfinished", environment_digest());
+  return resumes ? Earlier::resumed : was_cut_off ? Earlier::other_environment : Earlier::removed;
 }
 
 void Folder::mark_finished() const { fs::remove(state() / "unfinished"); }

@@ -19,8 +19,11 @@ class Folder {
 
   // Makes the folder this run's own.
   void lock();
-  // True if the run before was cut off, and its results are kept; else they are removed.
-  [[nodiscard]] bool prepare(bool may_resume) const;
+  // The results of the run before are kept if it was cut off, in this environment.
+  enum class Earlier : std::uint8_t { removed, resumed, other_environment };
+  [[nodiscard]] Earlier prepare(bool may_resume) const;
+  // Unless the folder is not presil's, or is in use. Never throws.
+  void discard_reports() const;
   // The next run starts afresh.
   void mark_finished() const;
 

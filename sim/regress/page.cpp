@@ -54,6 +54,7 @@ class Page {
         "{4}</span></p>\n",
         name, tally_.verdict(), tally_.passed() ? "good" : "bad", tally_.seconds,
         escaped(tally_.suite.path.string()));
+    if (!tally_.designs.empty()) say("<p class=\"dim\">Design: {}</p>\n", escaped(tally_.designs));
     if (!tally_.groups.empty()) say("<h2>Failures</h2>\n");
     for (const Tally::Group& group : tally_.groups) write(group);
     write_cycles();

@@ -22,15 +22,18 @@ int run(const std::vector<std::string>& arguments) {
   app.add_option("--out", request.out, "The folder for reports, waves and results")
       ->option_text("DIR [presil-regress]");
   app.add_option("--only", request.patterns,
-                 "Only tests whose NAME/BOARD/ENGINE/SEED starts like this; * is wild")
+                 "Only the tests NAME, NAME/BOARD, ... NAME/BOARD/ENGINE/SEED; * is wild")
       ->allow_extra_args(false)
       ->option_text("PATTERN");
+  app.add_option("--rtl", request.rtl, "Test this design, in the place of the suite's")
+      ->check(CLI::ExistingFile)
+      ->option_text("FILE");
   app.add_flag("--list", list, "Print the tests' names, and run none");
   app.add_flag("--update", request.update,
                "Store the digests as the goldens, and show what changes");
   app.add_flag("--fresh", request.fresh, "Do not resume an interrupted run");
   app.add_option("--waves-for", request.with_waves, "How many failures get waves")
-      ->check(CLI::NonNegativeNumber)
+      ->check(CLI::Range(0, 1'000'000))
       ->option_text("N [50]");
   CLI::Option* const slurm = app.add_flag("--slurm", request.slurm, "Run as a Slurm job array");
   app.add_option("--sbatch", request.sbatch_options, "An option for sbatch: --sbatch=--time=30")

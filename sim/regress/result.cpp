@@ -45,6 +45,7 @@ std::string to_line(const Result& result) {
   json::object line{{"fingerprint", result.fingerprint},
                     {"seconds", result.seconds},
                     {"ran_clean", result.ran_clean},
+                    {"definition", result.digests.definition},
                     {"digests", json::parse(to_json(result.digests))}};
   for (const auto& [key, member] : texts) line[key] = valid_utf8(result.*member);
   json::object& coverage = line["coverage"].emplace_object();
@@ -58,6 +59,7 @@ std::optional<Result> from_line(std::string_view line) try {
                 .seconds = stored.at("seconds").to_number<double>(),
                 .ran_clean = stored.at("ran_clean").as_bool(),
                 .digests = digests_from(stored.at("digests"))};
+  result.digests.definition = text(stored, "definition");
   for (const auto& [key, member] : texts) result.*member = text(stored, key);
   for (const auto& [bin, hits] : stored.at("coverage").as_object()) {
     result.coverage[bin] = hits.to_number<std::uint64_t>();

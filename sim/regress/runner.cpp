@@ -37,7 +37,11 @@ class Run {
     try {
       folder_.lock();
       end_earlier_job(folder_);
-      if (folder_.prepare(!request_.fresh)) resume();
+      const Folder::Earlier earlier = folder_.prepare(!request_.fresh);
+      if (earlier == Folder::Earlier::resumed) resume();
+      if (earlier == Folder::Earlier::other_environment) {
+        say("starting afresh: the interrupted run had other environment variables\n");
+      }
       run_the_rest();
     } catch (const Interrupted& interrupt) {
       say(fmt::format("interrupted after {} of {}; the same command resumes\n",
@@ -118,6 +122,8 @@ class Run {
         folder_.path(),
         "--waves-for",
         std::to_string(request_.with_waves / tasks + (request_.with_waves % tasks != 0))};
+    if (!request_.rtl.empty())
+      worker.push_back("--rtl=" + std::filesystem::absolute(request_.rtl).string());
     if (request_.update) worker.emplace_back("--update");
     worker.emplace_back("--task");
     run_on_slurm({worker, request_.sbatch_options, tasks}, tests, folder_, take);
@@ -134,17 +140,19 @@ class Run {
   }
 
   int conclude() {
-    const Tally tally(suite_, folder_.path(), goldens_, results_);
+    if (request_.update) hold_to_the_model(tests_, results_);
+    const Tally tally(suite_, folder_.path(), goldens_, results_, request_.rtl);
     write_file(folder_.path() / "junit.xml", junit_of(tally));
     write_file(folder_.path() / "report.html", page_of(tally));
-    if (request_.update && complete_) say(update_goldens(suite_, results_));
+    if (request_.update && complete_)
+      say(update_goldens(suite_, results_, request_.patterns.empty()));
     if (complete_) folder_.mark_finished();
     say(summary_of(tally));
     return tally.passed() ? 0 : 1;
   }
 
   const Request& request_;
-  Suite suite_ = read_suite(request_.suite);
+  Suite suite_ = read_suite(request_.suite, request_.rtl);
   Goldens goldens_ = read_goldens(suite_.golden);
   Folder folder_{request_.out};
   Examiner examiner_{suite_, goldens_, folder_, request_.update, request_.with_waves};
@@ -156,7 +164,11 @@ class Run {
 
 }  // namespace
 
-int run_suite(const Request& request) { return Run(request).all(); }
+// An earlier run's reports must not pass for this one's.
+int run_suite(const Request& request) try { return Run(request).all(); } catch (const Error&) {
+  Folder(request.out).discard_reports();
+  throw;
+}
 
 int run_share(const Request& request, unsigned task) { return Run(request).share(task); }
 

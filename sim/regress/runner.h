@@ -11,6 +11,7 @@ namespace presil::regress {
 struct Request {
   std::string suite;
   std::string out = "presil-regress";
+  std::string rtl;
   std::vector<std::string> patterns;
   std::optional<unsigned> jobs;
   std::int64_t with_waves = 50;

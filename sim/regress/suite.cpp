@@ -1,5 +1,6 @@
 #include "sim/regress/suite.h"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -38,7 +39,8 @@ struct Shared {
 
 class Reader {
  public:
-  explicit Reader(Suite& suite) : suite_(suite) {}
+  Reader(Suite& suite, const std::string& rtl)
+      : suite_(suite), rtl_(rtl.empty() ? "" : fs::absolute(rtl).string()) {}
 
   [[nodiscard]] std::string path(TomlTable& table, std::string_view key) const {
     const std::string text = table.text(key);
@@ -55,7 +57,8 @@ class Reader {
     if (table.has("time_limit")) entry.time_limit = table.number("time_limit", 0.001, 1e6);
     if (table.has("rtl")) entry.rtl = file(table, "rtl");
     if (table.has("reference_rtl")) entry.reference_rtl = file(table, "reference_rtl");
-    if (table.has("options")) entry.options = table.texts("options");
+    if (table.has("options")) entry.options = options(table);
+    if (!rtl_.empty()) entry.rtl = rtl_;
   }
 
   void add_test(TomlTable& table, Shared shared) {
@@ -92,6 +95,7 @@ class Reader {
 
   std::vector<Board> boards(TomlTable& table) {
     std::vector<Board> list;
+    if (table.texts("boards") == std::vector<std::string>{"own"}) return list;
     for (const std::string& name : table.texts("boards")) {
       const auto [known, added] = boards_.try_emplace(name);
       try {
@@ -114,6 +118,21 @@ class Reader {
     cli::check_board(source);
     return {is_file ? beside.stem().string() : name, is_file ? beside.string() : name,
             BoardFile(source).family() == "fpga"};
+  }
+
+  static std::vector<std::string> options(TomlTable& table) {
+    std::vector<std::string> list = table.texts("options");
+    for (const std::string& word : list) {
+      const std::string name = word.substr(0, word.find('='));
+      if (name.starts_with("--") && name.find(' ') != std::string::npos) {
+        table.reject("options", R"(has a text for each word, as in ["--check", "off"])");
+      }
+      for (const char* own : {"--board", "--engine", "--seed", "--stalls", "--rtl", "--time-limit",
+                              "--record", "--report", "--digests", "--waves", "--waves-ops"}) {
+        if (name == own) table.reject("options", "cannot have " + name + ", which the runner sets");
+      }
+    }
+    return list;
   }
 
   static std::vector<std::string> engines(TomlTable& table) {
@@ -158,6 +177,12 @@ class Reader {
       table.reject("name",
                    fmt::format("must be one line of 1 to {} bytes, with no slash", longest_name));
     }
+    if (table.has("rtl") &&
+        std::ranges::count(shared.engines, "model") == std::ssize(shared.engines)) {
+      table.reject("rtl",
+                   "has no effect, since this test runs only on the model; add engines, or "
+                   "move it above the first [[test]] for all of them");
+    }
     if (entry.kind != Entry::Kind::random && table.has("elements")) {
       table.reject("elements", "is for a random test");
     }
@@ -192,16 +217,30 @@ class Reader {
   }
 
   Suite& suite_;
+  std::string rtl_;
   std::map<std::string, Board> boards_;
   std::set<std::string> ids_;
 };
 
 }  // namespace
 
-Suite read_suite(const std::string& path) {
+std::string Test::definition() const {
+  std::vector<std::string> words(entry->program.begin() + (entry->program.empty() ? 0 : 1),
+                                 entry->program.end());
+  if (entry->kind == Entry::Kind::random) {
+    words.push_back(fmt::format("random={} elements={}", entry->count, entry->elements));
+  }
+  if (engine != "model" && entry->stalls != 0)
+    words.push_back(fmt::format("stalls={}", entry->stalls));
+  words.insert(words.end(), entry->options.begin(), entry->options.end());
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+Suite read_suite(const std::string& path, const std::string& rtl) {
+  if (path.ends_with(".golden.toml")) throw Error("{} holds goldens; name their suite", path);
   TomlTable file(path, read_file(path, Suite::most_bytes));
   Suite suite{.path = fs::absolute(path).lexically_normal()};
-  Reader reader(suite);
+  Reader reader(suite, rtl);
   suite.golden = file.has("golden") ? fs::path(reader.path(file, "golden"))
                                     : fs::path(suite.path).replace_extension(".golden.toml");
   if (suite.golden == suite.path) file.reject("golden", "cannot be the suite itself");
@@ -212,6 +251,12 @@ Suite read_suite(const std::string& path) {
   file.finish();
   for (TomlTable& test : tests) reader.add_test(test, shared);
   if (suite.tests.empty()) throw Error("{} has no [[test]]", path);
+  if (std::ranges::count(suite.tests, "model", &Test::engine) == std::ssize(suite.tests)) {
+    constexpr std::string_view problem =
+        R"(has no effect, since every test runs on the model; add engines = ["rtl"])";
+    if (!rtl.empty()) throw Error("--rtl {}", problem);
+    if (file.has("rtl")) file.reject("rtl", problem);
+  }
   return suite;
 }
 

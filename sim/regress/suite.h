@@ -32,6 +32,9 @@ struct Test {
   bool on_fpga = false;
   std::string engine;
   std::uint64_t seed = 1;
+
+  // What else its digests depend on in the suite, in a few words.
+  [[nodiscard]] std::string definition() const;
 };
 
 struct Suite {
@@ -46,8 +49,8 @@ struct Suite {
   [[nodiscard]] std::string name() const { return path.stem(); }
 };
 
-// Throws Error, with the file and the line.
-Suite read_suite(const std::string& path);
+// A design in `rtl` takes the place of the suite's. Throws Error, with the file and the line.
+Suite read_suite(const std::string& path, const std::string& rtl = "");
 
 // The tests whose id, or a start of it up to a slash, matches a pattern; all if there is none.
 // Throws Error for a pattern that matches nothing.

@@ -53,11 +53,12 @@ std::string summary_of(const Tally& tally) {
     text += fmt::format("cycles: changed in {}, most in {} ({:+.2f}%)\n",
                         counted(tally.cycle_changes.size(), "test"), most.id, most.percent());
   }
-  if (tally.bins != 0) {
-    text += fmt::format("coverage: {} of {} bins{}{}\n", tally.bins - tally.missed_bins.size(),
-                        tally.bins, tally.missed_bins.empty() ? "" : "; missed ",
-                        listed(tally.missed_bins, "; "));
+  if (tally.bins != 0 && tally.is_whole) {
+    text += fmt::format("coverage: {} of {} bins{}\n", tally.bins - tally.missed_bins.size(),
+                        tally.bins,
+                        tally.lacks_coverage ? "; missed " + listed(tally.missed_bins, "; ") : "");
   }
+  if (!tally.designs.empty()) text += fmt::format("design: {}\n", tally.designs);
   return text + fmt::format("report: {}\n{}: {}\n", (tally.folder / "report.html").string(),
                             tally.suite.name(), tally.verdict());
 }

@@ -1,9 +1,10 @@
 #include "sim/regress/tally.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace presil::regress {
 namespace {
@@ -25,6 +26,16 @@ std::vector<Tally::Group> groups_of(const std::vector<Result>& results) {
   return groups;
 }
 
+std::string designs_of(const Suite& suite, const std::vector<Result>& results) {
+  std::set<std::string_view> ids, designs;
+  for (const Result& result : results) ids.insert(result.id);
+  for (const Test& test : suite.tests) {
+    if (test.engine == "model" || !ids.contains(test.id)) continue;
+    designs.insert(test.entry->rtl.empty() ? "presil's own" : std::string_view(test.entry->rtl));
+  }
+  return fmt::format("{}", fmt::join(designs, ", "));
+}
+
 }  // namespace
 
 double Tally::CycleChange::percent() const {
@@ -33,8 +44,14 @@ double Tally::CycleChange::percent() const {
 }
 
 Tally::Tally(const Suite& suite, std::filesystem::path folder, const Goldens& goldens,
-             const std::vector<Result>& results)
-    : suite(suite), folder(std::move(folder)), results(results), groups(groups_of(results)) {
+             const std::vector<Result>& results, const std::string& rtl)
+    : suite(suite),
+      folder(std::move(folder)),
+      results(results),
+      rtl(rtl.empty() ? "" : std::filesystem::absolute(rtl).string()),
+      designs(designs_of(suite, results)),
+      groups(groups_of(results)),
+      is_whole(results.size() == suite.tests.size()) {
   std::map<std::string, std::uint64_t> hits;
   for (const Result& result : results) {
     failures += result.passed() ? 0 : 1;
@@ -55,14 +72,14 @@ Tally::Tally(const Suite& suite, std::filesystem::path folder, const Goldens& go
     coverage[bin.substr(0, colon)].push_back({bin.substr(colon + 2), count});
     if (count == 0) missed_bins.push_back(bin);
   }
-  lacks_coverage =
-      suite.full_coverage && results.size() == suite.tests.size() && !missed_bins.empty();
+  lacks_coverage = suite.full_coverage && is_whole && !missed_bins.empty();
 }
 
 std::string Tally::repeat_command(const Result& result) const {
   const std::filesystem::path again = folder.filename() == "repeat" ? folder : folder / "repeat";
-  return shell_text(
-      {presil_program(), "regress", suite.path, "--only=" + result.id, "--out", again});
+  Arguments line{presil_program(), "regress", suite.path, "--only=" + result.id, "--out", again};
+  if (!rtl.empty()) line.insert(line.end(), {"--rtl", rtl});
+  return shell_text(line);
 }
 
 std::string Tally::verdict() const {

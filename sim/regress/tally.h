@@ -27,7 +27,7 @@ struct Tally {
   };
 
   Tally(const Suite& suite, std::filesystem::path folder, const Goldens& goldens,
-        const std::vector<Result>& results);
+        const std::vector<Result>& results, const std::string& rtl);
 
   // Runs that test alone, and leaves this run's files as they are.
   [[nodiscard]] std::string repeat_command(const Result& result) const;
@@ -38,6 +38,8 @@ struct Tally {
   const Suite& suite;
   std::filesystem::path folder;
   const std::vector<Result>& results;
+  std::string rtl;      // of --rtl
+  std::string designs;  // "mine.so, presil's own"; empty if no test ran on RTL
   std::size_t failures = 0;
   double seconds = 0;                      // summed over the tests
   std::vector<Group> groups;               // the largest first
@@ -45,6 +47,7 @@ struct Tally {
   std::map<std::string, std::vector<Bin>> coverage;
   std::size_t bins = 0;
   std::vector<std::string> missed_bins;
+  bool is_whole;                // no test of the suite was left out
   bool lacks_coverage = false;  // which the suite asks for
 };
 

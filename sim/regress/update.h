@@ -10,8 +10,12 @@
 
 namespace presil::regress {
 
-// Stores the digests of the tests that ran clean; the others keep theirs. A run of the whole suite
-// drops those of tests that are gone. Returns a line for each change. Throws Error.
-std::string update_goldens(const Suite& suite, const std::vector<Result>& results);
+// Stores the digests of the tests that ran clean; the others keep theirs. With `drops`, those of
+// tests that are gone go too. Returns a line for each change. Throws Error.
+std::string update_goldens(const Suite& suite, const std::vector<Result>& results, bool drops);
+
+// Fails each test on RTL whose data differ from those of the same test on the model, so that they
+// do not become its golden.
+void hold_to_the_model(const std::vector<Test>& tests, std::vector<Result>& results);
 
 }  // namespace presil::regress

@@ -70,10 +70,12 @@ TEST_F(Failure, LeftOverStateIsReplayedFromTheStart) {
 }
 
 TEST_F(Failure, APinThatDiffersIsDrawnBesideTheReferences) {
-  EXPECT_THAT(with_fault(3).out, HasSubstr("pins differ: 3 tests"));
+  EXPECT_THAT(with_fault(3).out,
+              AllOf(HasSubstr("pins differ: 3 tests"), HasSubstr("operation 2 (ew_add"),
+                    HasSubstr("m_axi_awid differs first"), HasSubstr("faulty.so\n")));
   const std::string html = page();
   EXPECT_EQ(count_of("<svg class=\"waves\"", html), 3);
-  EXPECT_EQ(count_of("where m_axi_awid first differs", html), 3);
+  EXPECT_EQ(count_of("m_axi_awid differs first", html), 3);
   EXPECT_THAT(html, AllOf(HasSubstr("<g class=\"reference\">"), HasSubstr("bins were hit")));
 }
 
@@ -112,6 +114,7 @@ TEST_F(Failure, AKernelTestIsRunAgain) {
   write_with_goldens(test);
   scratch.write("chip.toml", board.insert(board.find("barrier_cycles = ") + 17, "1"));
   EXPECT_THAT(regress().out, AllOf(HasSubstr("operation 2 differs first, in cycles"),
+                                   HasSubstr("operation 2: take_turns"),
                                    HasSubstr("waves of operation 2, from a second run\n")));
   EXPECT_THAT(text_of("out/report.html"), HasSubstr("cluster0.core0.compute"));
 }

@@ -108,6 +108,8 @@ TEST_F(Recording, IsWholeAfterAnyEndingOfTheProgram) {
 
 TEST_F(Recording, AKilledOrFailingPresilLeavesTheEarlierOne) {
   scratch.write("a.rec", "earlier");
+  EXPECT_EQ(cli({"run", "--record", "a.rec", "--", sines}).status, 125);
+  EXPECT_EQ(cli({"run", "--board", "v2", "--record", "a.rec", "--", "false"}).status, 1);
   const std::string script =
       R"("$0"; until [ -s a.rec.partial-$PPID ]; do sleep 0.1; done; kill -KILL $PPID)";
   EXPECT_EQ(

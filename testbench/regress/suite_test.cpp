@@ -14,7 +14,7 @@ TEST_F(Suite, SpreadsEachTestOverItsMatrix) {
                 "\xEF\xBB\xBF"
                 "boards = ['v2', 'my board.toml']\r\nengines = ['model', 'rtl']\r\n"
                 "[[test]]\r\nname = 'a'\r\nrandom = 1\r\nengines = 'lockstep'\r\nseeds = [7, 9]\r\n"
-                "[[test]]\r\nname = 'b'\r\nrecording = 'sines'\r\n");
+                "[[test]]\r\nname = 'b'\r\nprogram = 'x'\r\nboards = 'own'\r\n");
   EXPECT_EQ(regress({"--list"}).out,
             "a/v2/lockstep/7\na/v2/lockstep/9\na/my board/lockstep/7\na/my board/lockstep/9\n"
             "b/own/model/1\nb/own/rtl/1\n");
@@ -40,6 +40,10 @@ TEST_F(Suite, ATypoGetsItsLineAndTheNearestKey) {
            {"seeds = '1-9'\n" + small, "s.toml:1: seeds as text takes"},
            {test + "random = 3", "s.toml:3: random needs boards"},
            {"[[test]]\nprogram = 'x'", "s.toml:1: the key 'name' is missing"},
+           {small + "rtl = 'faulty.so'", "s.toml:6: rtl has no effect, since this test"},
+           {"rtl = 'faulty.so'\n" + small, "s.toml:1: rtl has no effect, since every test"},
+           {small + "options = '--check off'", "s.toml:6: options has a text for each word"},
+           {small + "options = '--seed=3'", "s.toml:6: options cannot have --seed"},
            {"name = ", "s.toml:1: not valid TOML"},
            {"", "has no [[test]]"}}) {
     scratch.write("s.toml", suite);
@@ -67,7 +71,8 @@ TEST_F(Suite, UpdateShowsWhatChangesAndKeepsTheRest) {
   EXPECT_THAT(regress({"--update"}).out, HasSubstr("is unchanged"));
 
   scratch.write("s.toml", "boards = 'v2'\n[[test]]\nname = 'r'\nrandom = 6\nseeds = '2..4'\n");
-  EXPECT_THAT(regress().out, HasSubstr("the number of operations differs: 2 tests"));
+  EXPECT_THAT(regress().out, AllOf(HasSubstr("the test has changed: 2 tests"),
+                                   HasSubstr("is for 'random=5 elements=4096'")));
   EXPECT_THAT(regress({"--update", "--only", "r/v2/model/2"}).out,
               AllOf(HasSubstr("changed  r/v2/model/2: 6 operations, against 5"),
                     HasSubstr("0 new, 1 changed, 0 removed")));
@@ -82,6 +87,25 @@ TEST_F(Suite, UpdateNeverStoresARunThatEndedBadly) {
   const std::string before = text_of("s.golden.toml");
   EXPECT_EQ(regress({"--update"}, 5).status, 1);
   EXPECT_EQ(text_of("s.golden.toml"), before);
+}
+
+TEST_F(Suite, UpdateRefusesDataThatTheModelDoesNotGive) {
+  scratch.write("s.toml", "engines = ['model', 'rtl']\n" + small);
+  EXPECT_THAT(regress({"--update", "--rtl", "faulty.so"}, 2).out,
+              AllOf(HasSubstr("data differ from the model's: 3 tests"), HasSubstr("3 new")));
+}
+
+TEST_F(Suite, UpdateOfASelectionDropsNothing) {
+  write_with_goldens(small);
+  scratch.write("s.toml", "boards = 'v2'\n[[test]]\nname = 'x'\nrandom = 1");
+  EXPECT_THAT(regress({"--update", "--only", "x"}).out, HasSubstr("1 new, 0 changed, 0 removed"));
+}
+
+TEST_F(Suite, ARefusedSuiteLeavesNoEarlierReport) {
+  write_with_goldens(small);
+  ASSERT_TRUE(exists("out/junit.xml"));
+  EXPECT_EQ(regress({"--only", "none"}).status, 125);
+  EXPECT_FALSE(exists("out/junit.xml"));
 }
 
 TEST_F(Suite, ADamagedGoldenIsRefusedAndKept) {
@@ -133,6 +157,8 @@ TEST_F(Suite, AnInterruptedRunResumes) {
     EXPECT_EQ(seeds_run("", 0), "3\n4\n");
     EXPECT_EQ(xpath("count(//testcase)"), "4");
   }
+  EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
+  EXPECT_THAT(regress({}, 1).out, HasSubstr("had other environment variables"));
   EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
   scratch.write("test.sh", text_of("test.sh") + "# changed\n");
   EXPECT_EQ(seeds_run("", 0), "1\n2\n3\n4\n");

@@ -138,6 +138,10 @@ TEST_F(Timeline, TheModelsHaveWavesOfTheirTransactions) {
               AllOf(testing::Contains("ew_add"), Not(testing::Contains("bypass"))));
   EXPECT_FALSE(values.contains("cpu.irq"));
 
+  EXPECT_THAT(
+      cli({"run", "--board", "v2", "--waves", "b.vcd", "--waves-scope", "buss", "--", sines}).err,
+      HasSubstr("did you mean 'bus'?"));
+
   must({"run", "--waves", "c.fst", "--", kernels, "overlap"});
   EXPECT_THAT(values_of("c.fst")["cluster0.core0.compute"],
               testing::Contains(testing::StartsWith("__bang_add timing.mlu:")));

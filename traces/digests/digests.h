@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "traces/events/events.h"
@@ -39,6 +40,7 @@ struct Digests {
   // one's data and pins, and not its timing.
   std::vector<Mark> marks;
   std::vector<Stretch> processes;  // not in a golden
+  std::string definition;          // of the test that gave them
 
   // The lowest power of two that gives at most most_marks.
   [[nodiscard]] std::uint64_t step() const;

@@ -34,6 +34,7 @@ Digests read_digests(TomlTable& table) {
   const std::size_t count = (digests.operations + digests.step() - 1) / digests.step();
   const std::vector<std::uint64_t> cycles = table.integers("cycles", 0, largest);
   if (cycles.size() != count) table.reject("cycles", fmt::format("must have {} numbers", count));
+  if (table.has("settings")) digests.definition = table.text("settings");
   const bool has_pins = table.has("pins");
   digests.whole = {.data = read_hex(table, "data", 1, whole_digits)[0],
                    .timing = read_hex(table, "timing", 1, whole_digits)[0],
@@ -62,16 +63,18 @@ std::string text_of(const std::string& name, const Digests& digests) {
       "timing = \"{:016x}\"\ncycles = [{}]\n",
       toml_text(name), digests.operations, digests.whole.data, data, digests.whole.timing,
       fmt::join(cycles, ","));
+  if (!digests.definition.empty())
+    text += fmt::format("settings = {}\n", toml_text(digests.definition));
   if (digests.whole.pins == 0) return text;
   return text + fmt::format("pins = \"{:016x}\"\npin_marks = \"{}\"\n", digests.whole.pins, pins);
 }
 
 }  // namespace
 
-Goldens read_goldens(const std::filesystem::path& path) {
+Goldens read_goldens(const std::filesystem::path& path) try {
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored)) return {};
-  TomlTable file(path, read_file(path), "`presil regress --update` writes such a file");
+  TomlTable file(path, read_file(path));
   if (file.integer("format", format_version, largest) != format_version) {
     file.reject("format", fmt::format("is newer than {}, which this presil reads", format_version));
   }
@@ -84,6 +87,9 @@ Goldens read_goldens(const std::filesystem::path& path) {
     test.finish();
   }
   return goldens;
+} catch (const Error& error) {
+  throw Error("{}\n  restore the goldens, or delete the file and store new ones with --update",
+              error.what());
 }
 
 void write_goldens(const std::filesystem::path& path, const Goldens& goldens) {

@@ -72,6 +72,7 @@ void BoardSignals::on(const event::Board& board) {
 
 void BoardSignals::on(const event::End& /*end*/) {
   group_cores();
+  changes_.require_matches();
   changes_.write(path_, groups_);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/os/error.h"
+#include "sim/os/spelling.h"
 #include "traces/waves/writer.h"
 
 namespace presil {
@@ -36,6 +38,19 @@ void ChangeList::add(waves::Signal signal, std::uint64_t time, std::uint64_t val
 void ChangeList::resume(std::uint64_t time) {
   paused_ = false;
   for (const auto& [signal, value] : std::exchange(waiting_, {})) add(signal, time, value);
+}
+
+void ChangeList::require_matches() const {
+  std::vector<std::string> names;
+  for (const auto& [path, signal] : signals_) {
+    const std::string scope = path.substr(0, path.rfind('.'));
+    if (names.empty() || names.back() != scope) names.push_back(scope);
+  }
+  for (const std::string& scope : scopes_) {
+    const auto is_in = [&](const auto& it) { return waves::selects(scope, it.first); };
+    if (signals_.empty() || std::ranges::any_of(signals_, is_in)) continue;
+    throw Error("--waves-scope '{}' has no signal in this run; {}", scope, suggest(scope, names));
+  }
 }
 
 void ChangeList::write(const std::filesystem::path& path, const std::vector<waves::Group>& groups) {

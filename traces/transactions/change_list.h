@@ -32,6 +32,9 @@ class ChangeList {
   [[nodiscard]] bool empty() const { return changes_.empty(); }
   [[nodiscard]] bool is_full() const { return changes_.size() == most_changes; }
 
+  // Throws Error for a scope that holds none of the signals so far, if there are any.
+  void require_matches() const;
+
   // The waveform and its save file. Throws Error.
   void write(const std::filesystem::path& path, const std::vector<waves::Group>& groups);
 

@@ -1,6 +1,6 @@
 presil_library(mlu_checks
   SOURCES bounds.cpp checks.cpp flow.cpp histories.cpp host_side.cpp order.cpp plain.cpp races.cpp
-          rules.cpp shadow.cpp sites.cpp unwritten.cpp wording.cpp
+          rules.cpp shadow.cpp sites.cpp tensor_flow.cpp unwritten.cpp wording.cpp
   USES mlu_core session
   PRIVATE mlu_vector)
 

@@ -305,6 +305,8 @@ void Flow::carry(const Operation& operation, Generation generation) {
         after[2].insert(after[2].end(), holes.begin(), holes.end());
       }
       return;
+    case Shape::tensor:
+      return carry_tensor(operation);
     case Shape::atomic:  // the addend, the target, and the old values
       after[1] = after[2] = before[1];
       if (operation.builtin.op == Op::set) after[1].clear();

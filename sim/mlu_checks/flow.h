@@ -26,6 +26,7 @@ struct Flow {
   Holes returned;
 
   void carry(const Operation& operation, Generation generation);
+  void carry_tensor(const Operation& operation);
 };
 
 }  // namespace presil::mlu

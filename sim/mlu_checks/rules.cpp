@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/mlu/isa/convolution.h"
 #include "models/mlu/vector/vector_unit.h"
 #include "sim/mlu_checks/wording.h"
 
@@ -66,6 +67,8 @@ bool reads_stay_ahead(const Operation& operation, const Region& source, const Re
       return source.begin == operation.call.a && target.begin <= source.begin;
     case Shape::indexed:
       return source == target;
+    case Shape::tensor:
+      return source == target && builtin.op != Op::conv && source.begin == operation.call.c;
     case Shape::unpool:
     case Shape::arrange:
       return false;
@@ -160,6 +163,13 @@ void Rules::mlu200_lengths(const Core& core, const Operation& operation) const {
     case Shape::pool:
     case Shape::unpool:
       return require("the number of channels", call.channels, size);
+    case Shape::tensor: {
+      const Convolution x(builtin, call);
+      const Word filter = builtin.op == Op::reshape_filter ? size : size_of(builtin.family->filter);
+      require("the number of channels", x.channels, filter, filter_alignment);
+      return require("the number of filters", x.outputs, size_of(builtin.result),
+                     wram_banks * size_of(builtin.result));
+    }
     case Shape::transpose:
       require("the height", call.height, size, mlu200_alignment);
       return require("the width", call.width, size, mlu200_alignment);

@@ -84,13 +84,18 @@ void presil_mlu_launch(cnrtDim3_t dim, cnrtFunctionType_t type, cnrtQueue_t hand
     if (call == nullptr) {
       throw Failure{cnrtErrorNoKernel, "the function before <<<...>>> is not __mlu_global__"};
     }
-    cnrtQueue& queue = runtime.queue(handle);
-    const int clusters = validate(runtime.driver.properties(), dim, type);
-    const Driver::Launched launched = runtime.driver.launch(call->kernel, call->arguments, dim,
-                                                            clusters, runtime.earliest(queue));
-    queue.end = launched.end;
-    queue.trapped |= !launched.completed;
+    runtime.launch(call->kernel, call->arguments, dim, type, handle);
   });
+}
+
+void Runtime::launch(const char* kernel, std::span<const std::byte> arguments, cnrtDim3_t dim,
+                     cnrtFunctionType_t type, cnrtQueue_t handle) {
+  cnrtQueue& chosen = queue(handle);
+  const int clusters = validate(driver.properties(), dim, type);
+  const Driver::Launched launched =
+      driver.launch(kernel, arguments, dim, clusters, earliest(chosen));
+  chosen.end = launched.end;
+  chosen.trapped |= !launched.completed;
 }
 
 cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue) {

@@ -41,6 +41,9 @@ class Runtime {
   // When work that is submitted now can start in that queue.
   [[nodiscard]] Time earliest(const cnrtQueue& queue) const { return std::max(now, queue.end); }
 
+  void launch(const char* kernel, std::span<const std::byte> arguments, cnrtDim3_t dim,
+              cnrtFunctionType_t type, cnrtQueue_t handle);
+
   // The host waits for the queue, or for all. Each throws Failure once for a kernel that stopped.
   void wait_for(cnrtQueue& queue);
   void wait_for_all();

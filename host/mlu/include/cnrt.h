@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #define CNRT_MAJOR_VERSION 6
-#define CNRT_MINOR_VERSION 0
+#define CNRT_MINOR_VERSION 7
 #define CNRT_PATCH_VERSION 0
 #define CNRT_VERSION (CNRT_MAJOR_VERSION * 10000 + CNRT_MINOR_VERSION * 100 + CNRT_PATCH_VERSION)
 
@@ -29,6 +29,7 @@ extern "C" {
   X(cnrtErrorNoMem, 100100, "the device is out of memory")                      \
   X(cnrtErrorKernelTrap, 100132, "a kernel was stopped before its end")         \
   X(cnrtErrorNoKernel, 101312, "there is no such kernel")                       \
+  X(cnrtErrorInvalidSymbol, 101315, "there is no such symbol")                  \
   X(cnrtErrorNoAttribute, 632009, "there is no such attribute")                 \
   X(cnrtErrorMemcpyDirectionInvalid, 632013, "the copy's direction is invalid") \
   X(cnrtErrorUnknown, 999991, "unknown error")
@@ -190,6 +191,17 @@ cnrtRet_t cnrtDestroyQueue(cnrtQueue_t queue);
 cnrtRet_t cnrtSyncQueue(cnrtQueue_t queue);
 cnrtRet_t cnrtCreateNotifier(cnrtNotifier_t* notifier);
 cnrtRet_t cnrtDestroyNotifier(cnrtNotifier_t* notifier);
+
+// Casts on the host, between floating types. `quantized` must be null. Only the roundings to
+// nearest are there: rn takes ties to even, and rm away from zero.
+typedef struct cnrtQuantizedParam* cnrtQuantizedParam_t;
+typedef enum { cnrtDouble = 1, cnrtFloat, cnrtHalf, cnrtBfloat } cnrtDataType_V2_t;
+typedef enum { cnrtRounding_rn = 0, cnrtRounding_rm = 5 } cnrtRoundingMode_t;
+cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, void* to,
+                              cnrtDataType_V2_t to_type, int count, cnrtQuantizedParam_t quantized,
+                              cnrtRoundingMode_t rounding);
+
+#include "cnrt_v4.h"
 
 // The compiler turns K<<<dim, type, queue>>>(arguments) into a call of K, whose host side stages
 // the arguments, and then of presil_mlu_launch.

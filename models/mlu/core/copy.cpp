@@ -6,6 +6,7 @@
 
 #include "models/mlu/core/execute.h"
 #include "models/mlu/vector/vector_unit.h"
+#include "models/mlu/core/wram.h"
 
 namespace presil::mlu {
 namespace {
@@ -196,14 +197,14 @@ void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call) {
   if (builtin.fields.back() == &Arguments::cluster) {
     call.dst = in_cluster(core, builtin, call.dst, call.cluster);
   }
-  const Region source{
-      call.a, call.n, call.segnum + 1, call.src_stride, call.src_segnum1 + 1, call.src_stride1};
-  const Region target{call.dst,
-                      call.n,
-                      (builtin.three_d ? call.dst_segnum : call.segnum) + 1,
-                      call.dst_stride,
-                      call.dst_segnum1 + 1,
-                      call.dst_stride1};
+  Region source{call.a,          call.n, call.segnum + 1, call.src_stride, call.src_segnum1 + 1,
+                call.src_stride1};
+  Region target{call.dst,
+                call.n,
+                (builtin.three_d ? call.dst_segnum : call.segnum) + 1,
+                call.dst_stride,
+                call.dst_segnum1 + 1,
+                call.dst_stride1};
   if (source.segments() != target.segments()) {
     refuse(builtin, "the destination's number of segments", target.segments(),
            fmt::format("the source has {}", source.segments()));
@@ -212,13 +213,20 @@ void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call) {
     return core.announce_empty(builtin, call.n == 0 ? "the size" : "the number of segments");
   }
 
+  const Step step = cost_of(core, builtin, from, to, source.joined(), target.joined());
+  if (from == Space::wram || to == Space::wram) [[unlikely]] {
+    Region& in_wram = to == Space::wram ? target : source;
+    if (std::ranges::count(builtin.fields, &Arguments::segnum) == 0) {
+      spread_over_banks(core, in_wram, to == Space::wram ? source : target);
+    }
+    in_wram = in_banks(core, builtin, to == Space::wram ? "destination" : "source", in_wram);
+  }
   const Region joined_source = source.joined();
   const Region joined_target = target.joined();
-  const Step step = cost_of(core, builtin, from, to, joined_source, joined_target);
   core.announce(builtin, step.stream, step.kind == Step::Kind::async,
                 {{"source", source, false, from}, {"destination", target, true, to}});
   if (joined_source.segments() == 1 && joined_target.segments() == 1) {
-    std::memmove(as(call.dst), as(call.a), joined_source.bytes);
+    std::memmove(as(target.begin), as(source.begin), joined_source.bytes);
   } else {
     move_segments(bound, target, source);
   }

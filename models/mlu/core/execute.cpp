@@ -281,6 +281,8 @@ decltype(Bound::execute) executor_of(Shape shape) {
       return execute_compare_to_bits;
     case Shape::indexed:
       return execute_indexed;
+    case Shape::tensor:
+      return execute_tensor;
     case Shape::copy:
       return execute_copy;
     case Shape::atomic:

@@ -19,6 +19,9 @@ void execute_arrange(Core& core, const Machine::Bound& bound, Arguments& call);
 void execute_lookup(Core& core, const Machine::Bound& bound, Arguments& call);
 void execute_compare_to_bits(Core& core, const Machine::Bound& bound, Arguments& call);
 
+// In tensor.cpp.
+void execute_tensor(Core& core, const Machine::Bound& bound, Arguments& call);
+
 // Throws Fault, naming the argument.
 [[noreturn]] void refuse(const Builtin& builtin, const char* argument, std::int64_t value,
                          std::string_view rule);

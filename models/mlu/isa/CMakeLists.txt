@@ -1,1 +1,2 @@
-presil_library(mlu_isa SOURCES builtin.cpp builtin_table.cpp builtin_table_vector.cpp USES fmt::fmt)
+presil_library(mlu_isa SOURCES builtin.cpp builtin_table.cpp builtin_table_tensor.cpp
+               builtin_table_vector.cpp USES fmt::fmt)

@@ -39,6 +39,7 @@ enum class Shape : std::uint8_t {
   arrange,
   lookup,
   compare_to_bits,
+  tensor,
   copy,
   indexed,
   atomic,
@@ -62,6 +63,7 @@ enum class Op : std::uint8_t {
   rem, shift_left, shift_right, shift_signed,
   fusion, convert, max_index, min_index, max_value_index, mean, count, first, last, collect, select,
   rotate90, rotate180, rotate270, mirror, pad, gather, scatter, repeat,
+  matmul, conv, conv_partial, mlp, expand, reshape_filter,
   set_sram, set_gdram, copy, copy_async, move,
   all_streams, some_streams, io_stream, move_stream, compute_stream, nothing,
   cluster, job, job_compute, job_memory, cluster_compute,
@@ -116,6 +118,7 @@ struct Family {
   std::string_view returns = "void";
   int since = 0;            // the least __BANG_ARCH__ that has it; see also Builtin::since
   bool in_lines = true;     // MLU200 takes its NRAM operands in whole, aligned lines
+  Type filter{};            // of a tensor builtin
   std::string_view body{};  // of a scalar builtin, which runs inline; ROUND and MODE follow _R
 };
 const std::vector<Family>& families();

@@ -19,6 +19,7 @@ Table::Table() {
   reductions();
   pools();
   layouts();
+  tensors();
   atomics();
   synchronisation();
   scalars();

@@ -51,6 +51,8 @@ class Table {
   void reductions();
   void pools();
   void layouts();
+  // In builtin_table_tensor.cpp.
+  void tensors();
 };
 
 }  // namespace presil::mlu

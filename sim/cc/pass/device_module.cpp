@@ -30,6 +30,37 @@ std::uint64_t size_of(const llvm::Module& module, llvm::Type* type) {
   return module.getDataLayout().getTypeAllocSize(type);
 }
 
+Function* new_procedure(llvm::Module& module, llvm::ArrayRef<llvm::Type*> parameters,
+                        const char* name) {
+  Function* const function = Function::Create(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), parameters, false),
+      GlobalValue::InternalLinkage, name, module);
+  llvm::BasicBlock::Create(module.getContext(), "", function);
+  return function;
+}
+
+// Tells cnrt where each argument goes, for a launch by the kernel's address.
+void describe_stub(Function& kernel, Constant* key, llvm::StructType* layout) {
+  llvm::Module& module = *kernel.getParent();
+  const llvm::DataLayout& sizes = module.getDataLayout();
+  std::vector<std::uint32_t> places;
+  for (unsigned i = 0; i < layout->getNumElements(); ++i) {
+    places.push_back(sizes.getStructLayout(layout)->getElementOffset(i));
+    places.push_back(sizes.getTypeStoreSize(layout->getElementType(i)));
+  }
+  Constant* const table = llvm::ConstantDataArray::get(module.getContext(), places);
+  Function* const constructor = new_procedure(module, {}, "presil.describe");
+  llvm::IRBuilder<> at(&constructor->getEntryBlock());
+  at.CreateCall(
+      module.getOrInsertFunction("presil_mlu_describe", at.getVoidTy(), at.getPtrTy(),
+                                 at.getPtrTy(), at.getInt32Ty(), at.getPtrTy(), at.getInt32Ty()),
+      {&kernel, key, at.getInt32(size_of(module, layout)),
+       new llvm::GlobalVariable(module, table->getType(), true, GlobalValue::PrivateLinkage, table),
+       at.getInt32(layout->getNumElements())});
+  at.CreateRetVoid();
+  llvm::appendToGlobalCtors(module, constructor, registration_priority);
+}
+
 void make_stub(Function& kernel, const Target& target) {
   llvm::Module& module = *kernel.getParent();
   const GlobalValue::LinkageTypes linkage = kernel.getLinkage();
@@ -46,20 +77,12 @@ void make_stub(Function& kernel, const Target& target) {
       at.CreateStore(&argument, field);
     }
   }
+  Constant* const key = at.CreateGlobalString(target.unit + ":" + kernel.getName().str());
+  describe_stub(kernel, key, layout);
   at.CreateCall(module.getOrInsertFunction("presil_mlu_stage", at.getVoidTy(), at.getPtrTy(),
                                            at.getPtrTy(), at.getInt64Ty()),
-                {at.CreateGlobalString(target.unit + ":" + kernel.getName().str()), packed,
-                 at.getInt64(size_of(module, layout))});
+                {key, packed, at.getInt64(size_of(module, layout))});
   at.CreateRetVoid();
-}
-
-Function* new_procedure(llvm::Module& module, llvm::ArrayRef<llvm::Type*> parameters,
-                        const char* name) {
-  Function* const function = Function::Create(
-      llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), parameters, false),
-      GlobalValue::InternalLinkage, name, module);
-  llvm::BasicBlock::Create(module.getContext(), "", function);
-  return function;
 }
 
 Function* make_entry(Function& kernel) {

@@ -1,0 +1,78 @@
+// cnrt's conversions on the host.
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "host/mlu/cnrt/runtime.h"
+
+using namespace presil::cnrt;
+
+namespace {
+
+// Calls work(T()) for a floating type.
+template <typename Work>
+void with_type(cnrtDataType_V2_t type, Work work) {
+  if (type == cnrtHalf) return work(_Float16{});
+  if (type == cnrtBfloat) return work(__bf16{});
+  if (type == cnrtFloat) return work(float{});
+  if (type == cnrtDouble) return work(double{});
+  throw Failure{cnrtErrorNotSupport, "only casts between floating types are modelled"};
+}
+
+cnrtDataType_V2_t newer(cnrtDataType_t type) {
+  if (type == CNRT_FLOAT16) return cnrtHalf;
+  return type == CNRT_FLOAT32 ? cnrtFloat : type == CNRT_FLOAT64 ? cnrtDouble : cnrtDataType_V2_t{};
+}
+
+// A tie has its last bit clear, and setting it moves no other value past one.
+double off_a_tie(double value) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | 1);
+}
+
+}  // namespace
+
+cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, void* to,
+                              cnrtDataType_V2_t to_type, int count, cnrtQuantizedParam_t quantized,
+                              cnrtRoundingMode_t rounding) try {
+  require(from != nullptr && to != nullptr, "a pointer is null");
+  require(count >= 0, "the count is negative");
+  require(rounding == cnrtRounding_rn || rounding == cnrtRounding_rm, "the rounding is unknown");
+  if (quantized != nullptr) throw Failure{cnrtErrorNotSupport, "quantization is not modelled"};
+  const bool away = rounding == cnrtRounding_rm && to_type != cnrtDouble;
+  with_type(from_type, [&](auto source) {
+    with_type(to_type, [&]<typename T>(T target) {
+      for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
+        std::memcpy(&source, static_cast<const char*>(from) + i * sizeof source, sizeof source);
+        const auto value = static_cast<double>(source);
+        target = static_cast<T>(away ? off_a_tie(value) : value);
+        std::memcpy(static_cast<char*>(to) + i * sizeof target, &target, sizeof target);
+      }
+    });
+  });
+  return cnrtSuccess;
+} catch (const Failure& failure) {
+  return fail("cnrtCastDataType", failure);
+}
+
+cnrtRet_t cnrtCastDataType(const void* from, cnrtDataType_t from_type, void* to,
+                           cnrtDataType_t to_type, int count, cnrtQuantizedParam_t quantized) {
+  return cnrtCastDataType_V2(from, newer(from_type), to, newer(to_type), count, quantized,
+                             cnrtRounding_rn);
+}
+
+cnrtRet_t cnrtConvertFloatToHalf(uint16_t* half, float value) {
+  return cnrtCastDataType(&value, CNRT_FLOAT32, half, CNRT_FLOAT16, 1, nullptr);
+}
+cnrtRet_t cnrtConvertDoubleToHalf(uint16_t* half, double value) {
+  return cnrtCastDataType(&value, CNRT_FLOAT64, half, CNRT_FLOAT16, 1, nullptr);
+}
+cnrtRet_t cnrtConvertHalfToFloat(float* value, uint16_t half) {
+  return cnrtCastDataType(&half, CNRT_FLOAT16, value, CNRT_FLOAT32, 1, nullptr);
+}
+cnrtRet_t cnrtConvertHalfToDouble(double* value, uint16_t half) {
+  return cnrtCastDataType(&half, CNRT_FLOAT16, value, CNRT_FLOAT64, 1, nullptr);
+}
+
+// A type's last digit is one more than the power of two of its size.
+int cnrtDataTypeSize(cnrtDataType_t type) { return 1 << (type & 0xF) >> 1; }

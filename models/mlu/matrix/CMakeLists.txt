@@ -1,0 +1,14 @@
+find_package(Eigen3 REQUIRED CONFIG)
+
+# Eigen takes its instruction set from the compiler, so it is built once for each, under a name of
+# its own.
+set(flags_plain "")
+set(flags_avx2 -mavx2 -mfma)
+set(flags_avx512 -mavx512f -mavx512dq -mfma)
+presil_library(mlu_matrix SOURCES multiply.cpp)
+foreach(set plain avx2 avx512)
+  presil_library(mlu_matrix_${set} SOURCES eigen_product.cpp PRIVATE Eigen3::Eigen)
+  target_compile_options(mlu_matrix_${set} PRIVATE ${flags_${set}} -DNDEBUG -DEigen=Eigen_${set}
+                         -DPRESIL_PRODUCT=multiply_${set})
+  target_link_libraries(mlu_matrix PRIVATE mlu_matrix_${set})
+endforeach()

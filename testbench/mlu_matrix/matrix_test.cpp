@@ -1,0 +1,51 @@
+#include <gmock/gmock.h>
+
+#include "testbench/support/run.h"
+
+namespace presil::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+Run scenario(const std::string& name, const std::string& board, const std::string& check = "on") {
+  return run({"--board", board, "--check", check}, {built("tests/mlu/matrices"), name});
+}
+
+TEST(Matrices, EqualPlainLoopsInEveryFormAndType) {
+  for (const auto& [name, board] :
+       {std::pair("integers", "mlu270"), {"integers", "mlu590"}, {"reals", "mlu590"}}) {
+    for (const char* check : {"on", "off"}) {
+      const auto result = scenario(name, board, check);
+      EXPECT_EQ(result.out, "passed\n") << result;
+      EXPECT_THAT(result.kinds(), IsEmpty()) << result;
+    }
+  }
+}
+
+TEST(Matrices, AreChecked) {
+  const auto kinds = [](const char* name, const char* board = "mlu590") {
+    return scenario(name, board).kinds();
+  };
+  EXPECT_THAT(kinds("masked_padding"), IsEmpty());
+  EXPECT_THAT(kinds("junk_padding"), ElementsAre("uninitialized"));
+  EXPECT_THAT(kinds("async_filters"), testing::Contains("stream-race"));
+  EXPECT_THAT(kinds("filters_in_nram"), testing::Contains("wrong-space"));
+  EXPECT_THAT(kinds("too_many_filters"), ElementsAre("out-of-bounds"));
+  EXPECT_THAT(kinds("few_filters", "mlu270"), testing::Contains("misaligned"));
+  EXPECT_THAT(kinds("few_filters"), ElementsAre("uninitialized"));
+  EXPECT_THAT(
+      scenario("flat_offset", "mlu590").err,
+      HasSubstr("covers bytes 4096..4159 of banks 0..63, and `weights` has 128 bytes in each"));
+}
+
+TEST(OlderCnrt, LaunchesFromAParameterBuffer) {
+  const auto result = scenario("older_launch", "mlu270");
+  EXPECT_EQ(result.out, "passed\n") << result;
+  EXPECT_THAT(result.err, HasSubstr("the kernel has more parameters than the 4 added"));
+  EXPECT_THAT(result.err, HasSubstr("parameter 1 was added with 4 bytes, and the kernel's has 8"));
+}
+
+}  // namespace
+}  // namespace presil::test

@@ -48,7 +48,7 @@ Job flat_job(const Function& function, std::size_t elements);
 // A size that is log-uniform from `least` to `most` elements, with random constants, shape and
 // alignment. It needs memory_for(most) bytes.
 Job random_job(Random& random, Interface interface, std::size_t least, std::size_t most);
-constexpr std::size_t memory_for(std::size_t elements) { return 16 * elements + (64 << 10); }
+constexpr std::size_t memory_for(std::size_t elements) { return 16 * elements + (256 << 10); }
 
 // Bits that favour zeros, subnormals, rounding ties, infinities, NaN and ordinary values.
 std::uint32_t random_element(Random& random, Type type);

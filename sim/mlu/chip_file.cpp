@@ -28,6 +28,7 @@ TimingParameters read_timing(BoardFile& file) {
       .barrier_cycles = file.integer("core.barrier_cycles", 0, many),
       .task_start_cycles = file.integer("core.task_start_cycles", 0, many),
       .launch_ns = time("host.launch_ns"),
+      .first_launch_ns = file.has("host.first_launch_ns") ? time("host.first_launch_ns") : 0,
       .host_gb_per_s = rate("host.gb_per_s"),
       .host_copy_ns = time("host.copy_ns"),
   };

@@ -11,7 +11,8 @@ const Placement& Schedule::place(const Launch& launch, Picoseconds earliest) {
   const std::size_t wanted = std::min(jobs, free_.size() / width) * width;
   sorted_ = free_;
   std::ranges::sort(sorted_);
-  const Picoseconds ready = earliest + std::llround(timing_.launch_ns * 1000);
+  const double first_ns = launched_.insert(launch.kernel).second ? timing_.first_launch_ns : 0;
+  const Picoseconds ready = earliest + std::llround((timing_.launch_ns + first_ns) * 1000);
   placement_.start = std::max(ready, sorted_[wanted - 1]);
   placement_.clusters.clear();
   for (int cluster = 0; placement_.clusters.size() < wanted; ++cluster) {

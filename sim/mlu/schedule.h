@@ -4,6 +4,7 @@
 // to and from the host overlap with kernels and with each other.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "host/mlu/cnrt/driver.h"
@@ -38,6 +39,7 @@ class Schedule {
   TimingParameters timing_;
   std::vector<Picoseconds> free_;  // when each cluster is
   std::vector<Picoseconds> sorted_;
+  std::set<const Kernel*> launched_;
   Placement placement_;
   Picoseconds dram_ = 0;
   Picoseconds to_device_ = 0;

@@ -67,7 +67,9 @@ TEST(MluTiming, BarriersWaitAndAFreeCoreTakesTheNextTask) {
 }
 
 TEST(MluTiming, QueuesOverlapUnlessOneWaits) {
-  const auto result = scenario("timing", "queues");
+  const Scratch scratch;
+  const auto result =
+      scenario("timing", "queues", {"--board", changed_board(scratch, {{"first_launch_ns", "0"}})});
   double one_queue = 0;
   double two_queues = 0;
   double waiting = 0;

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "testbench/support/run.h"
 
 namespace presil::test {
@@ -38,6 +40,28 @@ TEST(Matrices, AreChecked) {
   EXPECT_THAT(
       scenario("flat_offset", "mlu590").err,
       HasSubstr("covers bytes 4096..4159 of banks 0..63, and `weights` has 128 bytes in each"));
+}
+
+TEST(Matrices, TheEstimatesAreNearThePublishedTimesAndInTheManual) {
+  const Scratch scratch;
+  std::string board = presil({"boards", "mlu370"}).out;
+  scratch.write("x8.toml", board.replace(board.find("clusters = 8"), 12, "clusters = 4"));
+  std::string manual = read_file(source("docs/chips.md"));
+  std::erase(manual, ',');
+  for (const auto& [name, published] : {std::pair("scalar_gdram", 2716140),
+                                        {"scalar_nram", 126067},
+                                        {"one_core", 50},
+                                        {"many_cores", 4563},
+                                        {"pipelined", 3824},
+                                        {"through_sram", 4073}}) {
+    const auto result =
+        run({"--board", scratch.path("x8.toml")}, {built("tests/mlu/course"), name});
+    ASSERT_EQ(result.status, 0) << result;
+    const double estimate = std::stod(result.out);
+    EXPECT_NEAR(estimate / published, 1, 0.25) << name;
+    EXPECT_THAT(manual, HasSubstr("| " + std::to_string(published) + " | " +
+                                  std::to_string(std::lround(estimate)) + " |"));
+  }
 }
 
 TEST(OlderCnrt, LaunchesFromAParameterBuffer) {

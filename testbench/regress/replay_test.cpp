@@ -102,6 +102,12 @@ TEST_F(Replay, RandomOperationsFindAFaultInLockstep) {
   EXPECT_EQ(cli({"random", "--board", "v2", "--count", "0"}).status, 125);
 }
 
+TEST_F(Replay, RandomOperationsStayInMemory) {
+  must({"random", "--board", "v2", "--engine", "model", "--count", "5000", "--elements", "1100",
+        "--record", "a.rec"});
+  EXPECT_EQ(count_of("bus error", must({"log", "a.rec", "--brief"}).out), 0);
+}
+
 // Events that are dropped, repeated or changed, behind true checksums.
 TEST_F(Replay, NoRecordingMakesItCrash) {
   must({"random", "--board", "v2", "--count", "6", "--elements", "99", "--record", "a.rec"});

@@ -88,8 +88,8 @@ void Digester::take(const event::Event& event) {
             begun_ = hash_of({it.output.row_bytes, it.output.rows});
           },
           [&](const event::Finish& it) {
-            add(hash_of({begun_, it.data, it.interrupt, it.scale, it.bus_error}), it.cycles,
-                it.pins);
+            add(hash_of({begun_, it.data, it.interrupt, it.bus_error ? 0 : it.scale, it.bus_error}),
+                it.cycles, it.pins);
           },
           [&](const event::Launch& it) {
             number_ = it.number;

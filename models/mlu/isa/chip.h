@@ -32,6 +32,7 @@ struct TimingParameters {
   std::uint64_t barrier_cycles = 0;
   std::uint64_t task_start_cycles = 0;
   double launch_ns = 0;
+  double first_launch_ns = 0;
   double host_gb_per_s = 0;
   double host_copy_ns = 0;
 };

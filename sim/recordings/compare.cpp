@@ -33,7 +33,7 @@ struct Side {
   explicit Side(const std::filesystem::path& path) : cursor(path) {}
 
   // How often a poll came too early is a matter of timing, and so is the order among cores.
-  void next(bool ignore_time) {
+  void next(bool without_spans) {
     for (;;) {
       cursor.next();
       operations += rank_of(cursor) == 2 ? 1 : 0;
@@ -42,10 +42,11 @@ struct Side {
       if (read != nullptr && read->offset == fpga::offset_of("INTERRUPT") && read->value == 0) {
         continue;
       }
-      if (span == nullptr || !ignore_time) return;
-      if (span->lane < event::Span::Lane::barrier) continue;
-      const std::string& name = cursor.place(*span).builtin;
-      instructions += hash_bytes(name.data(), name.size(), span->amount);
+      if (span != nullptr && span->lane >= event::Span::Lane::barrier) {
+        const std::string& name = cursor.place(*span).builtin;
+        instructions += hash_bytes(name.data(), name.size(), span->amount);
+      }
+      if (span == nullptr || !without_spans) return;
     }
   }
 
@@ -61,8 +62,9 @@ class Comparer {
 
   Comparison run() {
     for (int ahead = 0; true;) {
-      if (ahead <= 0) left_.next(ignore_time_);
-      if (ahead >= 0) right_.next(ignore_time_);
+      const bool without_spans = ignore_time_ || !first_.empty();
+      if (ahead <= 0) left_.next(without_spans);
+      if (ahead >= 0) right_.next(without_spans);
       ahead = rank_of(left_.cursor) - rank_of(right_.cursor);
       if (left_.cursor.event().index() != right_.cursor.event().index()) {
         note(Aspect::commands);

@@ -36,7 +36,7 @@ std::string text_of(const event::Span& span, const event::Place* place) {
   std::string text = fmt::format("{}: {:<7} ", event::core_name(span.core), name_of(span.lane));
   if (place == nullptr) return text + fmt::format("{}, {} ns", span.amount, span.duration / 1000);
   if (span.lane >= Lane::barrier) text += place->builtin + ", ";
-  if (span.lane >= Lane::io) text += fmt::format("count {}, ", span.amount);
+  if (span.lane >= Lane::io && span.amount != 0) text += fmt::format("count {}, ", span.amount);
   if (span.dram_bytes != 0) text += fmt::format("{} DRAM bytes, ", span.dram_bytes);
   return text + fmt::format("{} ns, at {}", span.duration / 1000, place->where(false));
 }

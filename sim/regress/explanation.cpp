@@ -88,8 +88,9 @@ class Explainer {
     } else if (named && run.processes.size() <= 1) {
       place_ = {last.process, *named, *named};
     } else if (run.operations != 0 || !first_.errors.empty()) {
-      // One more may have begun and never finished.
-      place_ = {last.process, std::max<std::uint64_t>(last.last, 1), last.last + 1};
+      // One more may have begun and never finished. A kernel's finding does not say which it is.
+      place_ = {last.process, failure_.test.on_fpga ? std::max<std::uint64_t>(last.last, 1) : 1,
+                last.last + 1};
       open_ended_ = true;
     }
   }
@@ -99,7 +100,8 @@ class Explainer {
   }
 
   [[nodiscard]] std::string subject() const {
-    return open_ended_ ? "the run's last operation" : name_of(*place_, "operations");
+    if (!open_ended_) return name_of(*place_, "operations");
+    return failure_.test.on_fpga ? "the run's last operation" : "the whole run";
   }
 
   void run_again() {

@@ -165,7 +165,8 @@ TEST_F(Recording, DiffOfKernels) {
   std::string board = must({"boards", "mlu370"}).out;
   scratch.write("slow.toml", board.replace(board.find("clock_mhz = 1000"), 16, "clock_mhz = 700"));
   must({"run", "--board", "slow.toml", "--record", "slow.rec", "--", kernels, "waiting"});
-  EXPECT_EQ(cli({"diff", "a.rec", "slow.rec"}).status, 1);
+  EXPECT_THAT(cli({"diff", "a.rec", "slow.rec"}).out,
+              AllOf(HasSubstr("differ in timing"), Not(HasSubstr("commands"))));
   must({"diff", "a.rec", "slow.rec", "--ignore-time"});
   must({"run", "--record", "other.rec", "--", kernels, "queues"});
   EXPECT_EQ(cli({"diff", "a.rec", "other.rec", "--ignore-time"}).status, 1);

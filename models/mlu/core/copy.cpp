@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "models/mlu/core/execute.h"
-#include "models/mlu/vector/vector_unit.h"
 #include "models/mlu/core/wram.h"
+#include "models/mlu/vector/vector_unit.h"
 
 namespace presil::mlu {
 namespace {

@@ -48,20 +48,15 @@ std::vector<waves::Group> vector_ports() {
 }
 
 const rtl::Plugin& fpga_plugin(const Settings& settings) {
-  if (settings.options.contains("waves-cores")) throw Error("--waves-cores needs an MLU board");
+  if (settings.options.contains("traced-cores")) throw Error("--waves-cores needs an MLU board");
   return rtl::chosen_plugin(fpga::parse_board(settings.board), settings);
 }
 
 const rtl::Plugin& vector_plugin(const Settings& settings) {
-  const std::vector<NumberRange> traced = rtl::parse_cores(settings.option("waves-cores"));
+  rtl::parse_cores(settings.option("traced-cores"));
   if (settings.board.text.empty()) return rtl::chosen_vector_plugin(std::nullopt, settings);
   const mlu::Chip chip = mlu::read_chip(settings.board);
-  const std::uint64_t cores = chip.clusters * mlu::cores_per_cluster;
-  for (const NumberRange& range : traced) {
-    if (range.first < cores) continue;
-    throw Error("--waves-cores: {} has cores 0 to {}, and no {}", chip.name, cores - 1,
-                range.first);
-  }
+  rtl::require_traced_cores(chip, settings);
   return rtl::chosen_vector_plugin(chip.generation(), settings);
 }
 
@@ -117,7 +112,8 @@ void add_engine_options(CLI::App& app, Settings& settings) {
                                        "Only these operations go in the waves")
       ->type_name("A..B");
   const auto set_cores = [&settings](const std::string& text) {
-    settings.options["waves-cores"] = text;
+    if (text.empty()) throw Error("--waves-cores needs cores, such as 0,4..7");
+    settings.options["traced-cores"] = text;
   };
   app.add_option_function<std::string>("--waves-cores", set_cores,
                                        "Trace an MLU's RTL only for these cores, such as 0,4..7")
@@ -126,12 +122,20 @@ void add_engine_options(CLI::App& app, Settings& settings) {
 
 void check_engine_options(Settings& settings) {
   const std::string engine = settings.option("engine");
-  for (const char* name : {"waves-scope", "waves-ops", "waves-cores"}) {
+  for (const char* name : {"waves-scope", "waves-ops"}) {
     if (!settings.options.contains(name) || settings.options.contains("waves")) continue;
     throw Error("--{} needs --waves", name);
   }
+  if (settings.options.contains("traced-cores")) {
+    if (engine == "model") {
+      throw Error(
+          "--waves-cores needs --engine rtl or --engine lockstep; on the model, choose cores as in "
+          "--waves-scope cluster0.core0");
+    }
+    if (!settings.options.contains("waves")) throw Error("--waves-cores needs --waves");
+  }
   if (engine == "model") {
-    for (const char* name : {"rtl", "stalls", "rtl-coverage", "waves-cores"}) {
+    for (const char* name : {"rtl", "stalls", "rtl-coverage"}) {
       if (!settings.options.contains(name)) continue;
       throw Error("--{} needs --engine rtl or --engine lockstep", name);
     }

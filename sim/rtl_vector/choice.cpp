@@ -51,4 +51,13 @@ std::vector<NumberRange> parse_cores(std::string_view text) {
   }
 }
 
+void require_traced_cores(const mlu::Chip& chip, const Settings& settings) {
+  if (!settings.options.contains("traced-cores")) return;
+  const std::uint64_t cores = chip.clusters * mlu::cores_per_cluster;
+  for (const NumberRange& range : parse_cores(settings.option("traced-cores"))) {
+    if (range.last < cores) continue;
+    throw Error("--waves-cores: {} has cores 0 to {}, and no {}", chip.name, cores - 1, range.last);
+  }
+}
+
 }  // namespace presil::rtl

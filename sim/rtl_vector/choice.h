@@ -16,6 +16,9 @@ namespace presil::rtl {
 const Plugin& chosen_vector_plugin(std::optional<mlu::Generation> generation,
                                    const Settings& settings);
 
+// Throws Error if --waves-cores names a core that the chip lacks.
+void require_traced_cores(const mlu::Chip& chip, const Settings& settings);
+
 // Of --waves-cores: "0,4..7". Empty text gives every core. Throws Error.
 std::vector<NumberRange> parse_cores(std::string_view text);
 

@@ -47,9 +47,10 @@ RtlVectorEngine::RtlVectorEngine(mlu::Machine& machine, Reporter& reporter, Repo
                stall_plan_of(reporter.settings()), machine.costs().cycles(1)),
       tap_(WaveTap::open(harness_.design, reporter.settings(),
                          {{"cycle"}, {"operation"}, {"core"}, {"task"}, {"builtin", true}})),
-      traced_cores_(parse_cores(reporter.settings().option("waves-cores"))),
+      traced_cores_(parse_cores(reporter.settings().option("traced-cores"))),
       coverage_folder_(reporter.settings().option("rtl-coverage-folder")),
       counts_(mlu::builtins().size()) {
+  require_traced_cores(machine.chip(), reporter.settings());
   if (reporter.settings().option("engine") == "lockstep") lockstep_.emplace();
   harness_.keeps_writes = lockstep_.has_value();
   harness_.keeps_digests = reporter.settings().options.contains("digests");

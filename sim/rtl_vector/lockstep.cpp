@@ -23,11 +23,6 @@ std::uint32_t element(Type type, const std::byte* elements, std::int64_t index) 
   return bits;
 }
 
-bool is_nan(Type type, std::uint32_t bits) {
-  return type == Type::f32 ? (bits & 0x7FFF'FFFF) > 0x7F80'0000
-                           : type == Type::f16 && (bits & 0x7FFF) > 0x7C00;
-}
-
 std::string show(const Builtin& builtin, Type type, std::uint32_t bits) {
   std::string hex = fmt::format("{:#0{}x}", bits, 2 + 2 * size_of(type));
   if (is_bitwise(builtin)) return hex;
@@ -85,20 +80,6 @@ std::vector<std::uint32_t> Lockstep::inputs_of(const Builtin& builtin, const mlu
   return inputs;
 }
 
-// Which of two NaNs a sum or a product keeps is up to the model's compiler. Without F16C the model
-// keeps no payload of a half.
-bool Lockstep::may_be_any_nan(const Builtin& builtin, const mlu::Arguments& call,
-                              std::int64_t index) const {
-  if (is_bitwise(builtin)) return false;
-  const bool has_half = builtin.type == Type::f16 || builtin.result == Type::f16;
-  if (has_half && __builtin_cpu_supports("avx2") == 0) return true;
-  if (builtin.op > mlu::Op::mul && builtin.op != mlu::Op::add_tz) return false;
-  const auto nans = std::ranges::count_if(inputs_of(builtin, call, index), [&](std::uint32_t bits) {
-    return is_nan(builtin.type, bits);
-  });
-  return nans >= (builtin.shape == mlu::Shape::pool ? 1 : 2);  // a pool can make one of its own
-}
-
 std::optional<Lockstep::Difference> Lockstep::compare(const Builtin& builtin,
                                                       const mlu::Arguments& call,
                                                       const Encoded& encoded) const {
@@ -109,13 +90,9 @@ std::optional<Lockstep::Difference> Lockstep::compare(const Builtin& builtin,
   std::int64_t first = 0;
   std::int64_t wrong = 0;
   for (std::int64_t i = 0; i < count; ++i) {
-    const std::uint32_t rtl = element(type, actual, i);
-    const std::uint32_t model = element(type, expected_.data(), i);
-    if (rtl == model) continue;
-    if (is_nan(type, rtl) && is_nan(type, model) && may_be_any_nan(builtin, call, i)) continue;
+    if (element(type, actual, i) == element(type, expected_.data(), i)) continue;
     if (wrong++ == 0) first = i;
   }
-  if (wrong == 0) return {};
 
   const std::int64_t widest = std::max(size_of(builtin.type), size_of(type));
   const std::int64_t in_beat = first % encoded.instruction.op_period_i % (mlu::line_bytes / widest);

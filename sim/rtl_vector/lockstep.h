@@ -27,8 +27,6 @@ class Lockstep {
                                                   const Encoded& encoded) const;
 
  private:
-  [[nodiscard]] bool may_be_any_nan(const mlu::Builtin& builtin, const mlu::Arguments& call,
-                                    std::int64_t index) const;
   [[nodiscard]] std::vector<std::uint32_t> inputs_of(const mlu::Builtin& builtin,
                                                      const mlu::Arguments& call,
                                                      std::int64_t index) const;

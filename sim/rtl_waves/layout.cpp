@@ -82,7 +82,7 @@ Layout lay_out(const Header& traced, const std::vector<std::string>& scopes) {
     header.variables.push_back(std::move(variable));
   }
   for (std::size_t i = 0; i < scopes.size(); ++i) {
-    if (!used[i]) no_such_scope(layout, scopes[i]);
+    if (!used[i] && !waves::selects("presil", scopes[i])) no_such_scope(layout, scopes[i]);
   }
   return layout;
 }

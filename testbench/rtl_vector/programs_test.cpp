@@ -136,6 +136,7 @@ TEST(MluRtl, BadOptionsSayWhatToDo) {
       {{"--waves", file, "--waves-cores", "1,,2"}, "not '1,,2'"},
       {{"--waves", file, "--waves-cores", "one"}, "not 'one'"},
       {{"--board", "mlu270", "--waves", file, "--waves-cores", "16"}, "has cores 0 to 15"},
+      {{"--waves", file, "--waves-cores", "3..99"}, "has cores 0 to 31, and no 99"},
       {{"--board", "v2", "--waves", file, "--waves-cores", "0"}, "needs an MLU board"},
       {{"--rtl-coverage", scratch.path("lines.info")}, "needs --board"}};
   for (auto [options, words] : cases) {
@@ -144,6 +145,10 @@ TEST(MluRtl, BadOptionsSayWhatToDo) {
     EXPECT_EQ(result.status, 125);
     EXPECT_THAT(result.err, HasSubstr(words));
   }
+  EXPECT_THAT(unit("ragged", {"--waves", file, "--waves-cores", "0"}).err,
+              HasSubstr("--waves-cores needs --engine rtl"));
+  EXPECT_EQ(unit("ragged", {"--engine", "rtl", "--waves", file, "--waves-scope", "presil"}).status,
+            0);
 }
 
 // One build holds several bugs, and the environment picks one.

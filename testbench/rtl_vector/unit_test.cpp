@@ -1,5 +1,6 @@
 // The vector unit's RTL against the model, bit for bit and cycle for cycle, in both generations.
 #include <gmock/gmock.h>
+#include <hwy/targets.h>
 
 #include <cstring>
 #include <set>
@@ -51,6 +52,31 @@ TEST_P(VectorRtl, EveryNarrowInputOfEachOperationWithOneOperand) {
         rig.check(rig.plain_call(*builtin, {.n = size_of(builtin->type) == 2 ? 1 << 16 : 512})),
         "");
   }
+}
+
+TEST_P(VectorRtl, NansHaveTheSameBitsWithEachInstructionSetOfTheHost) {
+  Rig rig(GetParam(), {});
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const mlu::Builtin* builtin : rig.builtins()) {
+      if (!is_real(builtin->type)) continue;
+      const std::int64_t size = size_of(builtin->type);
+      for (int n = 0; n < (builtin->shape == mlu::Shape::pool ? 30 : 3); ++n) {
+        const Call call = rig.random_call(random, 1500, builtin);
+        for (const Extent& source : {call.encoded.a, call.encoded.b}) {
+          for (std::int64_t at = 0; at < source.bytes; at += size) {
+            const std::uint64_t exponent = size == 4 ? 0x7F80'0000 : 0x7C00;
+            const std::uint64_t bits =
+                (random() & (random() % 4 == 0 ? 1U << (8 * size - 1) : ~0U)) |
+                (random() % 4 == 0 ? 0 : exponent);
+            std::memcpy(mlu::as(source.begin + at), &bits, size);
+          }
+        }
+        ASSERT_EQ(rig.check(call), "") << hwy::TargetName(target);
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 // Each instruction is first checked by itself. The queue must then give the same bytes, although

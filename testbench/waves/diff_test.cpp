@@ -129,6 +129,7 @@ TEST_F(WaveDiff, SelectsAndIgnoresSignals) {
   EXPECT_EQ(diff(a, b, {"--only", "top.a"}).status, 0);
   EXPECT_EQ(diff(a, b, {"--only", "top.a", "--only", "*.b"}).status, 1);
   EXPECT_EQ(diff(a, b, {"--ignore", "top.lane[0]"}).status, 0);
+  EXPECT_EQ(diff(a, b, {"--only", "lane*"}).status, 1);
   EXPECT_EQ(diff(a, b, {"--ignore", "top.lane"}).status, 1);
   EXPECT_EQ(diff(a, b, {"--ignore", "top"}).status, 2);
   EXPECT_THAT(diff(a, b, {"--only", "top.a", "--only", "top.c"}).err,

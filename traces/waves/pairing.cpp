@@ -62,7 +62,8 @@ Names names_in(const Header& header, const std::string& root, const Selection& s
     }
     const std::string with_range = path + range_text(variable);
     const auto matches = [&](const std::string& pattern) {
-      return selects(pattern, path) || selects(pattern, with_range);
+      const std::string_view below_top = std::string_view(path).substr(path.find('.') + 1);
+      return selects(pattern, path) || selects(pattern, with_range) || selects(pattern, below_top);
     };
     bool wanted = selection.only.empty();
     for (std::size_t i = 0; i < selection.only.size(); ++i) {

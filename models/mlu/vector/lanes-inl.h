@@ -56,7 +56,8 @@ HWY_INLINE VF widen(hn::Vec<DH> h) {
   const VI magnitude = hn::ShiftLeft<13>(wide & integer(0x7fff));
   const VI special = hn::IfThenElseZero(magnitude > integer(0x0f7fffff), integer(0x7f800000));
   const VI scaled = bits_of(from_bits(magnitude) * real(0x1p112F));
-  return from_bits(scaled | special | hn::ShiftLeft<16>(wide & integer(0x8000)));
+  const VI quiet = hn::IfThenElseZero(magnitude > integer(0x0f800000), integer(0x00400000));
+  return from_bits(scaled | special | quiet | hn::ShiftLeft<16>(wide & integer(0x8000)));
 }
 HWY_INLINE hn::Vec<DH> narrow(VF v) {
   const VF size = hn::Abs(v);
@@ -66,13 +67,32 @@ HWY_INLINE hn::Vec<DH> narrow(VF v) {
   // Adding 0.5 leaves a subnormal's bits at the bottom of the float.
   const VI small = bits_of(size + real(0.5F)) - bits_of(real(0.5F));
   VI h = hn::IfThenElse(bits < integer(113 << 23), small, hn::Min(normal, integer(0x7c00)));
-  h = hn::IfThenElse(bits > integer(0x7f800000), integer(0x7e00), h);
+  h = hn::IfThenElse(bits > integer(0x7f800000),
+                     integer(0x7e00) | (hn::ShiftRight<13>(bits) & integer(0x1ff)), h);
   return hn::DemoteTo(DH(), h | (hn::ShiftRight<16>(bits_of(v)) & integer(0x8000)));
 }
 #endif
 
+// Of two NaNs x86 keeps the first, as the RTL does. A compiler is free to swap the operands of a
+// sum or a product, so these are spelled out.
+template <Op op>
+HWY_INLINE VF in_order(VF a, VF b) {
+#if HWY_TARGET <= HWY_AVX2
+  VF result;
+  if constexpr (op == Op::add) asm("vaddps %2, %1, %0" : "=v"(result.raw) : "v"(a.raw), "v"(b.raw));
+  if constexpr (op == Op::mul) asm("vmulps %2, %1, %0" : "=v"(result.raw) : "v"(a.raw), "v"(b.raw));
+  return result;
+#else
+  if constexpr (op == Op::add) asm("addps %1, %0" : "+x"(a.raw) : "x"(b.raw));
+  if constexpr (op == Op::mul) asm("mulps %1, %0" : "+x"(a.raw) : "x"(b.raw));
+  return a;
+#endif
+}
+
 template <Op op, class V>
 HWY_INLINE V arithmetic(V a, V b) {
+  if constexpr (std::is_same_v<V, VF> && (op == Op::add || op == Op::mul))
+    return in_order<op>(a, b);
   if constexpr (op == Op::add) return a + b;
   if constexpr (op == Op::sub) return a - b;
   if constexpr (op == Op::mul) return a * b;
@@ -103,7 +123,7 @@ HWY_INLINE VF ties_away(VF nearest, VF excess) {
 // a + b in float, for |a| >= |b| or a == 0 (Dekker's exact error term).
 template <Rounding mode>
 HWY_INLINE VF add_ordered(VF a, VF b) {
-  const VF sum = a + b;
+  const VF sum = in_order<Op::add>(a, b);
   const VF excess = b - (sum - a);
   if constexpr (mode == Rounding::rd) {
     return hn::IfThenZeroElse(sum == real(0), ties_away(sum, excess));  // only integers come here

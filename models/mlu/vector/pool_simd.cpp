@@ -71,7 +71,7 @@ HWY_INLINE void pool_window(const typename L::T* from, typename L::T* to, const 
       for (int i = 0; i < width; ++i) {
         const auto next = load_for<L, op>(from + y * window.row + x * window.channels + i * step);
         if constexpr (op == Op::add || op == Op::mean) {
-          best[i] = best[i] + next;
+          best[i] = arithmetic<Op::add>(best[i], next);
         } else {
           const auto keep = keeps<L, op>(best[i], next);
           best[i] = hn::IfThenElse(keep, best[i], next);

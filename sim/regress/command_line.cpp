@@ -47,8 +47,8 @@ Arguments command_of(const Test& test, const Arguments& more) {
 }
 
 std::string shell_text(const Arguments& arguments) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
+  const auto is_plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
            std::string_view("+,-./:=@_").find(letter) != std::string::npos;
   };
   std::string text;

@@ -36,19 +36,19 @@ class Pen {
  public:
   explicit Pen(const Excerpt& excerpt) : excerpt_(excerpt) {
     for (const Row& row : excerpt.rows)
-      left_ = std::max(left_, 12 + letter_width * row.name.size());
+      left_ = std::max(left_, 12 + letter_width * double(row.name.size()));
     left_ = std::min(left_, width / 3);
   }
 
   std::string draw() {
-    const double height = top + row_height * excerpt_.rows.size() + 4;
+    const double height = top + row_height * double(excerpt_.rows.size()) + 4;
     say(R"(<svg class="waves" viewBox="0 0 {} {}" role="img" aria-label="waveform">)", width,
         height);
     const std::uint64_t grid =
         excerpt_.grid != 0 ? excerpt_.grid : (excerpt_.end - excerpt_.start) / ticks + 1;
     for (std::uint64_t time = excerpt_.start; time < excerpt_.end; time += grid) {
       say(R"(<path class="grid" d="M{0:.1f} 4V{1}"/><text x="{2:.1f}" y="14">{3:.10g} ns</text>)",
-          x(time), height, x(time) + 4, static_cast<double>(time) * excerpt_.tick_fs / 1e6);
+          x(time), height, x(time) + 4, double(time) * double(excerpt_.tick_fs) / 1e6);
     }
     double y = top;
     for (const Row& row : excerpt_.rows) draw(row, std::exchange(y, y + row_height));
@@ -66,7 +66,7 @@ class Pen {
 
   [[nodiscard]] double x(std::uint64_t time) const {
     const std::uint64_t since = std::clamp(time, excerpt_.start, excerpt_.end) - excerpt_.start;
-    return left_ + (width - left_ - 2) * since / (excerpt_.end - excerpt_.start);
+    return left_ + (width - left_ - 2) * double(since) / double(excerpt_.end - excerpt_.start);
   }
 
   void draw(const Row& row, double y) {

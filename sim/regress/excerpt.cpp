@@ -182,7 +182,7 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
   excerpt.grid = 3 * outline.period;
   std::vector<std::string> wrong;
   if (focus.ns) {
-    excerpt.marker = static_cast<std::uint64_t>(*focus.ns * 1e6 / excerpt.tick_fs);
+    excerpt.marker = static_cast<std::uint64_t>(*focus.ns * 1e6 / double(excerpt.tick_fs));
     excerpt.caption = fmt::format("The line marks {}.", focus.what);
   } else if (!focus.reference.empty()) {
     excerpt.marker = first_difference(path, focus.reference, wrong);

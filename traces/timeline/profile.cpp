@@ -16,7 +16,9 @@ using Lane = event::Span::Lane;
 constexpr std::size_t lines_printed = 6;
 constexpr auto lanes = static_cast<std::size_t>(Lane::count);
 
-double share(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+double share(event::Number part, event::Number whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
 
 }  // namespace
 
@@ -94,7 +96,7 @@ std::string Profile::text() const {
   std::string text;
   const auto say = std::back_inserter(text);
   for (const Kernel& kernel : kernels_) {
-    const auto time = static_cast<double>(kernel.time);
+    const Number time = kernel.time;
     fmt::format_to(say, "presil: profile of {}: {} in {}, on {} of {}\n", kernel.name,
                    duration_text(kernel.time), counted(kernel.launches, "launch"), kernel.cores,
                    counted(kernel.chip_cores, "core"));
@@ -132,7 +134,7 @@ std::string Profile::json() const {
                    text.ends_with('[') ? "" : ",", json_text(kernel.name), kernel.launches,
                    kernel.time / 1000, kernel.cores,
                    share(kernel.dram_bytes, kernel.dram_peak_bytes),
-                   share(kernel.vector_time, static_cast<double>(kernel.time) * kernel.chip_cores),
+                   share(kernel.vector_time, kernel.time * kernel.chip_cores),
                    share(kernel.barrier_time, kernel.task_time), kernel.barrier_time / 1000);
     for (const Line* line : kernel.costliest()) {
       fmt::format_to(say, R"({}{{"file":{},"line":{},"stream":"{}","name":{},"ns":{},"calls":{}}})",

@@ -1,6 +1,6 @@
 // 100 M lanes of each arithmetic operation of the vector unit, beside the model, in both
 // generations. Then the model's cycles against those of 1,000 streams that no test uses.
-//   check_vector_long [LANES]
+//   check_vector_long [LANES [mlu200|mlu300]]
 #include <fmt/core.h>
 
 #include <cmath>
@@ -71,5 +71,6 @@ bool cycles_agree() {
 int main(int argc, char** argv) {
   using namespace presil::rtl::test;
   const std::int64_t lanes = argc > 1 ? std::stoll(argv[1]) : 100'000'000;
+  if (argc > 2) return lanes_agree(argv[2], lanes) ? 0 : 1;
   return cycles_agree() && lanes_agree("mlu200", lanes) && lanes_agree("mlu300", lanes) ? 0 : 1;
 }

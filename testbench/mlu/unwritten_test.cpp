@@ -92,7 +92,9 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
   std::mt19937 random(5);
   std::map<Shape, std::array<int, 2>> totals;  // bytes that changed, and that were marked
   for (const mlu::Builtin& builtin : mlu::builtins()) {
-    if (builtin.shape >= Shape::copy || builtin.shape == Shape::fill || !builtin.has_dst) continue;
+    // The tensor builtins need WRAM, and have their own tests.
+    if (builtin.shape >= Shape::tensor || builtin.shape == Shape::fill || !builtin.has_dst)
+      continue;
     SCOPED_TRACE(builtin.name + "(" + builtin.family->signature + ")");
     const Word size = size_of(builtin.type);
     std::vector<std::uint8_t> input(3 * room);

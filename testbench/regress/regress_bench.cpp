@@ -84,8 +84,10 @@ void runner_overhead(const Folder& folder) {
       "\n### The runner's own time, on tests of one operation\n\n"
       "| Tests | ms a test | ms without the runner | ms added | Target |\n|---|---|---|---|---|\n");
   for (const int tests : {1000, 10'000}) {
-    folder.write_suite(fmt::format("boards = 'v2'\nrandom = 1\nseeds = '1..{}'", tests));
-    const double each = folder.seconds(regress) / tests * 1e3;
+    folder.scratch.write(
+        "s.toml",
+        fmt::format("[[test]]\nname = 't'\nboards = 'v2'\nrandom = 1\nseeds = '1..{}'", tests));
+    const double each = folder.seconds(regress + Words{"--update"}) / tests * 1e3;
     double alone = 0;
     constexpr int samples = 300;
     for (int seed = 1; seed <= samples; ++seed) {
@@ -95,6 +97,7 @@ void runner_overhead(const Folder& folder) {
     }
     fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | under 20{} |\n", tests, each, alone, each - alone,
                each - alone < 20 ? "" : " MISSED");
+    std::fflush(stdout);
   }
 }
 

@@ -42,8 +42,10 @@ void print_piece(std::FILE* out, const std::string& piece, const Conversion& con
     case Argument::long_real:
       return put(load<long double>(at));
     case Argument::pointer:
-    case Argument::string:
       return put(load<const char*>(at));
+    case Argument::string:
+      // With a precision of 0 it was not checked, and a sanitizer's printf would still read it.
+      return put(string_limit(conversion, stars.data()) == 0 ? "" : load<const char*>(at));
   }
 }
 

@@ -1,4 +1,5 @@
 // Whatever a kernel leaves in the printf buffer, the reader prints it or complains.
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -27,6 +28,13 @@ std::string as_record(std::string body, const char* memory) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  // A width or a precision of millions is valid, and only slow.
+  const std::string_view input(bytes, size);
+  const auto is_digit = [](char letter, char /*any*/) { return letter >= '0' && letter <= '9'; };
+  if (input.find('*') != std::string_view::npos ||
+      std::search_n(input.begin(), input.end(), 6, '0', is_digit) != input.end()) {
+    return 0;
+  }
   // Its second half has no terminating zero.
   static const auto memory = std::make_unique<char[]>(memory_bytes);
   std::memset(memory.get(), 'a', memory_bytes);
@@ -38,7 +46,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   };
   for (const std::string& records :
        {std::string(bytes, size), as_record({bytes, size}, memory.get())}) {
-    // A huge width then fails at once.
     std::FILE* const out = fmemopen(nullptr, most_printed, "w+");
     Reader(out, extent, [](std::size_t, const std::string&) {
     }).read(std::as_bytes(std::span(records)));

@@ -169,12 +169,7 @@ void pool(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   if (!has_work(core, builtin, call.channels, "the number of channels")) return;
   if (builtin.fields.back() == &Arguments::kw) call.stride_w = call.kw, call.stride_h = call.kh;
-  require(call.kh > 0 && call.kh <= call.height, builtin, "the window's height", call.kh,
-          "it must be from 1 to the input's height");
-  require(call.kw > 0 && call.kw <= call.width, builtin, "the window's width", call.kw,
-          "it must be from 1 to the input's width");
-  require(call.stride_w > 0, builtin, "the stride across", call.stride_w, "it must be positive");
-  require(call.stride_h > 0, builtin, "the stride down", call.stride_h, "it must be positive");
+  require_window(builtin, call);
   require(call.height * call.width <= INT32_MAX / call.channels, builtin, "the height", call.height,
           "with this width and these channels, no NRAM holds the input");
   const Word size = size_of(builtin.type);

@@ -42,6 +42,16 @@ inline void require(bool holds, const Builtin& builtin, const char* argument, Ar
     refuse(builtin, argument, value, rule);
 }
 
+// Of a pool or a convolution.
+inline void require_window(const Builtin& builtin, const auto& x) {
+  require(x.kh > 0 && x.kh <= x.height, builtin, "the window's height", x.kh,
+          "it must be from 1 to the input's height");
+  require(x.kw > 0 && x.kw <= x.width, builtin, "the window's width", x.kw,
+          "it must be from 1 to the input's width");
+  require(x.stride_w > 0, builtin, "the stride across", x.stride_w, "it must be positive");
+  require(x.stride_h > 0, builtin, "the stride down", x.stride_h, "it must be positive");
+}
+
 // False if there is nothing to do: the memory core has no vector unit.
 inline bool has_work(const Core& core, const Builtin& builtin, Arguments::Word n,
                      const char* argument = "the count") {

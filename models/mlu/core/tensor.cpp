@@ -36,12 +36,7 @@ bool has_work(const Core& core, const Builtin& builtin, const Convolution& x) {
       !has_work(core, builtin, x.height, "the height")) {
     return false;
   }
-  require(x.kh > 0 && x.kh <= x.height, builtin, "the window's height", x.kh,
-          "it must be from 1 to the input's height");
-  require(x.kw > 0 && x.kw <= x.width, builtin, "the window's width", x.kw,
-          "it must be from 1 to the input's width");
-  require(x.stride_w > 0, builtin, "the stride across", x.stride_w, "it must be positive");
-  require(x.stride_h > 0, builtin, "the stride down", x.stride_h, "it must be positive");
+  require_window(builtin, x);
   require_fit(builtin, {x.height, x.width, x.channels});
   require_fit(builtin, {x.outputs, x.depth()});
   require_fit(builtin, {x.outputs, x.pixels()});

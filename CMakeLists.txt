@@ -18,10 +18,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
-# The build folder is laid out like an installation: bin, lib, include and share/presil.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-
 # Results must not depend on whether the host has fused multiply-add.
 add_compile_options(-ffp-contract=off)
 add_link_options(-fuse-ld=lld -Wl,--as-needed)
@@ -29,7 +25,14 @@ add_link_options(-fuse-ld=lld -Wl,--as-needed)
 set(PRESIL_CONFORMANCE_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Folder with the reference/ and recordings/ of the conformance tests, which skip without it")
 
-enable_testing()
+option(BUILD_TESTING "Build the tests and benchmarks too" ON)
+
 include(cmake/Dependencies.cmake)
+include(cmake/Shipping.cmake)
 include(cmake/Rooms.cmake)
-presil_add_rooms(host models rtl traces sim testbench)
+presil_add_rooms(host models rtl traces sim)
+add_subdirectory(cmake/package)
+if(BUILD_TESTING)
+  enable_testing()
+  presil_add_rooms(testbench)
+endif()

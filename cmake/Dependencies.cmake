@@ -2,12 +2,14 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(GTest REQUIRED CONFIG)
 find_package(hwy REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(tomlplusplus REQUIRED)
-pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED CONFIG)
+  pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+endif()
 
 # Debian builds SystemC as C++17, and its headers refuse to link with any other setting.
 target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)

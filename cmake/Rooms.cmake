@@ -1,7 +1,7 @@
 # How the tree becomes targets. A room is a folder with a CMakeLists.txt.
 include(GoogleTest)
 
-add_custom_target(product)     # all that users run: ./dev build
+add_custom_target(product ALL) # all that users run: ./dev build
 add_custom_target(benchmarks)  # ./dev bench
 add_custom_target(lint-extra)  # lint steps beyond C++ and shell: ./dev lint
 
@@ -44,11 +44,12 @@ function(presil_library name)
   target_link_libraries(${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
   presil_own_code(${name})
   if(type MATCHES "SHARED|MODULE")
-    add_dependencies(product ${name})
+    presil_ship_target(${name} lib)
   endif()
 endfunction()
 
-# presil_program(NAME FOLDER SOURCES ... [USES ...]): a program in that folder of the build.
+# presil_program(NAME FOLDER SOURCES ... [USES ...]): a program in that folder of the build. Those
+# in bin, libexec and examples are part of the product.
 function(presil_program name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;USES")
   add_executable(${name} ${arg_SOURCES})
@@ -56,6 +57,9 @@ function(presil_program name folder)
   set_target_properties(${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
   presil_own_code(${name})
+  if(folder MATCHES "^(bin|libexec|examples)$")
+    presil_ship_target(${name} ${folder})
+  endif()
 endfunction()
 
 # presil_cli_part(NAME SOURCES ... [USES ...]): code linked whole into the presil program, so that

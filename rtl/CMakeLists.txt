@@ -1,12 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.sv *.f)
-set(installed "")
-foreach(name IN LISTS sources)
-  set(copy "${PROJECT_BINARY_DIR}/share/presil/rtl/${name}")
-  add_custom_command(OUTPUT "${copy}" DEPENDS "${name}" VERBATIM
-                     COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${name}" "${copy}")
-  list(APPEND installed "${copy}")
-endforeach()
-add_custom_target(rtl_sources DEPENDS ${installed})
+presil_ship_files(share/presil/rtl . *.sv *.f)
 
 set(PRESIL_VERILATOR verilator CACHE STRING "The Verilator that builds presil's own designs")
 
@@ -33,8 +25,9 @@ presil_design(rtl_fp16 lib/rtl-fp16.so --board v2 "${CMAKE_CURRENT_SOURCE_DIR}")
 presil_design(rtl_int8 lib/rtl-int8.so --board v2-int8 "${CMAKE_CURRENT_SOURCE_DIR}")
 presil_design(rtl_mlu200 lib/rtl-mlu200.so --board mlu270 "${CMAKE_CURRENT_SOURCE_DIR}")
 presil_design(rtl_mlu300 lib/rtl-mlu300.so --board mlu370 "${CMAKE_CURRENT_SOURCE_DIR}")
-add_custom_target(rtl_designs ALL)
-add_dependencies(rtl_designs rtl_fp16 rtl_int8 rtl_mlu200 rtl_mlu300 rtl_sources)
+presil_ship_made(lib/rtl-fp16.so lib/rtl-int8.so lib/rtl-mlu200.so lib/rtl-mlu300.so)
+add_custom_target(rtl_designs)
+add_dependencies(rtl_designs rtl_fp16 rtl_int8 rtl_mlu200 rtl_mlu300)
 add_dependencies(product rtl_designs)
 
 set(lint "${PRESIL_VERILATOR}" --lint-only -Wall --assert -F "${CMAKE_CURRENT_SOURCE_DIR}/fpga.f")

@@ -7,8 +7,15 @@ function(presil_fpga_runtime board)
   presil_library(${target} SOURCES src/half.cpp src/lod_tensor.cpp src/t_malloc.cpp ${arg_SOURCES})
   target_include_directories(${target} PUBLIC include)
   target_compile_definitions(${target} PUBLIC ${arg_DEFINES})
-  set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-  add_dependencies(product ${target})
+  presil_ship_target(${target} lib)
+  string(CONFIGURE [[
+add_library(presil::@target@ STATIC IMPORTED)
+set_target_properties(presil::@target@ PROPERTIES
+  IMPORTED_LOCATION "${presil_HOME}/lib/lib@target@.a" IMPORTED_LINK_INTERFACE_LANGUAGES CXX
+  INTERFACE_INCLUDE_DIRECTORIES "${presil_HOME}/include" INTERFACE_COMPILE_FEATURES cxx_std_11
+  INTERFACE_COMPILE_DEFINITIONS "@arg_DEFINES@")
+]] import @ONLY)
+  set(imports "${imports}${import}" PARENT_SCOPE)
 endfunction()
 
 set(driver add.cpp commands.cpp device.cpp elementwise_add_kernel.cpp
@@ -21,10 +28,12 @@ presil_fpga_runtime(v2-int8 SOURCES ${driver} registers.cpp
                     DEFINES PADDLE_MOBILE_FPGA PADDLE_MOBILE_FPGA_V2 PADDLE_MOBILE_FPGA_INT8)
 presil_fpga_runtime(kd SOURCES ${driver} ioctls.cpp DEFINES PADDLE_MOBILE_FPGA_KD)
 presil_fpga_runtime(cpu)
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/cmake/runtimes.cmake" CONTENT "${imports}")
+presil_ship_made(cmake/runtimes.cmake)
+presil_ship_files(include include *.h)
+presil_ship_files(examples examples *.c *.cpp *.h)
 
 presil_program(bare_bypass examples SOURCES examples/bare_bypass.c)
-add_dependencies(product bare_bypass)
 foreach(example residual_add missing_flush)
   presil_program(${example} examples SOURCES examples/${example}.cpp USES paddle_mobile_v1)
-  add_dependencies(product ${example})
 endforeach()

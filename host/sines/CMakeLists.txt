@@ -1,5 +1,5 @@
 foreach(board v1 v2 v2-int8 kd)
   presil_program(sines-${board} examples SOURCES sines.cpp USES paddle_mobile_${board})
   target_compile_options(sines-${board} PRIVATE -g)
-  add_dependencies(product sines-${board})
 endforeach()
+presil_ship_files(examples . sines.cpp)

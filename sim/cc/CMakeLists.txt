@@ -8,18 +8,15 @@ presil_cli_part(cc_command SOURCES command.cpp USES cc_driver)
 presil_program(cncc bin SOURCES cncc.cpp USES cc_driver)
 presil_program(describe_builtins tools SOURCES describe_builtins.cpp USES mlu_isa os)
 
-# build/neuware is what NEUWARE_HOME names.
+# The home's neuware folder is what NEUWARE_HOME names.
 set(neuware "${PROJECT_BINARY_DIR}/neuware")
-file(MAKE_DIRECTORY "${neuware}/bin" "${neuware}/lib64" "${neuware}/include")
-file(CREATE_LINK ../../bin/cncc "${neuware}/bin/cncc" SYMBOLIC)
-file(CREATE_LINK ../../lib/libcnrt.so "${neuware}/lib64/libcnrt.so" SYMBOLIC)
-file(CREATE_LINK ../../lib/libcnrt.so "${neuware}/lib64/libcndrv.so" SYMBOLIC)
-configure_file("${PROJECT_SOURCE_DIR}/host/mlu/cmake/FindBANG.cmake"
-               "${neuware}/cmake/modules/FindBANG.cmake" COPYONLY)
-file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/host/mlu/include/*.h"
-                                    "${PROJECT_SOURCE_DIR}/host/printf/include/*.h")
-file(COPY ${headers} DESTINATION "${neuware}/include")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+presil_ship_link(neuware/bin/cncc bin/cncc)
+presil_ship_link(neuware/lib64/libcnrt.so lib/libcnrt.so)
+presil_ship_link(neuware/lib64/libcndrv.so lib/libcnrt.so)
+presil_ship_files(neuware/cmake/modules "${PROJECT_SOURCE_DIR}/host/mlu/cmake" *.cmake)
+presil_ship_files(neuware/include "${PROJECT_SOURCE_DIR}/host/mlu/include" *.h)
+presil_ship_files(neuware/include "${PROJECT_SOURCE_DIR}/host/printf/include" *.h)
+presil_ship_made(neuware/include/bang_builtins.h)
 add_custom_command(OUTPUT "${neuware}/include/bang_builtins.h"
                    COMMAND describe_builtins header "${neuware}/include/bang_builtins.h"
                    DEPENDS describe_builtins VERBATIM)

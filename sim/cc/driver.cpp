@@ -9,6 +9,7 @@
 #include "sim/cc/options.h"
 #include "sim/os/error.h"
 #include "sim/os/files.h"
+#include "sim/os/terminal.h"
 
 namespace presil::cc {
 namespace {
@@ -122,7 +123,7 @@ class Driver {
                   "-D__PRESIL_CC__",
                   "-Xclang",
                   "-fnative-half-arguments-and-returns"};
-    if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fcolor-diagnostics");
+    command.emplace_back(takes_colour(STDERR_FILENO) ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
     return command + defaults + options_.flags + Words{"-isystem", root_ / "neuware/include"};
   }
 

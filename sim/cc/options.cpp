@@ -24,7 +24,7 @@ Compiles BANG C (.mlu), C++ and C, and links with the simulated cnrt.
   -O0 ... -O3           device code is built with -O2 unless you say otherwise
   -v                    print each command
 
-Other flags (-I, -D, -g, -std=, -W, -MD, -l, ...) go to clang 19. docs/bang-c.md has more.
+Other flags (-I, -D, -g, -std=, -W, -MD, -l, ...) go to clang 19. The manual's bang-c.md has more.
 
 Example: presil cc kernel.mlu main.cpp --bang-mlu-arch=mtp_372 -o app && ./app
 )";

@@ -71,7 +71,7 @@ Launch::Launch(const std::vector<std::string>& argv, const std::string& session_
 
   std::string preload = install_root() / "lib/libpresil_preload.so";
   preload_ = Descriptor(open(preload.c_str(), O_RDONLY | O_CLOEXEC));
-  if (preload_.get() < 0) throw Error("{} is missing; run ./dev build", preload);
+  if (preload_.get() < 0) throw Error("{} is missing; build or install presil again", preload);
   // LD_PRELOAD has no way to quote its separators.
   if (preload.find_first_of(" :$") != std::string::npos) {
     preload = fmt::format("/proc/{}/fd/{}", getpid(), preload_.get());

@@ -5,7 +5,9 @@
 #include <cstdio>
 
 #include "sim/cli/command.h"
+#include "sim/cli/completion.h"
 #include "sim/os/error.h"
+#include "sim/os/files.h"
 #include "sim/os/spelling.h"
 
 namespace presil::cli {
@@ -19,12 +21,34 @@ void print_usage(std::FILE* stream) {
     fmt::print(stream, "  {:<10} {}\n", command.name, command.summary);
   }
   fmt::print(stream,
-             "\nExample: presil run --board v2 -- ./app\n"
-             "`presil COMMAND --help` describes a command.\n");
+             "\nOptions:\n"
+             "  --help     Print this; `presil COMMAND --help` describes a command\n"
+             "  --home     Print the folder with presil's examples, headers and libraries\n"
+             "  --version  Print the version\n"
+             "\nThe manual starts at {}\n"
+             "\nExample: presil run --board v2 -- ./app\n",
+             (install_root() / "share/presil/manual/README.md").string());
 }
 
-int dispatch(const std::vector<std::string>& arguments) {
+std::vector<std::string> command_names() {
+  std::vector<std::string> names;
+  for (const Subcommand& command : registry<Subcommand>()) names.push_back(command.name);
+  return names;
+}
+
+int dispatch(std::vector<std::string> arguments) {
   std::ranges::sort(registry<Subcommand>(), {}, &Subcommand::name);
+  if (arguments.size() == 2 && arguments[0] == complete_flag) {
+    offer(arguments[1].starts_with('-') ? std::vector<std::string>{"--help", "--home", "--version"}
+                                        : command_names(),
+          arguments[1]);
+    return 0;
+  }
+  if (arguments.size() > 2 && arguments[0] == complete_flag) std::swap(arguments[0], arguments[1]);
+  if (arguments.size() > 1 && arguments[0] == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   if (arguments.empty()) {
     print_usage(stderr);
     return exit_own_failure;
@@ -38,12 +62,14 @@ int dispatch(const std::vector<std::string>& arguments) {
     fmt::print("presil {}\n", PRESIL_VERSION);
     return 0;
   }
-  std::vector<std::string> names;
+  if (name == "--home") {
+    fmt::print("{}\n", install_root().string());
+    return 0;
+  }
   for (const Subcommand& command : registry<Subcommand>()) {
     if (command.name == name) return command.run({arguments.begin() + 1, arguments.end()});
-    names.push_back(command.name);
   }
-  throw Error("there is no command '{}'; {}", name, suggest(name, names));
+  throw Error("there is no command '{}'; {}", name, suggest(name, command_names()));
 }
 
 }  // namespace

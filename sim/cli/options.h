@@ -12,15 +12,8 @@
 
 namespace presil::cli {
 
-// Returns the status to exit with after --help or a usage error, both already printed.
-inline std::optional<int> parse(CLI::App& app, const std::vector<std::string>& arguments) {
-  try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : exit_own_failure;
-  }
-  return std::nullopt;
-}
+// Returns the status to exit with after --help, a completion or a usage error, already printed.
+std::optional<int> parse(CLI::App& app, const std::vector<std::string>& arguments);
 
 // The options of `presil run` that choose and set up the engine. They land in settings.options.
 void add_engine_options(CLI::App& app, Settings& settings);

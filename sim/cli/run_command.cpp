@@ -88,7 +88,7 @@ int replay(const Arguments& arguments) {
 int random(const Arguments& arguments) {
   CLI::App app("Runs constrained-random operations on an FPGA board, with no program.",
                "presil random");
-  app.footer("Example: presil random --board v2 --rtl mine.so --stalls 30 --seed 7 --count 500");
+  app.footer("Example: presil random --board v2 --rtl my.so --stalls 30 --seed 7 --count 500");
   Session session(app, Session::Runs::player);
   app.get_option("--engine")->default_val("lockstep");
   std::int64_t count = 100;

@@ -47,7 +47,7 @@ int diff(const std::vector<std::string>& arguments) {
   CLI::App app("Compares two recordings, or two waveforms: VCD or FST in any mix.", "presil diff");
   app.footer(
       "The exit status is 0 if they are equal, 1 if they differ, and 2 after an error.\n"
-      "Example: presil diff good.fst bad.vcd --only 'top.m_axi_*'");
+      "Example: presil diff good.fst bad.vcd --only 'm_axi_*'");
   app.add_option("A", request.files[0], "The first file")->required();
   app.add_option("B", request.files[1], "The second file")->required();
   const auto add_patterns = [&](const char* name, auto& patterns, const char* help) {

@@ -8,6 +8,7 @@
 #include <chrono>
 
 #include "sim/os/files.h"
+#include "sim/os/terminal.h"
 #include "sim/regress/result.h"
 
 namespace presil::regress {
@@ -41,7 +42,7 @@ class Progress {
   }
 
   std::size_t done_, total_, failed_ = 0;
-  bool on_terminal_ = isatty(STDOUT_FILENO) != 0;
+  bool on_terminal_ = takes_escapes(STDOUT_FILENO);
   Clock::time_point shown_ = Clock::now();
 };
 

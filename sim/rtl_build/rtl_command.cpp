@@ -36,13 +36,15 @@ int rtl_command(const std::vector<std::string>& arguments) {
   CLI::App app("Builds Verilog or SystemVerilog into a design that `presil run` loads.",
                "presil rtl");
   app.require_subcommand(1);
+  app.footer("Example: presil rtl copy my-rtl && presil rtl build my-rtl --quick -o my.so");
   rtl::BuildRequest request;
   std::string board = "v2";
   std::vector<std::string> defines;
   CLI::App& build = *app.add_subcommand("build", "Verilate and compile a design");
   build.footer(
       "Arguments after -- go to Verilator.\n"
-      "Example: presil rtl build my-rtl -o my.so\n"
+      "Example: presil rtl copy my-rtl\n"
+      "         presil rtl build my-rtl -o my.so\n"
       "         presil run --board v2 --engine lockstep --rtl my.so -- ./app");
   build.add_option("sources", request.sources, "Files, folders, or Verilator .f lists")->required();
   build.add_option("-o,--output", request.output, "The library to write")->required();
@@ -60,6 +62,7 @@ int rtl_command(const std::vector<std::string>& arguments) {
   build.add_option("--verilator", request.verilator, "The Verilator to use")->capture_default_str();
   std::string folder;
   CLI::App& copy = *app.add_subcommand("copy", "Copy presil's own RTL, to change it");
+  copy.footer("Example: presil rtl copy my-rtl");
   copy.add_option("folder", folder, "A new folder")->required();
 
   const auto dashes = std::ranges::find(arguments, "--");

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <boost/json.hpp>
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 
 #include "sim/os/error.h"
 #include "sim/os/json_text.h"
+#include "sim/os/terminal.h"
 #include "sim/session/finding_text.h"
 #include "sim/session/wire.h"
 
@@ -167,8 +167,7 @@ void Collector::handle_finding(Record& record) {
   }
   Folded& folded = findings_[entry->second];
   if ((added || options_.show_repeats) && !folded.suppressed) {
-    const bool colour = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-    write_all(STDERR_FILENO, text_of(finding, colour));
+    write_all(STDERR_FILENO, text_of(finding, takes_colour(STDERR_FILENO)));
   }
   folded.records.push_back(&record);
   record.suppressed = folded.suppressed;

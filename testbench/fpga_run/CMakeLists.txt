@@ -23,6 +23,6 @@ add_custom_command(OUTPUT "${gcc_asan}"
 add_custom_target(driver_cases_gcc DEPENDS "${gcc_asan}")
 
 presil_test(fpga_run_test
-  SOURCES checks_test.cpp command_line_test.cpp manual_test.cpp programs_test.cpp tools_test.cpp
+  SOURCES checks_test.cpp command_line_test.cpp programs_test.cpp tools_test.cpp
   NEEDS product driver_cases driver_cases_asan driver_cases_gcc driver_cases_static
         driver_own_systemc driver_stepped)

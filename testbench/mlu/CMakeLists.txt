@@ -27,7 +27,7 @@ presil_test(mlu_builtins_test
   SOURCES arrange_test.cpp elementwise_test.cpp oracle.cpp rig.cpp structured_test.cpp
   USES mlu_chips mlu_core hwy::hwy PkgConfig::MPFR)
 presil_test(mlu_test
-  SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp manual_test.cpp
+  SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp
           printf_test.cpp timing_test.cpp
   USES cc_driver cnrt device_printf
   NEEDS mlu_programs presil describe_builtins)

@@ -249,15 +249,6 @@ TEST(MluLaunchSyntax, LeavesLookalikesAlone) {
   }
 }
 
-TEST_F(MluCompiler, TheManualsFirstKernelPrintsWhatItShows) {
-  const std::string page = read_file(source("docs/bang-c.md"));
-  const std::size_t begin = page.find("#include <bang.h>");
-  scratch.write("scale.mlu", page.substr(begin, page.find("```", begin) - begin));
-  succeeds(cc({"scale.mlu", "--bang-mlu-arch=mtp_372", "-o", "app"}));
-  const Output output = in_scratch({scratch.path("app")});
-  EXPECT_THAT(page, HasSubstr("./app\n" + output.out + output.err + "```"));
-}
-
 TEST_F(MluCompiler, TheExampleIsRightAndGainsFromItsPipeline) {
   succeeds(cc({source("host/mlu/examples/vector_add.mlu"), source("host/mlu/examples/main.cpp")}));
   const auto result = run({}, {scratch.path("a.out")});

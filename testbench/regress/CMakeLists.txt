@@ -11,7 +11,7 @@ presil_test(traces_test
   SOURCES digests_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
   USES Boost::json trace_digests trace_recording waves
   NEEDS product driver_cases mlu_programs rtl_faulty)
-presil_test(regress_test SOURCES failures_test.cpp manual_test.cpp suite_test.cpp
+presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
             NEEDS product driver_cases mlu_programs rtl_faulty)
 
 # presil's own suites. ./dev build update-goldens stores their digests anew.

@@ -15,6 +15,8 @@ if [[ ${2:-} != inside ]]; then
 fi
 
 build=$1
+# shellcheck source=testbench/support/commands_of.sh
+. "$(dirname "$0")/../support/commands_of.sh"
 top=$(mktemp -d)
 trap 'status=$?; ((status == 0)) || tail -n 20 "$top"/*.log; rm -rf "$top"' EXIT
 ip link set lo up
@@ -58,7 +60,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=3 State=UNKNOWN
-PartitionName=all Nodes=localhost Default=YES State=UP
+PartitionName=sim Nodes=localhost Default=YES State=UP
 EOF
   chmod 755 "$top"
   mungekey --create --keyfile="$top/munge.key"
@@ -138,6 +140,12 @@ for signal in TERM KILL; do
   "${on_slurm[@]}" | grep "6 passed, 0 failed"
   await queue_is_empty
 done
+
+echo "== The manual's command"
+cp s.toml nightly.toml
+cp s.golden.toml nightly.golden.toml
+command=$(commands_of docs/regress.md)
+PATH=$build/bin:$PATH bash -ec "$command" | grep "6 passed, 0 failed"
 
 echo "== sbatch's refusal is shown"
 ! "${on_slurm[@]}" --sbatch=--partition=none 2>refused.txt || fail "a refused job passed"

@@ -23,59 +23,24 @@ macro(bang_include_directories)
   endforeach()
 endmacro()
 
-# Sets RESULT to the arguments, with each .mlu file replaced by the object that is made from it.
-function(_bang_compile result target)
+include("${CMAKE_CURRENT_LIST_DIR}/BangTargets.cmake")
+
+function(_bang_add_with_settings kind target)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
   set(flags)
   foreach(words IN LISTS BANG_CNCC_FLAGS BANG_CNCC_FLAGS_${config})
     separate_arguments(words UNIX_COMMAND "${words}")
     list(APPEND flags ${words})
   endforeach()
-  set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
-  set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
-
-  set(inputs)
-  foreach(input IN LISTS ARGN)
-    if(input MATCHES "\\.(mlu|hip)$")
-      get_filename_component(source "${input}" ABSOLUTE)
-      get_filename_component(name "${source}" NAME)
-      string(MD5 place "${source}")
-      string(SUBSTRING "${place}" 0 8 place)
-      set(input "${CMAKE_CURRENT_BINARY_DIR}/${target}.${place}.${name}.o")
-      add_custom_command(
-        OUTPUT "${input}"
-        COMMAND "${BANG_CNCC_EXECUTABLE}" -fPIC ${flags} ${BANG_CNCC_INCLUDE_ARGS}
-                "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
-                "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>"
-                -MD -MF "${input}.d" -c "${source}" -o "${input}"
-        DEPENDS "${source}" "${BANG_CNCC_EXECUTABLE}" ${BANG_CNCC_DEPENDS}
-        DEPFILE "${input}.d"
-        COMMENT "Building BANG C object ${name}.o"
-        COMMAND_EXPAND_LISTS VERBATIM)
-    endif()
-    list(APPEND inputs "${input}")
-  endforeach()
-  set(${result} "${inputs}" PARENT_SCOPE)
-endfunction()
-
-# By property, so that the caller may use either signature of target_link_libraries.
-function(_bang_link target)
-  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
-  foreach(prefix "" INTERFACE_)
-    set_property(TARGET ${target} APPEND PROPERTY ${prefix}LINK_LIBRARIES "${BANG_CNRT_LIBRARY}")
-    set_property(TARGET ${target} APPEND PROPERTY ${prefix}INCLUDE_DIRECTORIES
-                 "${BANG_INCLUDE_DIRS}")
-  endforeach()
+  _bang_add(${kind} ${target} "${BANG_CNCC_EXECUTABLE}" "${BANG_INCLUDE_DIRS}"
+            "${BANG_CNRT_LIBRARY}" SOURCES ${ARGN} FLAGS ${flags} ${BANG_CNCC_INCLUDE_ARGS}
+            DEPENDS ${BANG_CNCC_DEPENDS})
 endfunction()
 
 function(bang_add_executable target)
-  _bang_compile(inputs ${target} ${ARGN})
-  add_executable(${target} ${inputs})
-  _bang_link(${target})
+  _bang_add_with_settings(executable ${target} ${ARGN})
 endfunction()
 
 function(bang_add_library target)
-  _bang_compile(inputs ${target} ${ARGN})
-  add_library(${target} ${inputs})
-  _bang_link(${target})
+  _bang_add_with_settings(library ${target} ${ARGN})
 endfunction()

@@ -1,4 +1,4 @@
-// The host side of the small kernels in docs/kernel-findings.md.
+// The host side of the small kernels in the manual's kernel-findings.md.
 #pragma once
 
 #include <bang.h>

@@ -1,0 +1,58 @@
+#include "sim/cli/completion.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "sim/boards/catalog.h"
+
+namespace presil::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// CLI11 shows the members of a set as "TEXT:{on,off}".
+Words values_of(const CLI::Option& option) {
+  if (option.check_name("--board") || option.check_name("board")) return builtin_boards();
+  const std::string type = option.get_type_name();
+  const std::size_t first = type.find('{');
+  if (first == std::string::npos) return {};
+  return CLI::detail::split(type.substr(first + 1, type.find('}') - first - 1), ',');
+}
+
+}  // namespace
+
+void offer(const Words& candidates, const std::string& typed) {
+  for (const std::string& candidate : candidates) {
+    if (candidate.starts_with(typed)) fmt::print("{}\n", candidate);
+  }
+}
+
+void complete(const CLI::App& app, Words words) {
+  if (words.empty() || words.back() == "=") words.emplace_back();
+  std::erase(words, "=");
+  const std::string typed = words.back();
+  words.pop_back();
+  if (std::ranges::count(words, "--") != 0) return;
+  Words candidates;
+  for (const CLI::App* part : app.get_subcommands({})) {
+    if (!words.empty() && part->check_name(words[0])) {
+      words.push_back(typed);
+      return complete(*part, {words.begin() + 1, words.end()});
+    }
+    candidates.push_back(part->get_name());
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    const bool follows = !words.empty() && words.back().starts_with('-') &&
+                         option->check_name(words.back()) && option->get_items_expected_max() > 0;
+    if (follows) return offer(values_of(*option), typed);
+    if (option->get_positional()) {
+      std::ranges::copy(values_of(*option), std::back_inserter(candidates));
+    } else if (typed.starts_with('-') && !option->get_group().empty()) {
+      for (const std::string& name : option->get_lnames()) candidates.push_back("--" + name);
+    }
+  }
+  offer(candidates, typed);
+}
+
+}  // namespace presil::cli

@@ -1,0 +1,23 @@
+// What the shells' scripts offer for a half-typed command.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace presil::cli {
+
+// As a subcommand's first argument, this asks it to complete the last of the others.
+inline constexpr const char* complete_flag = "--complete";
+
+// Prints those that start with `typed`, one a line.
+void offer(const std::vector<std::string>& candidates, const std::string& typed);
+
+// Offers the options, subcommands or values that can be the last of `words`. Bash makes three words
+// of "--board=v".
+void complete(const CLI::App& app, std::vector<std::string> words);
+
+}  // namespace presil::cli

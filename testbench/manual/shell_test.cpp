@@ -1,0 +1,82 @@
+// presil at a prompt: help, completion and colour.
+#include "testbench/manual/installation.h"
+
+namespace presil::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using Shell = Installation;
+
+TEST_F(Shell, EachHelpHasAnExampleThatRuns) {
+  must(
+      "cp sines-v2 app && cp vector_add.mlu kernel.mlu && touch input.bin && "
+      "printf '[[test]]\\nname = \"a\"\\nrandom = 3\\nboards = \"v2\"' > nightly.toml && "
+      "presil regress nightly.toml --update && "
+      "presil random --board v2 --count 20 --record run.rec --waves good.fst && "
+      "presil random --board v2 --count 20 --waves bad.vcd && "
+      "cp \"$(presil --home)/lib/rtl-fp16.so\" my.so");
+  std::istringstream commands("\n" + must("presil --complete ''") + "rtl build\nrtl copy\n");
+  int count = 0;
+  for (std::string command; std::getline(commands, command); ++count) {
+    const std::string help = must("presil " + command + " --help");
+    EXPECT_EQ(must("presil help " + command), help);
+    const std::size_t example = help.find("Example: ");
+    ASSERT_NE(help.find("presil " + command, example), std::string::npos) << help;
+    must("rm -rf my-rtl; cp sines-v2 app; (set -e\n" + help.substr(example + 9) + ")");
+  }
+  EXPECT_GE(count, 12);
+  EXPECT_EQ(must("presil --version"), "presil " PRESIL_VERSION "\n");
+}
+
+// What the line is after Tab, in an interactive shell.
+const std::vector<std::pair<std::string, std::string>> completions{
+    {"presil reg", "presil regress"},
+    {"presil --ho", "presil --home"},
+    {"presil run --eng", "presil run --engine"},
+    {"presil run --engine lo", "presil run --engine lockstep"},
+    {"presil run --board=v2-", "presil run --board=v2-int8"},
+    {"presil run --gdb --board k", "presil run --gdb --board kd"},
+    {"presil run --board v1 -- ./missing_flush.", "presil run --board v1 -- ./missing_flush.cpp"},
+    {"presil rtl co", "presil rtl copy"},
+    {"presil rtl build --qu", "presil rtl build --quick"},
+    {"presil boards mlu3", "presil boards mlu370"},
+    {"presil cc --bang-mlu-arch=mtp_5", "presil cc --bang-mlu-arch=mtp_592"},
+    {"presil cc scale.", "presil cc scale.mlu"}};
+
+TEST_F(Shell, BashAndZshComplete) {
+  save("bashrc", ". \"$PREFIX/share/bash-completion/completions/presil\"; echo READY\n");
+  save(".zshrc",
+       "fpath+=$PREFIX/share/zsh/vendor-completions; autoload compinit; compinit -u -D\n"
+       "bindkey -e; echo READY\n");
+  std::string keys, expected;
+  for (const auto& [typed, line] : completions) {
+    keys += typed + "\t\x01" "echo >> lines \n";
+    expected += line + "\n";
+  }
+  save("keys", keys + "exit\n");
+  for (const std::string shell : {"bash --rcfile bashrc", "zsh -d"}) {
+    must("rm -f lines typed; { until grep -qs READY typed; do sleep 0.05; done; cat keys; } | "
+         "HISTFILE= PREFIX=$0 ZDOTDIR=. TERM=xterm script -qfc '" + shell + "' typed");
+    EXPECT_EQ(must("cat lines"), expected) << shell;
+  }
+}
+
+TEST_F(Shell, ColourIsOnlyForATerminalThatWantsIt) {
+  save("bad.mlu", "int main() { return x; }");
+  for (const std::string command : {"presil run --board v1 -- ./missing_flush", "presil cc bad.mlu"}) {
+    const auto on_terminal = [&](const std::string& settings) {
+      return sh("env -u NO_COLOR " + settings + " script -qc '" + command + "' /dev/null").out;
+    };
+    const auto plain = AllOf(HasSubstr("error"), Not(HasSubstr("\x1b")));
+    EXPECT_THAT(on_terminal("TERM=xterm"), HasSubstr("\x1b[0m"));
+    EXPECT_THAT(on_terminal("TERM=xterm NO_COLOR="), HasSubstr("\x1b[0m"));
+    EXPECT_THAT(on_terminal("TERM=xterm NO_COLOR=1"), plain);
+    EXPECT_THAT(on_terminal("TERM=dumb"), plain);
+    EXPECT_THAT(sh("TERM=xterm " + command).out, plain);
+  }
+}
+
+}  // namespace
+}  // namespace presil::test

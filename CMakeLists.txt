@@ -26,6 +26,10 @@ set(PRESIL_CONFORMANCE_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Folder with the reference/ and recordings/ of the conformance tests, which skip without it")
 
 option(BUILD_TESTING "Build the tests and benchmarks too" ON)
+option(PRESIL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(PRESIL_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Shipping.cmake)

@@ -80,6 +80,10 @@ Launch::Launch(const std::vector<std::string>& argv, const std::string& session_
     const std::string old = variable(name);
     command_.environment[name] = old.empty() ? value : value + ":" + old;
   };
+#ifdef PRESIL_SANITIZER_RUNTIME
+  prepend(bridge::preload_variable, PRESIL_SANITIZER_RUNTIME);
+  prepend(bridge::asan_variable, "detect_leaks=0");  // the program may be anyone's
+#endif
   prepend(bridge::preload_variable, preload);
   prepend(bridge::asan_variable, bridge::asan_setting);
   command_.environment[bridge::session_variable] = session_path;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "sim/cli/command.h"
@@ -76,9 +77,11 @@ int dispatch(std::vector<std::string> arguments) {
 }  // namespace presil::cli
 
 int main(int argc, char** argv) {
+  // So that the write fails, and is named. Unlike SIG_IGN, a handler does not pass to the program.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = presil::cli::dispatch({argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0) throw presil::Error("cannot write to standard output");
+    presil::flush_standard_output();
     return status;
   } catch (const std::exception& error) {
     fmt::print(stderr, "presil: {}\n", error.what());

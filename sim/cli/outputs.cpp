@@ -6,7 +6,6 @@
 
 #include "sim/cli/options.h"
 #include "traces/digests/digests_json.h"
-#include "traces/recording/writer.h"
 
 namespace presil::cli {
 
@@ -31,7 +30,7 @@ T* Outputs::open(Arguments&&... arguments) {
 
 event::Sink* Outputs::prepare(Settings& settings) {
   if (record_path_) {
-    open<recording::Writer>(*record_path_);
+    recorder_ = open<recording::Writer>(*record_path_);
     settings.options["record"] = "on";
   }
   if (timeline_path_) timeline_ = open<Timeline>(*timeline_path_);
@@ -72,6 +71,10 @@ void Outputs::finish(int status) {
   take(event::End{std::uint64_t(status)});
   std::string text = profile_ != nullptr ? profile_->text() : "";
   if (wants_profile_ && text.empty()) text = "presil: no profile: no BANG C kernel ran\n";
+  if (recorder_ != nullptr && !recorder_->other_name().empty()) {
+    text += fmt::format("presil: the earlier recording stays, and that of this interrupted run is {}\n",
+                        recorder_->other_name().string());
+  }
   if (timeline_ != nullptr && timeline_->details_left_out() != 0) {
     text += fmt::format(
         "presil: the timeline has every operation, but only the first {} of {} details\n",

@@ -9,6 +9,7 @@
 
 #include "sim/session/settings.h"
 #include "traces/digests/digests.h"
+#include "traces/recording/writer.h"
 #include "traces/timeline/profile.h"
 #include "traces/timeline/timeline.h"
 #include "traces/transactions/board_signals.h"
@@ -50,6 +51,7 @@ class Outputs final : public event::Sink {
   bool wants_profile_ = false;
   bool wants_digests_ = false;
   std::vector<std::unique_ptr<event::Sink>> sinks_;
+  recording::Writer* recorder_ = nullptr;
   Timeline* timeline_ = nullptr;
   BoardSignals* signals_ = nullptr;
   Profile* profile_ = nullptr;

@@ -2,6 +2,7 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/diff/wave_report.h"
+#include "sim/os/files.h"
 #include "sim/recordings/compare.h"
 #include "traces/recording/reader.h"
 
@@ -67,9 +68,12 @@ int diff(const std::vector<std::string>& arguments) {
   app.add_flag("--ignore-time", request.ignore_time, "Of recordings: time and cycles may differ");
   if (const auto status = parse(app, arguments)) return *status == 0 ? 0 : exit_trouble;
   try {
-    return diff_files(request, app);
+    const int status = diff_files(request, app);
+    flush_standard_output();
+    return status;
   } catch (const std::exception& error) {
     fmt::print(stderr, "presil: {}\n", error.what());
+    std::clearerr(stdout);
     return exit_trouble;
   }
 }

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/single_threaded.h>
@@ -110,8 +111,13 @@ void load_once() {
   if (realpath(own_name(), path.data()) == nullptr) give_up(own_name(), std::strerror(errno));
   std::snprintf(std::strrchr(path.data(), '/'), 32, "/%s", bridge::simulator_library);
 
+#ifdef PRESIL_SANITIZER_RUNTIME
+  // A process can have only one such runtime. Deep binding keeps the simulator from the hooks.
+  void* library = dlmopen(LM_ID_BASE, path.data(), RTLD_LAZY | RTLD_DEEPBIND);
+#else
   // Its own namespace keeps the simulator apart from sanitizers and the program's own SystemC.
   void* library = dlmopen(LM_ID_NEWLM, path.data(), RTLD_LAZY);
+#endif
   void* entry = library != nullptr ? dlsym(library, bridge::entry_name) : nullptr;
   if (entry == nullptr) give_up("cannot load the simulator", dlerror());
 
@@ -130,6 +136,24 @@ void load_once() {
       entry);
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
   install_trap_handler();
+}
+
+void call_on_own_stack(void (*function)(void*), void* argument) {
+#ifdef PRESIL_SANITIZER_RUNTIME
+  auto call = [=] {
+    const void* outer = nullptr;
+    std::size_t outer_bytes = 0;
+    __sanitizer_finish_switch_fiber(nullptr, &outer, &outer_bytes);
+    function(argument);
+    __sanitizer_start_switch_fiber(nullptr, outer, outer_bytes);
+  };
+  void* frames = nullptr;
+  __sanitizer_start_switch_fiber(&frames, stack_top - stack_bytes, stack_bytes);
+  presil_call_on_stack([](void* it) { (*static_cast<decltype(call)*>(it))(); }, &call, stack_top);
+  __sanitizer_finish_switch_fiber(frames, nullptr, nullptr);
+#else
+  presil_call_on_stack(function, argument, stack_top);
+#endif
 }
 
 [[gnu::constructor]] void start() {
@@ -187,7 +211,7 @@ bool enter(From from, void (*function)(void*), void* argument) {
   if (thread_id == 0) thread_id = static_cast<pid_t>(kernel(SYS_gettid));
   board_lock.lock();
   host.thread = thread_id;
-  presil_call_on_stack(function, argument, stack_top);
+  call_on_own_stack(function, argument);
   const bool stop = std::exchange(host.stop_debugger, false);
   board_lock.unlock();
   if (from == From::call) {

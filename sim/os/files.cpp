@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 
 #include "sim/os/error.h"
@@ -74,6 +75,10 @@ void require_writable(const fs::path& path) {
   if (access((fs::absolute(path).parent_path() / ".").c_str(), W_OK) != 0) {
     throw failure("write", path);
   }
+}
+
+void flush_standard_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw failure("write to", "standard output");
 }
 
 fs::path install_root() {

@@ -40,6 +40,9 @@ void require_writable(const std::filesystem::path& path);
 // False, with errno set, if not all was written.
 bool write_all(int fd, std::string_view text);
 
+// Throws if anything that was printed has been lost.
+void flush_standard_output();
+
 // The folder that holds presil's bin, lib and share: the one above the calling binary's own.
 std::filesystem::path install_root();
 

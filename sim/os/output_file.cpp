@@ -63,8 +63,17 @@ void OutputFile::flush() {
 
 void OutputFile::commit() {
   flush();
+  // A network file system may report a full disk only when a descriptor is closed.
+  if (close(dup(file_.get())) != 0) fail();
   if (!draft_.empty() && rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();
+}
+
+fs::path OutputFile::commit_beside() {
+  std::error_code ignored;
+  fs::path kept = fs::exists(target_, ignored) ? std::exchange(draft_, {}) : fs::path();
+  commit();
+  return kept;
 }
 
 }  // namespace presil

@@ -22,6 +22,13 @@ class OutputFile {
   void flush();
   void commit();
 
+  // Where the bytes go until then, for a library that writes by name. Empty for a pipe or a device.
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
+  // Like commit(), but if there is an earlier file, it stays, and the draft keeps its own name.
+  // Returns that name, or nothing.
+  std::filesystem::path commit_beside();
+
  private:
   void put(std::string_view text);
   [[noreturn]] void fail() const;

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <cerrno>
+#include <cstring>
 #include <mutex>
 #include <set>
 
@@ -17,7 +19,11 @@
 namespace presil::regress {
 namespace {
 
-void say(const std::string& text) { write_all(STDOUT_FILENO, text); }
+// If it is lost, the run goes on, and the cause is named at its end.
+int lost_output = 0;
+void say(const std::string& text) {
+  if (!write_all(STDOUT_FILENO, text)) lost_output = errno;
+}
 
 unsigned usable_cores() {
   cpu_set_t cores;
@@ -164,10 +170,16 @@ class Run {
 
 }  // namespace
 
-// An earlier run's reports must not pass for this one's.
-int run_suite(const Request& request) try { return Run(request).all(); } catch (const Error&) {
-  Folder(request.out).discard_reports();
-  throw;
+int run_suite(const Request& request) {
+  int status = 0;
+  try {
+    status = Run(request).all();
+  } catch (const Error&) {
+    Folder(request.out).discard_reports();  // an earlier run's must not pass for this one's
+    throw;
+  }
+  if (lost_output != 0) throw Error("cannot write to standard output: {}", std::strerror(lost_output));
+  return status;
 }
 
 int run_share(const Request& request, unsigned task) { return Run(request).share(task); }

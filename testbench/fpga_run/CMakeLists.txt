@@ -10,7 +10,8 @@ presil_program(driver_own_systemc tests SOURCES programs/own_systemc.cpp USES Pk
 target_compile_options(driver_cases PRIVATE -g -D_FORTIFY_SOURCE=2)
 target_compile_options(driver_cases_asan PRIVATE -O0 -fsanitize=address)
 target_link_options(driver_cases_asan PRIVATE -fsanitize=address)
-target_link_options(driver_cases_static PRIVATE -static)
+target_compile_options(driver_cases_static PRIVATE -fno-sanitize=all)
+target_link_options(driver_cases_static PRIVATE -static -fno-sanitize=all -Qunused-arguments)
 target_compile_options(driver_stepped PRIVATE -O0 -g)
 
 # g++ links its sanitizer as a shared library, which wants to be loaded first.

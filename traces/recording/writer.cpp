@@ -2,6 +2,10 @@
 
 #include <zstd.h>
 
+#include <algorithm>
+#include <array>
+#include <csignal>
+
 #include "sim/os/error.h"
 #include "traces/recording/format.h"
 
@@ -16,6 +20,10 @@ std::string_view bytes_of(const T& value) {
 bool ends_operation(const event::Event& event) {
   return std::holds_alternative<event::Finish>(event) ||
          std::holds_alternative<event::Return>(event) || std::holds_alternative<event::Copy>(event);
+}
+
+bool is_from_outside(event::Number status) {
+  return std::ranges::count(std::array{SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM}, int(status) - 128) != 0;
 }
 
 }  // namespace
@@ -33,12 +41,14 @@ Writer::Writer(const std::filesystem::path& path)
 
 void Writer::take(const event::Event& event) {
   event_bytes_ = event::encode(event, events_.get() + event_bytes_) - events_.get();
-  const bool last = std::holds_alternative<event::End>(event);
-  if (last || ends_operation(event) ||
+  const auto* end = std::get_if<event::End>(&event);
+  if (end != nullptr || ends_operation(event) ||
       event_bytes_ > most_unpacked_bytes - event::most_event_bytes) {
     end_record();
   }
-  if (last) file_.commit();
+  if (end == nullptr) return;
+  if (!is_from_outside(end->status)) return file_.commit();
+  other_name_ = file_.commit_beside();
 }
 
 void Writer::idle() {

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# check_sanitize.sh CONFORMANCE_FOLDER [CTEST ARG...]: builds everything again in build-sanitize, with
+# AddressSanitizer and UBSan, and runs the tests. A report from any process fails it.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+cmake -S . -B build-sanitize -G Ninja -DPRESIL_SANITIZE=ON -DPRESIL_CONFORMANCE_DIR="$1" >/dev/null
+shift
+cmake --build build-sanitize --parallel "$(nproc)"
+
+reports=$PWD/build-sanitize/reports
+rm -rf "$reports" && mkdir "$reports"
+# Faults are presil's own to handle, and what is too large must be refused and not reported.
+export ASAN_OPTIONS="log_path='$reports/asan':handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
+ASAN_OPTIONS+=:allocator_may_return_null=1:verify_asan_link_order=0
+export UBSAN_OPTIONS="log_path='$reports/ubsan':print_stacktrace=1"
+
+cannot_apply=(
+  NONE
+)
+status=0
+ctest --test-dir build-sanitize --output-on-failure --no-tests=error -j "$(nproc)" \
+  -E "$(IFS='|' && echo "${cannot_apply[*]}")" "$@" || status=$?
+if [[ -n $(ls "$reports") ]]; then
+  grep -h -r -e SUMMARY -e WARNING "$reports" | sed 's/^==[0-9]*==//' | sort | uniq -c
+  echo "check sanitize: the reports are in $reports"
+  exit 1
+fi
+exit $status

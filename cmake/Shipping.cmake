@@ -11,6 +11,15 @@ function(presil_ship_target target folder)
   install(TARGETS ${target} DESTINATION "${PRESIL_HOME}/${folder}")
 endfunction()
 
+# For code that shows in users' stacks. Its sources are named as they are among the examples, or else
+# below the home's share folder, and not by a path that only the building machine has.
+function(presil_name_sources_relative)
+  add_compile_options(-ffile-compilation-dir=. "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=presil")
+  foreach(folder host/fpga/examples host/sines)
+    add_compile_options("-ffile-prefix-map=${PROJECT_SOURCE_DIR}/${folder}/=")
+  endforeach()
+endfunction()
+
 # presil_ship_made(FILE...): files that the build makes, by their paths in the home.
 function(presil_ship_made)
   foreach(file IN LISTS ARGN)

@@ -1,3 +1,5 @@
+presil_name_sources_relative()
+
 # One static library for each board. Memory and each kernel have an object of their own, so a
 # program that brings its own version of one replaces it.
 function(presil_fpga_runtime board)
@@ -31,9 +33,12 @@ presil_fpga_runtime(cpu)
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/cmake/runtimes.cmake" CONTENT "${imports}")
 presil_ship_made(cmake/runtimes.cmake)
 presil_ship_files(include include *.h)
+presil_ship_files(share/presil/host/fpga/src src *.cpp *.h)
+presil_ship_link(share/presil/host/fpga/include include)
 presil_ship_files(examples examples *.c *.cpp *.h)
 
 presil_program(bare_bypass examples SOURCES examples/bare_bypass.c)
 foreach(example residual_add missing_flush)
   presil_program(${example} examples SOURCES examples/${example}.cpp USES paddle_mobile_v1)
+  target_compile_options(${example} PRIVATE -g)
 endforeach()

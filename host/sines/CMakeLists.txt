@@ -1,3 +1,4 @@
+presil_name_sources_relative()
 foreach(board v1 v2 v2-int8 kd)
   presil_program(sines-${board} examples SOURCES sines.cpp USES paddle_mobile_${board})
   target_compile_options(sines-${board} PRIVATE -g)

@@ -17,7 +17,8 @@ int compile(const std::vector<std::string>& arguments) {
   // cncc's flags are not in a form that CLI11 parses, so this serves only to complete them.
   CLI::App app;
   std::vector<std::string> archs;
-  for (const mlu::Chip& chip : mlu::builtin_chips()) archs.push_back(fmt::format("mtp_{}", chip.arch));
+  for (const mlu::Chip& chip : mlu::builtin_chips())
+    archs.push_back(fmt::format("mtp_{}", chip.arch));
   app.add_option("--bang-mlu-arch")->check(CLI::IsMember(archs));
   app.add_option("--bang-arch")->check(CLI::IsMember({"compute_20", "compute_30", "compute_50"}));
   for (const char* name : {"--bang-device-only", "--bang-host-only"}) app.add_flag(name);
@@ -25,7 +26,8 @@ int compile(const std::vector<std::string>& arguments) {
   return 0;
 }
 
-const cli::Registered<cli::Subcommand> command({"cc", "Compile BANG C, with cncc's flags", compile});
+const cli::Registered<cli::Subcommand> command({"cc", "Compile BANG C, with cncc's flags",
+                                                compile});
 
 }  // namespace
 }  // namespace presil::cc

@@ -123,7 +123,8 @@ class Driver {
                   "-D__PRESIL_CC__",
                   "-Xclang",
                   "-fnative-half-arguments-and-returns"};
-    command.emplace_back(takes_colour(STDERR_FILENO) ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
+    command.emplace_back(takes_colour(STDERR_FILENO) ? "-fcolor-diagnostics"
+                                                     : "-fno-color-diagnostics");
     return command + defaults + options_.flags + Words{"-isystem", root_ / "neuware/include"};
   }
 

@@ -33,7 +33,6 @@ void complete(const CLI::App& app, Words words) {
   std::erase(words, "=");
   const std::string typed = words.back();
   words.pop_back();
-  if (std::ranges::count(words, "--") != 0) return;
   Words candidates;
   for (const CLI::App* part : app.get_subcommands({})) {
     if (!words.empty() && part->check_name(words[0])) {

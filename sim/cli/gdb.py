@@ -155,3 +155,6 @@ def set_up() -> None:
 
 stepping = Stepping()
 set_up()
+
+# The host runtime's sources lie below the folder above this file's.
+gdb.set_parameter("directories", f"$cdir:$cwd:{os.path.dirname(os.path.dirname(__file__))}")

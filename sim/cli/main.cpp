@@ -39,6 +39,11 @@ std::vector<std::string> command_names() {
 
 int dispatch(std::vector<std::string> arguments) {
   std::ranges::sort(registry<Subcommand>(), {}, &Subcommand::name);
+  if (arguments.size() > 1 && arguments[0] == complete_flag) {
+    // What follows "--" is another program's; one that is being typed starts an option.
+    if (arguments.back() == "--") arguments.back() = "-";
+    if (std::ranges::count(arguments, "--") != 0) return 0;
+  }
   if (arguments.size() == 2 && arguments[0] == complete_flag) {
     offer(arguments[1].starts_with('-') ? std::vector<std::string>{"--help", "--home", "--version"}
                                         : command_names(),

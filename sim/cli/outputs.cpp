@@ -72,8 +72,9 @@ void Outputs::finish(int status) {
   std::string text = profile_ != nullptr ? profile_->text() : "";
   if (wants_profile_ && text.empty()) text = "presil: no profile: no BANG C kernel ran\n";
   if (recorder_ != nullptr && !recorder_->other_name().empty()) {
-    text += fmt::format("presil: the earlier recording stays, and that of this interrupted run is {}\n",
-                        recorder_->other_name().string());
+    text +=
+        fmt::format("presil: the earlier recording stays, and that of this interrupted run is {}\n",
+                    recorder_->other_name().string());
   }
   if (timeline_ != nullptr && timeline_->details_left_out() != 0) {
     text += fmt::format(

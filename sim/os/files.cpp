@@ -78,7 +78,8 @@ void require_writable(const fs::path& path) {
 }
 
 void flush_standard_output() {
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw failure("write to", "standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw failure("write to", "standard output");
 }
 
 fs::path install_root() {

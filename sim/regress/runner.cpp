@@ -178,7 +178,8 @@ int run_suite(const Request& request) {
     Folder(request.out).discard_reports();  // an earlier run's must not pass for this one's
     throw;
   }
-  if (lost_output != 0) throw Error("cannot write to standard output: {}", std::strerror(lost_output));
+  if (lost_output != 0)
+    throw Error("cannot write to standard output: {}", std::strerror(lost_output));
   return status;
 }
 

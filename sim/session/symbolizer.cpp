@@ -34,10 +34,12 @@ std::string without_parameters(std::string name) {
 // `position` is "FILE:LINE:COLUMN".
 void set_position(Frame& frame, const std::string& position) {
   const std::size_t colon = position.rfind(':', position.rfind(':') - 1);
-  if (colon == std::string::npos || !position.starts_with('/')) return;
+  if (colon == std::string::npos || position.starts_with("??:")) return;
   std::from_chars(&position[colon + 1], position.data() + position.size(), frame.line);
+  // A build with -ffile-prefix-map has relative names, which start from no folder that we know.
+  const fs::path file = position.substr(0, colon);
   std::error_code ignored;
-  frame.file = fs::weakly_canonical(position.substr(0, colon), ignored);
+  frame.file = file.is_absolute() ? fs::weakly_canonical(file, ignored) : file.lexically_normal();
 }
 
 bool is_c_library(const Frame& frame) {

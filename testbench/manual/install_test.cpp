@@ -42,7 +42,9 @@ set_target_properties(parts PROPERTIES CXX_STANDARD 20)
 #include "size.h"
 static_assert(__cplusplus >= 202002L);
 __mlu_global__ void fill(float* data) {
+#ifdef __BANG_ARCH__
   printf("%s on %d\n", NAME, __BANG_ARCH__);
+#endif
   data[COUNT * size] = 1;
 }
 void start() { launch(fill); }

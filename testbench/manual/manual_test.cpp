@@ -44,13 +44,15 @@ class Manual : public Installation, public testing::WithParamInterface<std::stri
     std::smatch name;
     ASSERT_TRUE(std::regex_search(recipe, name, std::regex(R"(bug\.\w+)")));
     const std::string file = name.str();
-    if (diff.lead.ends_with("`mtp_270`:")) {
+    if (diff.lead.ends_with("mtp_270`:")) {
       recipe.insert(name.position(), "--bang-mlu-arch=mtp_270 ");
     }
     // The true limit of a kernel's hang takes a minute to reach.
     if (const std::size_t limit = shown.find("50000000000"); limit != std::string::npos) {
       shown.erase(limit + 1, 3);
-      must("sed -i 's/^hang_steps = .*/hang_steps = 50000000/' \"$(presil --home)\"/share/presil/boards/*");
+      must(
+          "sed -i 's/^hang_steps = .*/hang_steps = 50000000/' \"$(presil "
+          "--home)\"/share/presil/boards/*");
     }
     save(file, diff.without('+'));
     const std::regex address("0x[0-9a-f]{8,}");
@@ -88,7 +90,9 @@ TEST_P(Manual, RunsAsShown) {
   for (std::size_t i = 0; i < commands.size(); ++i) {
     const std::optional<std::string>& text = shown[i];
     EXPECT_TRUE(text ? matches(*text, outputs[i].out) : outputs[i].status == 0)
-        << "$ " << commands[i] << "\n" << outputs[i] << "--- the page shows\n" << text.value_or("");
+        << "$ " << commands[i] << "\n"
+        << outputs[i] << "--- the page shows\n"
+        << text.value_or("");
   }
 }
 
@@ -125,8 +129,9 @@ TEST_F(Installation, EachLinkOfTheManualLeadsSomewhereAndEachPageIsListed) {
     for (std::sregex_iterator it(text.begin(), text.end(), link), end; it != end; ++it) {
       const fs::path target =
           it->length(1) == 0 ? manual / page : (manual / page).parent_path() / it->str(1);
-      EXPECT_TRUE(fs::exists(target) && (it->length(2) == 0 ||
-                  anchors_of(read_file(target)).find(it->str(2) + "\n") != std::string::npos))
+      EXPECT_TRUE(fs::exists(target) &&
+                  (it->length(2) == 0 ||
+                   anchors_of(read_file(target)).find(it->str(2) + "\n") != std::string::npos))
           << page << ": " << it->str();
     }
     if (page == "README.md") continue;

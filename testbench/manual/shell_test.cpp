@@ -38,7 +38,8 @@ const std::vector<std::pair<std::string, std::string>> completions{
     {"presil run --engine lo", "presil run --engine lockstep"},
     {"presil run --board=v2-", "presil run --board=v2-int8"},
     {"presil run --gdb --board k", "presil run --gdb --board kd"},
-    {"presil run --board v1 -- ./missing_flush.", "presil run --board v1 -- ./missing_flush.cpp"},
+    {"presil run --board v1 -- ./sines-k", "presil run --board v1 -- ./sines-kd"},
+    {"presil rtl copy --", "presil rtl copy --help"},
     {"presil rtl co", "presil rtl copy"},
     {"presil rtl build --qu", "presil rtl build --quick"},
     {"presil boards mlu3", "presil boards mlu370"},
@@ -52,20 +53,25 @@ TEST_F(Shell, BashAndZshComplete) {
        "bindkey -e; echo READY\n");
   std::string keys, expected;
   for (const auto& [typed, line] : completions) {
-    keys += typed + "\t\x01" "echo >> lines \n";
+    keys += typed +
+            "\t\x01"
+            "echo >> lines \n";
     expected += line + "\n";
   }
   save("keys", keys + "exit\n");
   for (const std::string shell : {"bash --rcfile bashrc", "zsh -d"}) {
-    must("rm -f lines typed; { until grep -qs READY typed; do sleep 0.05; done; cat keys; } | "
-         "HISTFILE= PREFIX=$0 ZDOTDIR=. TERM=xterm script -qfc '" + shell + "' typed");
+    must(
+        "rm -f lines typed; { until grep -qs READY typed; do sleep 0.05; done; cat keys; } | "
+        "HISTFILE= PREFIX=$0 ZDOTDIR=. TERM=xterm script -qfc '" +
+        shell + "' typed");
     EXPECT_EQ(must("cat lines"), expected) << shell;
   }
 }
 
 TEST_F(Shell, ColourIsOnlyForATerminalThatWantsIt) {
   save("bad.mlu", "int main() { return x; }");
-  for (const std::string command : {"presil run --board v1 -- ./missing_flush", "presil cc bad.mlu"}) {
+  for (const std::string command :
+       {"presil run --board v1 -- ./missing_flush", "presil cc bad.mlu"}) {
     const auto on_terminal = [&](const std::string& settings) {
       return sh("env -u NO_COLOR " + settings + " script -qc '" + command + "' /dev/null").out;
     };

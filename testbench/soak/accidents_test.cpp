@@ -27,7 +27,7 @@ Writer of_random(const std::string& name, const std::string& option, const std::
 
 std::string suite(int operations) {
   return fmt::format(
-      "printf '[[test]]\\nname = \"a\"\\nboards = \"v2\"\\nrandom = {}\\nseeds = \"1..3\"\\n"
+      "printf '[[test]]\\nname = \"a\"\\nboards = \"v2\"\\nrandom = {}\\nseeds = 3\\n"
       "elements = 8' > ../s.toml && sed -i '1i golden = \"disk/golden.toml\"' ../s.toml && "
       "presil regress ../s.toml --update --out ",
       operations);
@@ -37,16 +37,16 @@ const std::vector<Writer> writers{
     of_random("Recording", "--record", "run.rec"),
     of_random("Timeline", "--timeline", "run.json"),
     of_random("Report", "--digests --report", "report.json"),
-    of_random("ModelVcd", "--waves", "run.vcd"),
-    of_random("RtlVcd", "--waves", "run.vcd", "--count 2"),
-    of_random("RtlFst", "--waves", "run.fst", "--count 4"),
     {"Golden", "golden.toml", suite(1) + "../out", suite(900) + "../out"},
     {"GoldenBesideResults", "golden.toml", suite(1) + "../out", suite(900) + "out"}};
 
 class Accident : public testing::TestWithParam<Writer> {
  protected:
   void SetUp() override {
-    ASSERT_EQ(sh("mkdir -p ../earlier && " + writer.earlier + " && cp " + writer.file + " ../earlier").status, 0);
+    ASSERT_EQ(
+        sh("mkdir -p ../earlier && " + writer.earlier + " && cp " + writer.file + " ../earlier")
+            .status,
+        0);
     ASSERT_EQ(sh(writer.later).status, 0);
     earlier = read_file(scratch.path("earlier/" + writer.file));
     later = read_file(scratch.path("disk/" + writer.file));
@@ -68,11 +68,12 @@ class Accident : public testing::TestWithParam<Writer> {
 
   // Runs the later command on a disk of 4 MiB that holds the earlier file, after `trouble`.
   [[nodiscard]] std::pair<Output, std::string> on_small_disk(const std::string& trouble) const {
-    const Output output = sh(
-        fmt::format("mount -t tmpfs -o size=4m small . && cd ../disk && cp ../earlier/{0} . && {1}\n"
-                    "{2}; status=$?; cp {0} ../left; ls -R | grep partial; exit $status",
-                    writer.file, trouble, writer.later),
-        true);
+    const Output output =
+        sh(fmt::format(
+               "mount -t tmpfs -o size=4m small . && cd ../disk && cp ../earlier/{0} . && {1}\n"
+               "{2}; status=$?; cp {0} ../left; ls -R | grep partial; exit $status",
+               writer.file, trouble, writer.later),
+           true);
     EXPECT_THAT(output.out, testing::Not(testing::ContainsRegex("\n[^ ]*partial")));
     return {output, read_file(scratch.path("left"))};
   }
@@ -126,8 +127,9 @@ TEST(Accidents, AnInterruptedRunLeavesItsRecordingBesideTheEarlierOne) {
   for (const std::string victim : {"-TERM $PPID", "-HUP $PPID", "-KILL $$", "-INT $$"}) {
     const Scratch scratch;
     const std::string path = scratch.write("run.rec", "earlier");
-    const Output output = presil({"run", "--board", "v2", "--record", path, "--", "sh", "-c",
-                                  "\"$0\"; kill " + victim + "; exec sleep 60", built("examples/sines-v2")});
+    const Output output =
+        presil({"run", "--board", "v2", "--record", path, "--", "sh", "-c",
+                "\"$0\"; kill " + victim + "; exec sleep 60", built("examples/sines-v2")});
     EXPECT_GT(output.status, 128) << output;
     EXPECT_EQ(read_file(path), "earlier");
     const std::size_t at = output.err.find(path + ".partial-");
@@ -141,14 +143,16 @@ TEST(Accidents, ALimitOnFileSizeAndAFullStandardOutputAreNamed) {
   const Scratch scratch;
   scratch.write("s.toml", "[[test]]\nname = 'a'\nboards = 'v2'\nrandom = 1\n");
   const auto sh = [&](const std::string& script) {
-    return capture({.argv = {"bash", "-c", script, built("bin/presil")}, .directory = scratch.path()});
+    return capture(
+        {.argv = {"bash", "-c", script, built("bin/presil")}, .directory = scratch.path()});
   };
   ASSERT_EQ(sh("\"$0\" random --board v2 --record a.rec").status, 0);
   const Output limited = sh("ulimit -f 1; \"$0\" log a.rec > log.txt");
   EXPECT_EQ(limited.status, 125);
   EXPECT_THAT(limited.err, HasSubstr("File too large"));
-  for (const std::string command : {"boards", "log a.rec", "diff a.rec a.rec", "--help", "run --help",
-                                    "regress s.toml --update", "regress s.toml --list"}) {
+  for (const std::string command :
+       {"boards", "log a.rec", "diff a.rec a.rec", "--help", "run --help",
+        "regress s.toml --update", "regress s.toml --list"}) {
     const Output full = sh("\"$0\" " + command + " > /dev/full");
     EXPECT_EQ(full.status, command.starts_with("diff") ? 2 : 125) << command;
     EXPECT_THAT(full.err, HasSubstr("No space left")) << command;

@@ -23,7 +23,8 @@ bool ends_operation(const event::Event& event) {
 }
 
 bool is_from_outside(event::Number status) {
-  return std::ranges::count(std::array{SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM}, int(status) - 128) != 0;
+  return std::ranges::count(std::array{SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM},
+                            int(status) - 128) != 0;
 }
 
 }  // namespace

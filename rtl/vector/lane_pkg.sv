@@ -1,5 +1,5 @@
 // What one lane does, a function for each stage. All arithmetic is in fp32, which has enough bits
-// for a second rounding to half to be harmless.
+// for a second rounding of a sum or a product to half to be harmless.
 //
 // MLU300 is IEEE 754. A NaN result is the first NaN operand, made quiet, or else 0xFFC00000.
 // In MLU200 an operand or a result whose exponent is all ones counts as the largest finite value of
@@ -32,6 +32,7 @@ package lane_pkg;
       Upward:       goes_out = (half | rest) & !sign;
       Downward:     goes_out = (half | rest) & sign;
       TiesAway:     goes_out = half;
+      ToOdd:        goes_out = (half | rest) & !odd;
       default:      goes_out = half & (odd | rest);
     endcase
   endfunction
@@ -132,6 +133,14 @@ package lane_pkg;
       end
       default:  compute = comparison(a, b, recipe.op, mlu200);
     endcase
+  endfunction
+
+  // A pool's sum is kept as IEEE 754 keeps it, in both generations. An integer on its way to half
+  // keeps in its last bit whether any was lost, so that only the second rounding counts.
+  function automatic rounding_e first_rounding(recipe_t recipe);
+    if (recipe.pools) first_rounding = TiesEven;
+    else if (recipe.from > TypeHalf & recipe.to == TypeHalf) first_rounding = ToOdd;
+    else first_rounding = recipe.rounding;
   endfunction
 
   // Stage 3: to fp32.

@@ -42,11 +42,10 @@ module vector_lanes
 
   always_ff @(posedge clk_i) begin
     if (compute_i | settle_i) begin
+      automatic rounding_e rounding = first_rounding(recipe_i);
       for (int i = 0; i < Lanes; i++) begin
         if (is_used(i)) begin
-          // A pool's sum is kept as IEEE 754 keeps it, in both generations.
-          automatic fp32_t settled = settle(partial_t'({high_q[i], low_q[i]}),
-                                            recipe_i.pools ? TiesEven : recipe_i.rounding);
+          automatic fp32_t settled = settle(partial_t'({high_q[i], low_q[i]}), rounding);
           automatic partial_t partial = exactly(a_q[i]);
           if (!(recipe_i.pools & opens_i)) begin
             partial = compute(recipe_i.pools ? settled : a_q[i], recipe_i.pools ? a_q[i] : b_q[i],

@@ -20,7 +20,8 @@ package vector_pkg;
   typedef enum logic [2:0] {TypeFloat, TypeHalf, TypeInt32, TypeInt16, TypeInt8} type_e;
 
   typedef enum logic [2:0] {
-    TowardZero, AwayFromZero, Upward, Downward, TiesAway, TiesEven
+    TowardZero, AwayFromZero, Upward, Downward, TiesAway, TiesEven,
+    ToOdd  // within the lanes only
   } rounding_e;
 
   typedef struct packed {

@@ -25,8 +25,6 @@ bool has_types_of(const mlu::Builtin& builtin) {
   if (is_bitwise(builtin)) return true;
   if (builtin.op != Op::convert)
     return is_float_or_half(builtin.type) && builtin.result == builtin.type;
-  // The unit would round twice, first to float.
-  if (builtin.type == Type::i32 && builtin.result == Type::f16) return false;
   if (is_signed(builtin.type)) return is_float_or_half(builtin.result);
   return is_float_or_half(builtin.type) &&
          (is_float_or_half(builtin.result) || is_signed(builtin.result));

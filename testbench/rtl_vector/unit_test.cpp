@@ -54,6 +54,28 @@ TEST_P(VectorRtl, EveryNarrowInputOfEachOperationWithOneOperand) {
   }
 }
 
+// Each integer is one off a tie between two halves, or off a half, and fp32 cannot hold that one.
+TEST_P(VectorRtl, AWideIntegerIsRoundedToHalfOnce) {
+  Rig rig(GetParam(), {}, 1 << 20);
+  std::vector<std::int32_t> integers;
+  for (std::int32_t top = 2048; top < 4096; ++top) {
+    for (const int off : {-1, 1})
+      integers.insert(integers.end(), {(top << 18) + off, off - (top << 18)});
+  }
+  std::memcpy(rig.nram.data(), integers.data(), 4 * integers.size());
+  int conversions = 0;
+  for (const mlu::Builtin* builtin : rig.builtins()) {
+    if (builtin->type != mlu::Type::i32 || builtin->result != mlu::Type::f16) continue;
+    ++conversions;
+    for (const int position : {-127, -50, -44, -20, -14, 0}) {
+      ASSERT_EQ(
+          rig.check(rig.plain_call(*builtin, {.n = std::ssize(integers), .position = position})),
+          "");
+    }
+  }
+  EXPECT_GT(conversions, 0);
+}
+
 TEST_P(VectorRtl, NansHaveTheSameBitsWithEachInstructionSetOfTheHost) {
   Rig rig(GetParam(), {});
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {

@@ -1,4 +1,4 @@
-// The loop that all kernels share, and the choice of kernel and SIMD target.
+// The loop that all kernels share, and the choice of kernel.
 #include "models/fpga_math/arithmetic.h"
 
 #include <algorithm>
@@ -58,7 +58,7 @@ class Largest {
 };
 
 // Returns the largest magnitude in the output's own format.
-template <typename Kernel>
+template <typename Kernel, Activation activation = Activation::none>
 HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers data) {
   const typename Kernel::In in;
   const typename Kernel::Out out;
@@ -81,7 +81,10 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
       std::conditional_t<full_lanes == 2 * lanes, hn::ScalableTag<Out>, typename Kernel::Out>;
   constexpr std::size_t step = hn::MaxLanes(Wide());
   const std::size_t steps = rows.width / step * step;
-  const bool streaming = step == full_lanes && bytes >= streaming_bytes &&
+  // A curve is one long chain of steps, so four go side by side. Memory is not its limit.
+  constexpr bool curve = activation > Activation::leaky_relu;
+  constexpr std::size_t batch = 4 * lanes;
+  const bool streaming = !curve && step == full_lanes && bytes >= streaming_bytes &&
                          (rows.count == 1 || (rows.pitch % step == 0 && rows.width >= 1024)) &&
                          reinterpret_cast<std::uintptr_t>(z) % (step * sizeof(Out)) == 0;
   Largest<Wide> largest_wide;
@@ -101,6 +104,14 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
   for (std::size_t row = 0; row < end; row += rows.pitch) {
     std::size_t i = row;
     for (; streaming && i != row + steps; i += step) hn::Stream(wide(i), Wide(), z + i);
+    for (; curve && i + batch <= row + steps; i += batch) {
+      hn::Vec<Wide> results[batch / step];
+#pragma unroll
+      for (std::size_t k = 0; k < batch / step; ++k) results[k] = wide(i + k * step);
+#pragma unroll
+      for (std::size_t k = 0; k < batch / step; ++k)
+        hn::StoreU(results[k], Wide(), z + i + k * step);
+    }
     for (; i != row + steps; i += step) hn::StoreU(wide(i), Wide(), z + i);
     if (i != row + whole) {
       const auto result = one(i);
@@ -137,14 +148,15 @@ using SameType =
 
 // Indexed by Mode.
 template <Activation activation>
-constexpr std::array<Runner, modes.size()> runners{run<SameType<Halves, activation>>,
-                                                   run<Convert<Halves, Ints, activation>>,
-                                                   run<Convert<Ints, Halves, activation>>,
-                                                   run<SameType<Ints, activation>>,
-                                                   run<Convert<Bytes, Halves, activation>>,
-                                                   run<SigmoidBytes>,
-                                                   run<AddHalves<activation>>,
-                                                   run<AddBytes>};
+constexpr std::array<Runner, modes.size()> runners{
+    run<SameType<Halves, activation>, activation>,
+    run<Convert<Halves, Ints, activation>, activation>,
+    run<Convert<Ints, Halves, activation>, activation>,
+    run<SameType<Ints, activation>, activation>,
+    run<Convert<Bytes, Halves, activation>, activation>,
+    run<SigmoidBytes>,
+    run<AddHalves<activation>, activation>,
+    run<AddBytes>};
 
 std::uint32_t run_rows(const Function& function, Rows rows, const std::byte* x, const std::byte* y,
                        std::byte* out) {
@@ -166,31 +178,7 @@ HWY_AFTER_NAMESPACE();
 namespace presil::fpga {
 namespace {
 
-struct Target {
-  std::string_view name;
-  decltype(&HWY_STATIC_DISPATCH(run_rows)) run_rows;
-};
-
-// Highway's own dispatch needs its shared library, which spends 4 ms timing the clock as it loads.
-const std::vector<Target>& targets() {
-  static const auto& usable = *[] {
-    auto* found = new std::vector<Target>;  // never freed: a static destructor may use the device
-#if HWY_ARCH_X86
-    __builtin_cpu_init();
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                      __builtin_cpu_supports("f16c") && __builtin_cpu_supports("bmi2");
-    const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") &&
-                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-    const Target wide{"AVX-512", HWY_CHOOSE_AVX3(run_rows)};
-    const Target medium{"AVX2", HWY_CHOOSE_AVX2(run_rows)};
-    if (avx512 && wide.run_rows != nullptr) found->push_back(wide);
-    if (avx2 && medium.run_rows != nullptr) found->push_back(medium);
-#endif
-    found->push_back({hwy::TargetName(HWY_STATIC_TARGET), &HWY_STATIC_DISPATCH(run_rows)});
-    return found;
-  }();
-  return usable;
-}
+HWY_EXPORT(run_rows);
 
 constexpr std::size_t cache_line_bytes = 64;
 
@@ -221,16 +209,9 @@ class DefaultFloatMode {
 
 }  // namespace
 
-std::vector<std::string_view> simd_targets() {
-  std::vector<std::string_view> names;
-  for (const Target& target : targets()) names.push_back(target.name);
-  return names;
-}
-
 std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, const std::byte* y,
-                      std::byte* out, std::size_t simd_target) {
+                      std::byte* out) {
   if (rows.width == 0 || rows.count == 0) return 0;
-  const auto run_rows = targets()[simd_target].run_rows;
   const DefaultFloatMode mode;
   const ModeInfo& types = info(function.mode);
   if (types.inputs == 1) y = x;
@@ -242,7 +223,7 @@ std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, c
     const std::size_t head = gap / size_of(types.output);
     const bool splits_pair = function.activation == Activation::softmax && head % 2 != 0;
     if (width >= 4096 && head != 0 && !splits_pair) {
-      largest = run_rows(function, {head, head, 1}, x, y, out);
+      largest = HWY_DYNAMIC_DISPATCH(run_rows)(function, {head, head, 1}, x, y, out);
       x += head * size_of(types.input);
       y += head * size_of(types.input);
       out += head * size_of(types.output);
@@ -250,7 +231,7 @@ std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, c
     }
     rows = {width, width, 1};
   }
-  largest = std::max(largest, run_rows(function, rows, x, y, out));
+  largest = std::max(largest, HWY_DYNAMIC_DISPATCH(run_rows)(function, rows, x, y, out));
   if (types.output == Type::fp32) return largest;
   return std::bit_cast<std::uint32_t>(static_cast<float>(value_of(types.output, largest)));
 }

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "models/fpga_math/function.h"
 
@@ -17,14 +16,11 @@ struct Rows {
   std::size_t count = 1;
 };
 
-// The instruction sets that this machine can compute with, fastest first.
-std::vector<std::string_view> simd_targets();
-
 // Writes each row of `out`, and leaves the padding between rows as it is. The pointers need no
 // alignment; `y` is for the adds only. `out` may be an input of the same element size, but may not
 // overlap one otherwise. Returns the largest magnitude written, NaN aside, as fp32 bits.
 std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, const std::byte* y,
-                      std::byte* out, std::size_t simd_target = 0);
+                      std::byte* out);
 
 // The scale register for that magnitude M: M/127 in the high half and 127/M in the low.
 std::uint64_t scale_register(std::uint32_t magnitude);

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "models/fpga_math/function.h"
 #include "models/fpga_math/logistic_table.h"
@@ -99,9 +100,11 @@ HWY_INLINE Int logistic_tail(Float v, float gain) {
   using logistic::fraction_bits;
   using logistic::table;
   const auto inside = hn::Abs(v) < floats((logistic::segments - 0x1p-16F) / gain);
-  const Float twice = hn::IfThenElseZero(inside, hn::Abs(v)) * floats(gain * (2 << fraction_bits));
-  const Int u = hn::ShiftRight<1>(hn::ConvertTo(Ints(), twice) + ints(1));
-  const Int segment = hn::ShiftRight<fraction_bits>(u);
+  // Setting the last bit moves a tie up and nothing else across one. The sum then has u, rounded,
+  // in its low bits.
+  const Float nudged = from_bits(bits_of(hn::Abs(v)) | ints(1));
+  const Int u = bits_of(hn::MulAdd(nudged, floats(gain), floats(1 << (23 - fraction_bits))));
+  const Int segment = hn::ShiftRight<fraction_bits>(u) & ints(logistic::segments - 1);
   const Int t = u & ints((1 << fraction_bits) - 1);
   Int p = look_up(table.coefficients[logistic::degree], segment);
   for (int i = logistic::degree - 1; i > 0; --i) {
@@ -185,18 +188,35 @@ struct AddHalves {
   Float const0, const1, slope;
 };
 
+// Works out all 256 results, and then looks them up.
 struct SigmoidBytes {
-  using In = Bytes;
-  using Out = Bytes;
-  explicit SigmoidBytes(const Function& function) : step(half_constant(function.slope)) {}
-  HWY_INLINE auto operator()(hn::Vec<In> x, hn::Vec<In> /*y*/) const {
-    const Float v = widen(x) * step;
-    const Int level =
-        hn::ShiftRight<24>(hn::ShiftRight<6>(fixed_sigmoid(v)) * ints(127) + ints(1 << 23));
-    const auto is_number = hn::RebindMask(Ints(), v == v);  // NOLINT: NaN test
-    return hn::DemoteTo(Bytes(), hn::IfThenElseZero(is_number, level));
+  using In = hn::ScalableTag<std::int8_t>;
+  using Out = In;
+
+  explicit SigmoidBytes(const Function& function) {
+    std::iota(levels.begin(), levels.end(), 0);
+    for (std::size_t i = 0; i < levels.size(); i += hn::MaxLanes(Bytes())) {
+      const Float v = widen(hn::LoadU(Bytes(), &levels[i])) * half_constant(function.slope);
+      const Int level =
+          hn::ShiftRight<24>(hn::ShiftRight<6>(fixed_sigmoid(v)) * ints(127) + ints(1 << 23));
+      const auto is_number = hn::RebindMask(Ints(), v == v);  // NOLINT: NaN test
+      hn::StoreU(hn::DemoteTo(Bytes(), hn::IfThenElseZero(is_number, level)), Bytes(), &levels[i]);
+    }
   }
-  Float step;
+
+  template <int first, int count>
+  [[nodiscard]] HWY_INLINE hn::Vec<In> among(hn::Vec<In> x) const {
+    if constexpr (count == 16) {
+      return hn::TableLookupBytes(hn::LoadDup128(In(), &levels[first]), x & hn::Set(In(), 15));
+    } else {
+      return hn::IfThenElse(hn::TestBit(x, hn::Set(In(), static_cast<std::int8_t>(count / 2))),
+                            among<first + count / 2, count / 2>(x), among<first, count / 2>(x));
+    }
+  }
+
+  HWY_INLINE auto operator()(hn::Vec<In> x, hn::Vec<In> /*y*/) const { return among<0, 256>(x); }
+
+  alignas(16) std::array<std::int8_t, 256> levels;
 };
 
 // Works on whole vectors of bytes, as even and odd lanes of ever wider types, with no shuffle.

@@ -2,6 +2,7 @@
 #include "models/fpga_math/arithmetic.h"
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 #include <xmmintrin.h>
 
 #include <algorithm>
@@ -21,6 +22,15 @@ using namespace stimulus;
 
 using enum Activation;
 using Elements = std::vector<std::uint32_t>;
+
+// While it lives, the arithmetic uses this instruction set.
+struct SimdTarget {
+  SimdTarget(std::int64_t target) : name(hwy::TargetName(target)) {
+    hwy::SetSupportedTargetsForTest(target);
+  }
+  ~SimdTarget() { hwy::SetSupportedTargetsForTest(0); }
+  const char* name;
+};
 
 Elements every(Type type) {
   Elements all(type == Type::int8 ? 256 : 65536);
@@ -68,12 +78,12 @@ Elements on_every_target(const Function& f, const Elements& x, const Elements& y
   const std::vector<std::byte> blank(skew + x.size() * size + 64, std::byte{0x5A});
   std::vector<std::byte> first;
   std::uint32_t largest = 0;
-  for (std::size_t target = 0; target < simd_targets().size(); ++target) {
+  for (const SimdTarget target : hwy::SupportedAndGeneratedTargets()) {
     std::vector<std::byte> out = blank;
     const std::uint32_t found =
-        compute(f, rows, x_bytes.data() + skew, y_bytes.data() + skew, out.data() + skew, target);
+        compute(f, rows, x_bytes.data() + skew, y_bytes.data() + skew, out.data() + skew);
     if (first.empty()) first = out, largest = found;
-    EXPECT_TRUE(out == first && found == largest) << simd_targets()[target] << " differs";
+    EXPECT_TRUE(out == first && found == largest) << target.name << " differs";
   }
 
   Elements result(x.size());
@@ -129,7 +139,9 @@ void check(const Function& f, const Elements& x, const Elements& y) {
 TEST(Arithmetic, UsesTheWidestVectorsThatTheMachineHas) {
   const std::string info = read_file("/proc/cpuinfo");
   const auto has = [&](const char* flag) { return info.find(flag) != std::string::npos; };
-  EXPECT_EQ(simd_targets().front(), has(" avx512bw") ? "AVX-512" : has(" avx2") ? "AVX2" : "SSSE3");
+  EXPECT_EQ(hwy::SupportedAndGeneratedTargets().front(), has(" avx512bw") ? HWY_AVX3
+                                                         : has(" avx2")   ? HWY_AVX2
+                                                                          : HWY_SSSE3);
 }
 
 TEST(Arithmetic, EveryNarrowInputAndRoundingBoundaryWithEveryActivation) {
@@ -203,11 +215,11 @@ TEST(Arithmetic, OutputsLargeEnoughToBypassTheCache) {
         largest = std::max(largest, compute(f, {rows.width, rows.width, 1}, &x[at * in],
                                             &x[at * in + 4], &expected[gap + at * out]));
       }
-      for (std::size_t target = 0; target < simd_targets().size(); ++target) {
+      for (const SimdTarget target : hwy::SupportedAndGeneratedTargets()) {
         std::memset(found.data(), 0x5A, found.size());
-        EXPECT_EQ(compute(f, rows, x.data(), &x[4], &found[gap], target), largest);
+        EXPECT_EQ(compute(f, rows, x.data(), &x[4], &found[gap]), largest);
         EXPECT_EQ(std::memcmp(found.data(), expected.data(), found.size()), 0)
-            << (Job{f, rows}) << " on " << simd_targets()[target];
+            << (Job{f, rows}) << " on " << target.name;
       }
     }
   }

@@ -1,5 +1,5 @@
 presil_library(vector_rig SOURCES rig.cpp USES mlu_chips rtl_vector test_support)
-presil_test(rtl_vector_test SOURCES unit_test.cpp USES vector_rig hwy::hwy
+presil_test(rtl_vector_test SOURCES unit_test.cpp USES vector_rig simd
             NEEDS rtl_mlu200 rtl_mlu300)
 
 mlu_program(unit --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_270)

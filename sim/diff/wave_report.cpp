@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
+#include "sim/os/units.h"
+
 namespace presil::cli {
 namespace {
 
 using waves::time_text;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 // Names and strings come from the files, and must not steer the terminal.
 std::string printable(std::string text) {
@@ -67,15 +65,24 @@ WaveReport report_waves(const waves::Comparison& comparison,
   if (!differences.empty()) {
     text = first_difference(differences[0], pairing.pairs[differences[0].pair], files);
     std::vector<std::string> lines;
+    std::vector<std::string> initial;
     for (const waves::Difference& difference : differences) {
       for (const std::string& name : pairing.pairs[difference.pair].names) {
-        lines.push_back(fmt::format("{:>12}  {} ({})", time_text(difference.time), name,
-                                    counted(difference.count, "time")));
+        if (difference.is_initial && !differences[0].is_initial) {
+          initial.push_back(name);
+        } else {
+          lines.push_back(fmt::format("{:>12}  {} ({})", time_text(difference.time), name,
+                                      counted(difference.count, "time")));
+        }
       }
     }
     text += fmt::format("{} of {} differ{} up to {}, first at:\n{}", lines.size(),
                         counted(compared, "signal"), lines.size() == 1 ? "s" : "", until,
                         listed(lines, most));
+    if (!initial.empty()) {
+      text += fmt::format("{} with another initial value:\n{}", counted(initial.size(), "signal"),
+                          listed(initial, most));
+    }
   }
   if (ends[0] != ends[1]) {
     text += fmt::format("{} ends at {}, and {} at {}\n", files[0], time_text(ends[0]), files[1],

@@ -13,6 +13,7 @@
 #include "sim/os/files.h"
 #include "sim/os/process.h"
 #include "sim/os/temporary_folder.h"
+#include "sim/rtl_build/initial_state.h"
 #include "sim/rtl_build/ports.h"
 #include "sim/rtl_build/sources.h"
 
@@ -153,6 +154,7 @@ std::array<std::string, 3> generated_parts(const fs::path& work, const PlainName
                                                                 : trace_part;
     parts[part] += names.restored(read_file(work / name), true);
   }
+  parts[design_part] = seeded_by_name(parts[design_part]);
   boost::replace_all(parts[design_part], "vlSymsp->_traceDumpOpen();",
                      "if (PRESIL_OWN_DUMP && !presil_rtl_is_watched) vlSymsp->_traceDumpOpen();");
   return parts;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <sstream>
 #include <string>
@@ -73,6 +74,15 @@ struct Design {
 
 Design* active = nullptr;
 
+// While a design is made: the run's seed, and how often each name has had a value. Instances of one
+// module share their names.
+std::uint64_t initial_seed = 0;
+std::map<std::string, std::uint64_t> names_seeded;
+
+void seed_generator(VerilatedContext& context, std::uint64_t seed) {
+  context.randSeed(static_cast<int>(seed % 0x7FFF'FFFF) + 1);  // 0 would mean unseeded
+}
+
 template <typename Port, typename Value>
 void drive(Port& port, const Value& value) {
   if constexpr (std::is_pointer_v<Value>) {
@@ -129,12 +139,14 @@ void* create(std::uint64_t seed, std::uint64_t period_ps) {
   design->context.threads(1);
   // From a random state, the first cycle would count lines that no stimulus reaches.
   design->context.randReset(VM_COVERAGE ? 0 : 2);
-  design->context.randSeed(static_cast<int>(seed % 0x7FFF'FFFF) + 1);  // 0 would mean unseeded
+  seed_generator(design->context, initial_seed = seed);
   design->context.assertOn(false);
   design->context.traceEverOn(VM_TRACE);
   design->context.commandArgs(0, static_cast<const char**>(nullptr));
   activate(*design);
   design->top = std::make_unique<Vdesign>(&design->context, "");
+  names_seeded.clear();
+  seed_generator(design->context, seed);
   design->top->rst_ni = 0;
   design->half_period =
       static_cast<double>(period_ps) / 2 / std::pow(10, 12 + design->context.timeprecision());
@@ -251,6 +263,15 @@ extern "C" [[gnu::visibility("default")]] const Plugin presil_rtl_plugin{Plugin:
                                                                          PRESIL_MLU200};
 
 }  // namespace presil::rtl
+
+void presil_rtl_seed_for(const char* name) {
+  using namespace presil::rtl;
+  if (active->top != nullptr) return;
+  const std::string key =
+      std::to_string(initial_seed) + name + std::to_string(names_seeded[name]++);
+  seed_generator(active->context, std::hash<std::string>()(key));
+  for (int i = 0; i < 8; ++i) vl_rand64();  // its first numbers are poor
+}
 
 int presil_rtl_vprintf(const char* format, std::va_list arguments) {
   char* made = nullptr;

@@ -13,5 +13,8 @@
 // Is presil tracing the design? Two tracers would clear each other's record of what has changed.
 inline bool presil_rtl_is_watched = false;
 
+// Called before the variable of that name gets its initial value.
+void presil_rtl_seed_for(const char* name);
+
 int presil_rtl_printf(const char* format, ...);
 int presil_rtl_vprintf(const char* format, std::va_list arguments);

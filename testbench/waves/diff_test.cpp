@@ -61,6 +61,23 @@ TEST_F(WaveDiff, GivesTheFirstDifferenceAndASummaryInAnyMixOfFormats) {
   }
 }
 
+TEST_F(WaveDiff, InitialValuesThatDoNotLastAreListedApart) {
+  const std::string a = vcd(two, "#0 0! b1 \" #5 b0 \" #10 1! #20");
+  EXPECT_EQ(diff(a, vcd(two, "#0 0! b11 \" #5 b0 \" #11 1! #20")).out,
+            "first difference at 10 ns: top.clock\n"
+            "  a: 1\n"
+            "  b: 0\n"
+            "1 of 2 signals differs up to 20 ns, first at:\n"
+            "         10 ns  top.clock (1 time)\n"
+            "1 signal with another initial value:\n"
+            "  top.bus\n");
+  for (const char* changes : {"#0 0! b11 \" #5 b0 \" #10 1! #20", "#0 0! b11 \" #11 1! #20"}) {
+    const Output result = diff(a, vcd(two, changes));
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.out, HasSubstr("first difference at 0 ns: top.bus"));
+  }
+}
+
 TEST_F(WaveDiff, SeesThroughTimeScalesOrderGlitchesAndRepeats) {
   const std::string a = vcd(two, "#0 0! b0 \" #5 1! b11 \" #7");
   const std::string other = "$var reg 8 xy bus[8:1] $end $var wire 1 1 \\clock $end";

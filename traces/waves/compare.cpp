@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "sim/os/error.h"
@@ -82,20 +83,27 @@ class Comparer {
   struct State {
     std::string_view first, second;  // the bits of each, if they lie in one piece in both
     std::uint32_t difference = 0;    // its place in the result, from 1
+    bool since_start = false;        // it has differed all along
     std::uint64_t step = 0;
   };
+
+  void agree(State& state) {
+    if (!std::exchange(state.since_start, false)) return;
+    result_.differences[std::exchange(state.difference, 0) - 1].is_initial = true;
+  }
 
   void check(std::uint32_t index) {
     State& state = states_[index];
     if (std::exchange(state.step, steps_) == steps_) return;
-    if (!state.first.empty() && state.first == state.second) return;
+    if (!state.first.empty() && state.first == state.second) return agree(state);
     if (state.first.empty() || state.difference == 0) {
       for (const int i : {0, 1}) gather(pairs_[index], i);
-      if (values_[0] == values_[1] || differ_only_in_print(pairs_[index])) return;
+      if (values_[0] == values_[1] || differ_only_in_print(pairs_[index])) return agree(state);
     }
     if (state.difference == 0) {
       result_.differences.push_back({index, now_, values_});
       state.difference = result_.differences.size();
+      state.since_start = steps_ == 1;
     }
     ++result_.differences[state.difference - 1].count;
   }
@@ -156,7 +164,7 @@ Comparison compare(Reader& first, Reader& second, const Selection& selection) {
   }
   Comparer(first, second, result).run();
   std::ranges::sort(result.differences, {},
-                    [](const Difference& d) { return std::pair(d.time, d.pair); });
+                    [](const Difference& d) { return std::tuple(d.is_initial, d.time, d.pair); });
   return result;
 }
 

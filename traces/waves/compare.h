@@ -13,11 +13,13 @@ struct Difference {
   Femtoseconds time = 0;  // when it first differs
   std::array<std::string, 2> values;
   std::uint64_t count = 0;  // of the times at which either file gives it a value and they differ
+  // The files start with these values, and then agree. Registers without a reset do that.
+  bool is_initial = false;
 };
 
 struct Comparison {
   Pairing pairing;
-  std::vector<Difference> differences;  // earliest first
+  std::vector<Difference> differences;  // earliest first, but the initial ones last
   std::array<Femtoseconds, 2> ends{};   // values are compared up to the earlier one
 };
 

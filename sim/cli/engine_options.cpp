@@ -165,9 +165,11 @@ void check_engine_options(Settings& settings) {
   settings.options["rtl-coverage-folder"] = coverage_folder.emplace().path;
 }
 
-void finish_engine_outputs(const Settings& settings) {
+int add_wave_ring() { return wave_collector.value().add_ring(); }
+
+void finish_engine_outputs(const Settings& settings, int status) {
   if (wave_collector) {
-    write_all(STDERR_FILENO, wave_collector->finish());
+    write_all(STDERR_FILENO, wave_collector->finish(status != 0));
     wave_collector.reset();
   }
   if (!coverage_folder) return;

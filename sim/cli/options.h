@@ -22,6 +22,8 @@ void add_engine_options(CLI::App& app, Settings& settings);
 void check_engine_options(Settings& settings);
 
 // Called after the program has ended, however it did.
-void finish_engine_outputs(const Settings& settings);
+void finish_engine_outputs(const Settings& settings, int status);
+// For a process that starts to trace RTL. Returns the ring's descriptor.
+int add_wave_ring();
 
 }  // namespace presil::cli

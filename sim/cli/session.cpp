@@ -103,6 +103,7 @@ int Session::run(const Command& command, SharedLog& log) {
   check_engine_options(settings);
   Collector::Options options = debug_.prepare(settings);
   options.events = events;
+  options.add_wave_ring = add_wave_ring;
   Collector collector(log, std::move(options));
   log.append(Record::Type::settings, wire::encode(settings));
   const Ending ending =
@@ -126,7 +127,7 @@ int Session::run(const Command& command, SharedLog& log) {
     const std::string board = settings.board.text.empty() ? "" : BoardFile(settings.board).name();
     write_file(*report_, collector.report(board, settings.option("engine"), outputs_.members()));
   });
-  attempt([&] { finish_engine_outputs(settings); });
+  attempt([&] { finish_engine_outputs(settings, status); });
   return status;
 }
 

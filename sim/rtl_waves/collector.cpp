@@ -31,17 +31,28 @@ struct TextSource : waves::Source {
 };
 
 struct RingSource : waves::Source {
-  RingSource(Rings& rings, std::uint32_t ring, bool& ended)
-      : Source("the design's trace"), rings(rings), ring(ring), ended(ended) {}
+  RingSource(Ring& ring, const std::atomic<bool>& stopping, bool& ended)
+      : Source("the design's trace"), ring(ring), stopping(stopping), ended(ended) {}
 
   std::size_t read(char* to, std::size_t most) override {
-    const std::size_t count = rings.read(ring, to, most);
-    ended = count == 0;
+    for (int waits = 0; ring.unread().empty(); ++waits) {
+      ended = (stopping || ring.writer_has_gone()) && ring.unread().empty();
+      if (ended) return 0;
+      std::this_thread::sleep_for(waits < 50 ? 200us : 2ms);
+    }
+    const std::size_t count = ring.unread().copy(to, most);
+    ring.consume(count);
     return count;
   }
 
-  Rings& rings;
-  std::uint32_t ring;
+  // So that a file which cannot be written does not hold up the program.
+  void discard() {
+    for (std::string sink(1 << 16, 0); read(sink.data(), sink.size()) != 0;) {
+    }
+  }
+
+  Ring& ring;
+  const std::atomic<bool>& stopping;
   bool& ended;
 };
 
@@ -79,7 +90,7 @@ std::string scopes_to_trace(const Plugin& plugin, const Layout& wanted,
 }
 
 // waves.fst, waves.2.fst, waves.3.fst
-fs::path numbered(fs::path file, std::uint32_t ring) {
+fs::path numbered(fs::path file, std::size_t ring) {
   if (ring == 0) return file;
   return file.replace_extension(fmt::format(".{}{}", ring + 1, file.extension().string()));
 }
@@ -102,45 +113,44 @@ WaveCollector::WaveCollector(const Plugin& plugin, std::vector<waves::Group> por
   for (std::string line; std::getline(lines, line);) scopes_.push_back(line);
   traced_ = signals_of(plugin);
   settings.options["waves-traced"] = scopes_to_trace(plugin, lay_out(traced_, scopes_), scopes_);
-  settings.options["waves-rings"] = rings_.path();
-
-  // The threads leave every signal to the one that supervises the program.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  acceptor_ = std::thread([this] {
-    for (; !stopping_; std::this_thread::sleep_for(1ms)) accept();
-    accept();
-  });
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 WaveCollector::~WaveCollector() { stop(); }
 
-void WaveCollector::accept() {
-  for (std::uint32_t ring = streams_.size(); ring < std::min(rings_.claimed(), Rings::most);
-       ++ring) {
-    Stream& stream = streams_.emplace_back(numbered(file_, ring));
-    stream.thread = std::thread([this, ring, &stream] {
-      try {
-        convert(ring, stream);
-      } catch (const std::exception& error) {
-        stream.error = error.what();
-      }
-      rings_.close(ring);
-    });
+int WaveCollector::add_ring() {
+  for (Stream& stream : streams_) {
+    if (stream.done && stream.thread.joinable()) stream.thread.join();
   }
+  Stream& stream = streams_.emplace_back(numbered(file_, streams_.size()));
+  const int descriptor = stream.ring->descriptor();
+  // The thread leaves every signal to the one that supervises the program.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  stream.thread = std::thread([this, &stream] {
+    try {
+      convert(stream);
+    } catch (const std::exception& error) {
+      stream.error = error.what();
+      bool ended = false;
+      RingSource(*stream.ring, stopping_, ended).discard();
+    }
+    stream.ring.reset();
+    stream.done = true;
+  });
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return descriptor;
 }
 
 void WaveCollector::stop() {
-  if (stopping_.exchange(true)) return;
-  acceptor_.join();
-  for (std::uint32_t ring = 0; ring < Rings::most; ++ring) rings_.close(ring);
-  for (Stream& stream : streams_) stream.thread.join();
+  stopping_ = true;
+  for (Stream& stream : streams_) {
+    if (stream.thread.joinable()) stream.thread.join();
+  }
 }
 
-void WaveCollector::convert(std::uint32_t ring, Stream& stream) {
+void WaveCollector::convert(Stream& stream) {
   // A killed process may leave half a line, or half of its declarations.
   bool ended = false;
   const auto unless_cut = [&](const auto& read) {
@@ -153,9 +163,9 @@ void WaveCollector::convert(std::uint32_t ring, Stream& stream) {
   };
   std::optional<waves::Reader> reader;
   if (!unless_cut([&] {
-        return reader.emplace(std::make_unique<RingSource>(rings_, ring, ended)), true;
+        return reader.emplace(std::make_unique<RingSource>(*stream.ring, stopping_, ended)), true;
       })) {
-    return stream.file.clear();
+    return;
   }
   const Layout layout = lay_out(reader->header(), scopes_);
   waves::Writer writer(stream.file, layout.header);
@@ -172,8 +182,9 @@ void WaveCollector::convert(std::uint32_t ring, Stream& stream) {
   }
   writer.at(time + half_period);  // or the last values would have no width
   writer.close();
-  write_save_file(stream.file, layout.header, groups_for(layout, ports_, scopes_), start,
-                  std::min(time + half_period - start, edges_in_view * half_period));
+  stream.note =
+      write_save_file(stream.file, layout.header, groups_for(layout, ports_, scopes_), start,
+                      std::min(time + half_period - start, edges_in_view * half_period));
 }
 
 void WaveCollector::write_empty() {
@@ -188,10 +199,11 @@ void WaveCollector::write_empty() {
   write_save_file(file_, layout.header, groups_for(layout, ports_, scopes_), 0, 1);
 }
 
-std::string WaveCollector::finish() {
+std::string WaveCollector::finish(bool run_failed) {
   stop();
+  if (streams_.empty() && run_failed) return "";
   std::string text;
-  if (streams_.empty() || streams_[0].file.empty()) {
+  if (streams_.empty() || (streams_[0].note + streams_[0].error).empty()) {
     write_empty();
     text = fmt::format("presil: {} has no activity, since {}\n", file_.string(),
                        operations_.empty() ? "no RTL that was to be traced ever ran"
@@ -199,16 +211,7 @@ std::string WaveCollector::finish() {
   }
   for (const Stream& stream : streams_) {
     if (!stream.error.empty()) throw Error("{}", stream.error);
-    if (stream.file.empty()) continue;
-    const fs::path save_file = waves::save_file_of(stream.file);
-    const fs::path near = save_file.lexically_proximate(fs::current_path());
-    text += fmt::format("presil: to see the waves{}, open {} in GTKWave\n",
-                        streams_.size() == 1 ? "" : " of a process",
-                        (near.string().starts_with("..") ? save_file : near).string());
-  }
-  if (rings_.claimed() > Rings::most) {
-    text += fmt::format("presil: only the first {} of {} processes have waves\n", Rings::most,
-                        rings_.claimed());
+    text += stream.note;
   }
   return text;
 }

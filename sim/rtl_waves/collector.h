@@ -2,11 +2,13 @@
 // the program ends.
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <optional>
 #include <thread>
 
 #include "sim/rtl_plugin/plugin.h"
-#include "sim/rtl_waves/rings.h"
+#include "sim/session/ring.h"
 #include "sim/session/settings.h"
 #include "traces/waves/save_file.h"
 
@@ -14,24 +16,30 @@ namespace presil::rtl {
 
 class WaveCollector {
  public:
-  // Checks the options against the design, and tells the run's processes where to send waves. It
+  // Checks the options against the design, and tells the run's processes what to trace. It
   // touches no file yet. `ports` are the groups of the save file. Throws Error.
   WaveCollector(const Plugin& plugin, std::vector<waves::Group> ports, Settings& settings);
   ~WaveCollector();
 
-  // Returns lines for the user. Throws Error if a file could not be written.
-  std::string finish();
+  // Starts the next file, and returns the descriptor of the ring that it is made from.
+  int add_ring();
+
+  // Returns lines for the user. A run that fails before it traces anything leaves an earlier file
+  // as it is. Throws Error if a file could not be written.
+  std::string finish(bool run_failed);
 
  private:
   struct Stream {
     std::filesystem::path file;
+    std::optional<Ring> ring{std::in_place};  // until it has ended
+    std::string note;                         // for the user; empty if no file came of it
     std::string error;
+    std::atomic<bool> done = false;
     std::thread thread;
   };
 
-  void accept();
   void stop();
-  void convert(std::uint32_t ring, Stream& stream);
+  void convert(Stream& stream);
   void write_empty();
 
   std::filesystem::path file_;
@@ -39,10 +47,8 @@ class WaveCollector {
   std::vector<waves::Group> ports_;
   waves::Header traced_;
   std::string operations_;
-  Rings rings_;
   std::deque<Stream> streams_;
   std::atomic<bool> stopping_ = false;
-  std::thread acceptor_;
 };
 
 }  // namespace presil::rtl

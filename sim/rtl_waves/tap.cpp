@@ -7,14 +7,13 @@ namespace presil::rtl {
 
 std::unique_ptr<WaveTap> WaveTap::open(Design& design, const Settings& settings,
                                        const std::vector<Label>& labels) {
-  if (!settings.options.contains("waves-rings")) return nullptr;
+  if (!settings.options.contains("waves")) return nullptr;
   return std::make_unique<WaveTap>(design, settings, labels);
 }
 
 WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels)
     : operations(parse_range(settings.option("waves-ops"), "--waves-ops")),
       design_(design),
-      rings_(settings.option("waves-rings")),
       declarations_("$scope module presil $end\n"),
       scopes_(settings.option("waves-traced")) {
   for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -24,21 +23,22 @@ WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Lab
   }
   declarations_ += "$upscope $end\n";
   design_.watch({this, [](void* self, const char* text, std::size_t size) {
-                   auto& tap = *static_cast<WaveTap*>(self);
-                   tap.rings_.write(tap.ring_, {text, size});
+                   static_cast<WaveTap*>(self)->send({text, size});
                  }});
 }
 
 WaveTap::~WaveTap() {
   design_.watch({});
-  if (owner_ == getpid()) rings_.close(ring_);
+  if (owner_ == getpid()) delete ring_;
 }
+
+void WaveTap::send(std::string_view text) { reporter_.send(*ring_, text); }
 
 void WaveTap::trace(bool on) {
   if (on && owner_ != getpid()) {
     owner_ = getpid();
-    ring_ = rings_.claim();
-    rings_.write(ring_, declarations_);
+    ring_ = reporter_.open_waves().release();
+    send(declarations_);
     design_.begin_waves(scopes_);
   }
   design_.trace(tracing_ = on);
@@ -47,7 +47,7 @@ void WaveTap::trace(bool on) {
 void WaveTap::set(std::size_t label, std::uint64_t number) {
   fmt::memory_buffer line;
   fmt::format_to(std::back_inserter(line), "b{:b} presil{}\n", number, label);
-  rings_.write(ring_, {line.data(), line.size()});
+  send({line.data(), line.size()});
 }
 
 void WaveTap::set(std::size_t label, std::string_view text) {
@@ -56,7 +56,7 @@ void WaveTap::set(std::size_t label, std::string_view text) {
     line +=
         c > ' ' && c != '\\' ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
   }
-  rings_.write(ring_, fmt::format("{} presil{}\n", line, label));
+  send(fmt::format("{} presil{}\n", line, label));
 }
 
 }  // namespace presil::rtl

@@ -7,8 +7,7 @@
 
 #include "sim/os/number_range.h"
 #include "sim/rtl_plugin/design.h"
-#include "sim/rtl_waves/rings.h"
-#include "sim/session/settings.h"
+#include "sim/session/reporter.h"
 
 namespace presil::rtl {
 
@@ -38,11 +37,13 @@ class WaveTap {
   const NumberRange operations;  // --waves-ops
 
  private:
+  void send(std::string_view text);
+
   Design& design_;
-  Rings rings_;
+  Reporter& reporter_ = Reporter::instance();
+  Ring* ring_ = nullptr;  // a forked child leaves its parent's alone
   std::string declarations_;
   std::string scopes_;
-  std::uint32_t ring_ = 0;
   pid_t owner_ = 0;  // of the ring
   bool tracing_ = false;
 };

@@ -141,6 +141,13 @@ void Collector::handle(Record& record) {
       return mailboxes_.push_back(&record);
     case Record::Type::events:
       return with_events([&] { record.value = pump_->add_process() + 1; });
+    case Record::Type::waves:
+      try {
+        record.value = options_.add_wave_ring() + 1;
+      } catch (const std::exception& error) {
+        fail(error.what());
+      }
+      return;
     case Record::Type::failure:
       return fail(record.text());
     case Record::Type::end:

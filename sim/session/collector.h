@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,7 @@ class Collector {
     int log_fd = -1;
     bool show_repeats = false;  // of an earlier process's findings
     event::Sink* events = nullptr;
+    std::function<int()> add_wave_ring;  // returns its descriptor
   };
 
   explicit Collector(SharedLog& log) : log_(log) {}

@@ -7,8 +7,9 @@
 #include <memory>
 #include <vector>
 
-#include "sim/session/event_ring.h"
+#include "sim/session/ring.h"
 #include "sim/session/symbolizer.h"
+#include "traces/events/events.h"
 
 namespace presil {
 
@@ -29,7 +30,7 @@ class EventPump {
     std::size_t bytes;
   };
   struct Process {
-    std::unique_ptr<EventRing> ring = std::make_unique<EventRing>();  // null once it has ended
+    std::unique_ptr<Ring> ring = std::make_unique<Ring>();  // null once it has ended
     std::vector<Extent> waiting;
   };
 

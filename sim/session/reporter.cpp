@@ -13,9 +13,9 @@
 #include "sim/interposer/bridge.h"
 #include "sim/os/error.h"
 #include "sim/session/collector.h"
-#include "sim/session/event_ring.h"
 #include "sim/session/shared_log.h"
 #include "sim/session/wire.h"
+#include "traces/events/codec.h"
 
 namespace presil {
 namespace {
@@ -74,16 +74,20 @@ class LogReporter final : public Reporter {
   }
 
   // After a fork the parent's ring is not mapped, so it is left as it is.
-  bool open_events() override try {
+  bool open_events() override {
     if (std::exchange(ring_owner_, getpid()) == getpid()) return false;
-    Record& request = append(Record::Type::events, "");
-    await(request);
-    if (request.value == 0) _exit(exit_own_failure);
-    const std::string folder = path_.substr(0, path_.rfind('/') + 1);
-    ring_ = new EventRing(folder + std::to_string(request.value - 1));
+    ring_ = open_ring(Record::Type::events).release();
     return true;
-  } catch (const Error& error) {
-    fail(error.what());
+  }
+
+  std::unique_ptr<Ring> open_waves() override { return open_ring(Record::Type::waves); }
+
+  void send(Ring& ring, std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const std::size_t count = std::min(bytes.size(), Ring::capacity / 2);
+      ring.wrote(bytes.copy(await_room(ring, count), count));
+      bytes.remove_prefix(count);
+    }
   }
 
   void send_board(std::string_view family, std::string_view name, std::string_view file,
@@ -94,8 +98,8 @@ class LogReporter final : public Reporter {
   }
 
   void send(const event::Event& event) override try {
-    while (!ring_->has_room()) wake_and_wait(ring_->room());
-    if (ring_->put(event)) sem_post(&log_.header().wake);
+    char* const place = await_room(*ring_, event::most_event_bytes);
+    if (ring_->wrote(event::encode(event, place) - place)) sem_post(&log_.header().wake);
   } catch (const Error& error) {
     fail(error.what());
   }
@@ -121,6 +125,22 @@ class LogReporter final : public Reporter {
       return log_.append(type, text);
     } catch (const Error& error) {
       fail(error.what());
+    }
+  }
+
+  std::unique_ptr<Ring> open_ring(Record::Type type) try {
+    Record& request = append(type, "");
+    await(request);
+    if (request.value == 0) _exit(exit_own_failure);
+    return std::make_unique<Ring>(path_.substr(0, path_.rfind('/') + 1) +
+                                  std::to_string(request.value - 1));
+  } catch (const Error& error) {
+    fail(error.what());
+  }
+
+  char* await_room(Ring& ring, std::size_t bytes) {
+    for (;; wake_and_wait(ring.room_made())) {
+      if (char* place = ring.room_for(bytes)) return place;
     }
   }
 
@@ -153,7 +173,7 @@ class LogReporter final : public Reporter {
   std::map<std::string, Record*> counters_;
   Record* mailbox_ = nullptr;
   pid_t mailbox_owner_ = 0;
-  EventRing* ring_ = nullptr;
+  Ring* ring_ = nullptr;
   pid_t ring_owner_ = 0;
   bool any_error_ = false;
 };

@@ -3,10 +3,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "models/core/finding.h"
 #include "sim/session/located.h"
+#include "sim/session/ring.h"
 #include "sim/session/settings.h"
 #include "traces/events/events.h"
 
@@ -52,6 +54,10 @@ class Reporter {
   virtual void send_board(std::string_view family, std::string_view name, std::string_view file,
                           std::uint64_t period_ps) = 0;
   virtual void send(const event::Event& event) = 0;
+
+  // A new stream of RTL waves, for a run whose options have "waves". It ends with the ring.
+  virtual std::unique_ptr<Ring> open_waves() = 0;
+  virtual void send(Ring& ring, std::string_view bytes) = 0;
 
   // Each ends this process at once, and the run with it. Flush the program's output first.
   [[noreturn]] virtual void end_after_finding() = 0;

@@ -22,13 +22,14 @@ struct Record {
     board,
     mailbox,
     events,
+    waves,
     end,
     failure
   };
 
   std::atomic<std::uint32_t> text_bytes_plus_one;  // 0 while the slot is free
   std::atomic<Type> type;
-  std::atomic<std::uint64_t> value;  // a count, a mailbox's bytes, or an event ring's descriptor
+  std::atomic<std::uint64_t> value;  // a count, a mailbox's bytes, or a ring's descriptor
   sem_t handled;                     // posted by the reader for the record, and for each mail
   std::atomic<bool> suppressed;
 

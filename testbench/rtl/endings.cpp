@@ -45,6 +45,7 @@ int main(int argc, char** argv) {
   }
   if (how == "interrupted") kill(getppid(), SIGINT);
   if (how == "timed-out") kill(getppid(), SIGTERM);
+  if (how == "kills-presil") kill(getppid(), SIGKILL), pause();
   while (how == "killed" || how == "interrupted" || how == "timed-out") fpga::PerformBypass(args);
   fpga::fpga_free(input);
   fpga::fpga_free(args.output.address);

@@ -165,6 +165,54 @@ TEST_F(Waves, EndInTheCycleOfAFatalError) {
                 std::to_string(time / 1000) + " ns)"));
 }
 
+TEST_F(Waves, OfAChangedDesignFirstDifferWhereItsBehaviourDoes) {
+  setenv("XDG_CACHE_HOME", built("cache").c_str(), 1);
+  ASSERT_EQ(presil({"rtl", "copy", scratch.path("rtl")}).status, 0);
+  // A new register, ahead of most others, makes the interrupt a cycle late.
+  std::string top = read_file(scratch.path("rtl/fpga/fpga_top.sv"));
+  const std::string port = ".irq_o";
+  ASSERT_NE(top.find(port), std::string::npos);
+  top.insert(top.rfind(port) + port.size(), "(early_irq)");
+  top.insert(top.find("\n);\n") + 4,
+             "logic early_irq, late_q;\nalways_ff @(posedge clk_i) late_q <= early_irq;\n"
+             "assign irq_o = early_irq & (late_q | !rst_ni);\n");
+  scratch.write("rtl/fpga/fpga_top.sv", top);
+  const std::string library = scratch.path("my.so");
+  const Output made = presil({"rtl", "build", "--quick", "-o", library, scratch.path("rtl")});
+  ASSERT_EQ(made.status, 0) << made;
+  for (const char* seed : {"1", "2"}) {
+    traced("good.fst", {"--seed", seed});
+    traced("late.fst", {"--seed", seed, "--rtl", library});
+    std::uint64_t raised_ps = 0;
+    for (const auto& [time, v] : cycles_in(scratch.path("good.fst"), {"*.irq_o", "*.rst_ni"})) {
+      if (raised_ps == 0 && v.at("fpga_top.irq_o") + v.at("fpga_top.rst_ni") == "11")
+        raised_ps = time;
+    }
+    EXPECT_THAT(
+        presil({"diff", scratch.path("good.fst"), scratch.path("late.fst")}).out,
+        testing::StartsWith("first difference at " + waves::time_text(1000 * (raised_ps - 5000)) +
+                            ": fpga_top.irq_o"));
+  }
+}
+
+TEST_F(Waves, KeepASaveFileThatTheUserChanged) {
+  traced("w.fst");
+  traced("w.fst", {"--waves-scope", "u_packer"});
+  const std::string own = read_file(scratch.path("w.gtkw")) + "fpga_top.u_packer.clk_i\n";
+  EXPECT_THAT(own, HasSubstr("-u_packer\n"));
+  EXPECT_FALSE(fs::exists(scratch.path("w-1.gtkw")));
+  scratch.write("w.gtkw", own);
+  for (const char* engine : {"rtl", "model"}) {
+    const test::Run again =
+        run({"--board", "v2", "--engine", engine, "--waves", scratch.path("w.fst")},
+            {built("examples/sines-v2")});
+    EXPECT_THAT(again.err, AllOf(HasSubstr("w-1.gtkw in GTKWave"), HasSubstr("w.gtkw is kept")));
+    EXPECT_EQ(read_file(scratch.path("w.gtkw")), own);
+  }
+  EXPECT_THAT(read_file(scratch.path("w-1.gtkw")), HasSubstr("-registers\n"));
+  EXPECT_FALSE(fs::exists(scratch.path("w-2.gtkw")));
+}
+
 TEST_F(Waves, OfSeveralProcessesGoToSeveralFiles) {
   const Strings three{"sh", "-c", R"("$0" exit 1; "$0" exit 3 & "$0" exit 3; wait)",
                       built("tests/endings")};
@@ -198,6 +246,17 @@ TEST_F(Waves, BadOptionsAreRefusedBeforeTheProgramRuns) {
   }
   EXPECT_THAT(run({"--board", "v2", "--engine", "rtl", "--waves-ops", "1"}, {"true"}).err,
               HasSubstr("needs --waves"));
+}
+
+TEST_F(Waves, AnEarlierFileOutlivesARunThatFailsAtOnceOrKillsPresil) {
+  for (const std::string name : {"w.fst", "w.vcd"}) {
+    traced(name);
+    const std::string earlier = read_file(scratch.path(name));
+    EXPECT_EQ(traced(name, {}, {"false"}).status, 1);
+    EXPECT_EQ(traced(name, {}, {built("tests/endings"), "kills-presil", "4", "16384"}).status,
+              128 + SIGKILL);
+    EXPECT_TRUE(read_file(scratch.path(name)) == earlier);
+  }
 }
 
 TEST_F(Waves, AFullDiskIsAnErrorAndDoesNotHoldUpTheProgram) {

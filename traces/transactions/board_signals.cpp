@@ -29,7 +29,7 @@ std::string BoardSignals::note() const {
     return fmt::format("presil: {} has only the first {} changes; narrow it with --waves-ops\n",
                        path_.string(), ChangeList::most_changes);
   }
-  if (!changes_.empty()) return "";
+  if (!changes_.empty()) return where_to_look_;
   return fmt::format(
       "presil: {} is empty: the device did nothing in the chosen scopes and "
       "operations\n",
@@ -73,7 +73,7 @@ void BoardSignals::on(const event::Board& board) {
 void BoardSignals::on(const event::End& /*end*/) {
   group_cores();
   changes_.require_matches();
-  changes_.write(path_, groups_);
+  where_to_look_ = changes_.write(path_, groups_);
 }
 
 template <typename Access>

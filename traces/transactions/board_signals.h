@@ -42,6 +42,7 @@ class BoardSignals final : public event::Sink {
   std::string free_row(const std::string& path, Number start, Number end);
 
   std::filesystem::path path_;
+  std::string where_to_look_;
   NumberRange operations_;
   ChangeList changes_;
   std::vector<waves::Group> groups_;

@@ -53,7 +53,8 @@ void ChangeList::require_matches() const {
   }
 }
 
-void ChangeList::write(const std::filesystem::path& path, const std::vector<waves::Group>& groups) {
+std::string ChangeList::write(const std::filesystem::path& path,
+                              const std::vector<waves::Group>& groups) {
   // A viewer refuses a file with no signal.
   if (header_.shapes.empty()) header_.add("nothing_ran", 1);
   std::ranges::sort(changes_, {}, [](const Change& it) { return std::pair(it.time, it.order); });
@@ -72,7 +73,7 @@ void ChangeList::write(const std::filesystem::path& path, const std::vector<wave
   }
   writer.at(start + span + span / 50);
   writer.close();
-  write_save_file(path, header_, groups, start, span + span / 50);
+  return write_save_file(path, header_, groups, start, span + span / 50);
 }
 
 }  // namespace presil

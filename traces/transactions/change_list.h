@@ -35,8 +35,8 @@ class ChangeList {
   // Throws Error for a scope that holds none of the signals so far, if there are any.
   void require_matches() const;
 
-  // The waveform and its save file. Throws Error.
-  void write(const std::filesystem::path& path, const std::vector<waves::Group>& groups);
+  // The waveform and its save file. Returns a line for the user. Throws Error.
+  std::string write(const std::filesystem::path& path, const std::vector<waves::Group>& groups);
 
  private:
   struct Change {

@@ -11,4 +11,4 @@ target_link_libraries(fst PUBLIC ZLIB::ZLIB)
 presil_library(waves
                SOURCES compare.cpp fst_source.cpp header.cpp pairing.cpp reader.cpp save_file.cpp
                        source.cpp tokens.cpp vcd_header.cpp writer.cpp
-               USES os PRIVATE fst)
+               USES os PRIVATE fst trace_hash)

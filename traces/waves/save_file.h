@@ -14,11 +14,14 @@ struct Group {
   bool closed = false;
 };
 
-// waves.fst gives waves.gtkw.
+// waves.fst gives waves.gtkw. A file that someone else has written or changed keeps its name, and
+// presil's becomes waves-1.gtkw, and so on.
 std::filesystem::path save_file_of(const std::filesystem::path& waves);
 
-// The window shows `span` ticks from `start`. Throws Error.
-void write_save_file(const std::filesystem::path& waves, const Header& header,
-                     const std::vector<Group>& groups, std::uint64_t start, std::uint64_t span);
+// The window shows `span` ticks from `start`. Returns a line that tells the user what to open.
+// Throws Error.
+std::string write_save_file(const std::filesystem::path& waves, const Header& header,
+                            const std::vector<Group>& groups, std::uint64_t start,
+                            std::uint64_t span);
 
 }  // namespace presil::waves

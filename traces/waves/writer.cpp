@@ -1,13 +1,12 @@
 #include "traces/waves/writer.h"
 
-#include <fcntl.h>
 #include <fstapi.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "sim/os/output_file.h"
 #include "traces/waves/source.h"
 #include "traces/waves/vcd_text.h"
 
@@ -40,9 +39,7 @@ int digits_of(std::uint64_t tick_fs) {
 
 class Vcd : public Writer::Format {
  public:
-  Vcd(const fs::path& path, const Header& header)
-      : path_(path), file_(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
-    if (file_.get() < 0) failed();
+  Vcd(const fs::path& path, const Header& header) : file_(path) {
     out_.text =
         fmt::format("$version presil $end\n$timescale {} $end\n", time_text(header.tick_fs));
     if (header.time_zero != 0) out_.text += fmt::format("$timezero {} $end\n", header.time_zero);
@@ -58,7 +55,10 @@ class Vcd : public Writer::Format {
   void end_declarations() override { out_.text += "$enddefinitions $end\n"; }
 
   void time(std::uint64_t time) override {
-    if (out_.text.size() > 1 << 16) close();
+    if (out_.text.size() > 1 << 16) {
+      file_.write(out_.text);
+      out_.text.clear();
+    }
     out_.time(time);
   }
 
@@ -67,24 +67,23 @@ class Vcd : public Writer::Format {
   }
 
   void close() override {
-    if (!write_all(file_.get(), out_.text)) failed();
-    out_.text.clear();
+    file_.write(out_.text);
+    file_.commit();
   }
 
  private:
-  [[noreturn]] void failed() const {
-    throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
-  }
-
-  fs::path path_;
-  Descriptor file_;
+  OutputFile file_;
   VcdText out_;
 };
 
 class Fst : public Writer::Format {
  public:
   Fst(const fs::path& path, const Header& header)
-      : path_(path), file_(fstWriterCreate(path.c_str(), 1)), handles_(header.shapes.size()) {
+      : path_(path),
+        output_(path),
+        draft_(output_.draft().empty() ? path : output_.draft()),
+        file_(fstWriterCreate(draft_.c_str(), 1)),
+        handles_(header.shapes.size()) {
     if (file_ == nullptr) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
     fstWriterSetPackType(file_, FST_WR_PT_LZ4);
     fstWriterSetVersion(file_, "presil");
@@ -134,11 +133,14 @@ class Fst : public Writer::Format {
   void close() override {
     fstWriterClose(std::exchange(file_, nullptr));
     // The library does not say when a write has failed.
-    if (!is_whole_fst(path_)) throw Error("cannot write {}; is the disk full?", path_.string());
+    if (!is_whole_fst(draft_)) throw Error("cannot write {}; is the disk full?", path_.string());
+    output_.commit();
   }
 
  private:
   fs::path path_;
+  OutputFile output_;
+  fs::path draft_;
   void* file_;
   std::vector<fstHandle> handles_;
   std::size_t block_bytes_ = 0;
@@ -193,12 +195,7 @@ Writer::Writer(const fs::path& path, const Header& header)
   declare_all(*format_, header);
 }
 
-Writer::~Writer() {
-  try {
-    close();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whoever cares calls close()
-  }
-}
+Writer::~Writer() = default;
 
 void Writer::at(std::uint64_t time) {
   if (time == time_) return;

@@ -15,7 +15,7 @@ class Writer {
  public:
   // The name's ending gives the format. The header's tick must be a power of ten.
   Writer(const std::filesystem::path& path, const Header& header);
-  ~Writer();  // completes the file as well as it can
+  ~Writer();
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
@@ -27,6 +27,7 @@ class Writer {
   // As a Reader gives it: a character for each bit, a real in decimal, or any text.
   void set(Signal signal, std::string_view value);
 
+  // Only now does the file take its name, and the place of an earlier one.
   void close();
 
   class Format;

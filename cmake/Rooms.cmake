@@ -85,11 +85,11 @@ function(presil_test name)
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
-# presil_fuzzer(NAME SOURCES ... COVERS library... [USES ...] RUNS count): a libFuzzer program,
-# with those libraries compiled again under the sanitizers. The tests try that many seeded
-# inputs, and ./dev check fuzz-NAME goes on for minutes.
+# presil_fuzzer(NAME SOURCES ... COVERS library... [USES ...] [RUNS count] [SAMPLE file]): a
+# libFuzzer program, with those libraries compiled again under the sanitizers. The tests try that
+# many seeded inputs, and ./dev check fuzz-NAME goes on for minutes.
 function(presil_fuzzer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" RUNS "SOURCES;COVERS;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RUNS;SAMPLE" "SOURCES;COVERS;USES")
   set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   add_library(fuzzed_${name} OBJECT)
   target_compile_options(fuzzed_${name} PUBLIC ${flags} -O1 -D_GLIBCXX_ASSERTIONS)
@@ -106,7 +106,14 @@ function(presil_fuzzer name)
                  USES fuzzed_${name} ${arg_COVERS} ${arg_USES})
   target_link_options(fuzz_${name} PRIVATE ${flags})
   set(options -max_len=4096 -timeout=60)
-  add_test(NAME Fuzz.${name} COMMAND fuzz_${name} ${options} -seed=1 -runs=${arg_RUNS} -verbosity=0)
+  if(arg_SAMPLE)
+    list(APPEND options "-seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/${arg_SAMPLE}")
+  endif()
+  if(arg_RUNS)
+    add_test(NAME Fuzz.${name} COMMAND fuzz_${name} ${options} -seed=1 -runs=${arg_RUNS} -verbosity=0)
+  else()
+    set_target_properties(fuzz_${name} fuzzed_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/corpus-${name}")
   add_custom_target(check-fuzz-${name} USES_TERMINAL VERBATIM
                     COMMAND fuzz_${name} ${options} -max_total_time=180 corpus-${name})

@@ -44,23 +44,26 @@ Range Unwritten::next_run(Range within, std::uint32_t element_bytes) const {
   constexpr std::uint64_t block_bytes = 256;
   const auto* pattern = reinterpret_cast<const std::byte*>(&pattern_);
   const auto matches = [&](std::uint64_t at) {
-    return at + element_bytes <= within.end &&
+    return at + element_bytes <= within.end && device_[at] == pattern[at % 8] &&
            std::equal(device_ + at, device_ + at + element_bytes, pattern + at % 8);
   };
-  // Has any 16-bit word of the block the pattern's value? This loop vectorises.
-  const auto block_matches = [&](std::uint64_t at) {
+  // Has any 16-bit word of these bytes the pattern's value? Both ends are multiples of 16.
+  const auto has_match = [&](std::uint64_t at, std::uint64_t bytes) {
     using Words = std::uint16_t __attribute__((vector_size(16)));
     using Quads = std::uint64_t __attribute__((vector_size(16)));
     const auto expected = std::bit_cast<Words>(Quads{pattern_, pattern_});
     Words hits{};
-    for (std::uint64_t i = 0; i < block_bytes; i += sizeof(Words)) {
+    for (std::uint64_t i = 0; i < bytes; i += sizeof(Words)) {
       hits |= load<Words>(device_ + at + i) == expected;
     }
     return __builtin_reduce_or(hits) != 0;
   };
-  for (std::uint64_t at = round_up(within.begin, element_bytes); at < within.end;) {
-    if (at % block_bytes == 0 && !block_matches(at)) {
+  for (std::uint64_t at = (within.begin + element_bytes - 1) & -std::uint64_t{element_bytes};
+       at < within.end;) {
+    if (at % block_bytes == 0 && at + block_bytes <= within.end && !has_match(at, block_bytes)) {
       at += block_bytes;
+    } else if (at % 16 == 0 && !has_match(at, 16)) {
+      at += 16;
     } else if (matches(at)) {
       Range run{at, at};
       while (run.begin > within.begin && matches(run.begin - element_bytes))

@@ -145,12 +145,12 @@ void Board::lend(Range range, bool for_writing) {
 
 bool Board::copy_from_program(std::uintptr_t address, std::span<std::byte> bytes) {
   lend({address, address + bytes.size()}, false);
-  return Caller::read(address, bytes);
+  return caller_.read(address, bytes);
 }
 
 bool Board::copy_to_program(std::uintptr_t address, std::span<const std::byte> bytes) {
   lend({address, address + bytes.size()}, true);
-  return Caller::write(address, bytes);
+  return caller_.write(address, bytes);
 }
 
 std::span<std::byte> Board::resolve(std::uint64_t address) {

@@ -1,54 +1,27 @@
 #include "sim/fpga_device/caller.h"
 
-#include <dlfcn.h>
 #include <sys/uio.h>
-#include <unistd.h>
-#include <unwind.h>
+
+#include <cstring>
+
+#include "sim/fpga_memory/range.h"
 
 namespace presil::fpga {
 namespace {
 
-constexpr std::size_t most_frames = 32;
-
-struct Walk {
-  std::uintptr_t trap_pc;
-  dl_find_object interposer;
-  bool passed_interposer = false;
-  Stack stack;
-};
-
-// The frames run: simulator, interposer, a signal frame if this is a trap, the program.
-_Unwind_Reason_Code visit(_Unwind_Context* context, void* state) {
-  Walk& walk = *static_cast<Walk*>(state);
-  int interrupted = 0;
-  const std::uintptr_t ip = _Unwind_GetIPInfo(context, &interrupted);
-  const auto* address = reinterpret_cast<const char*>(ip);
-  if (ip == 0) return _URC_END_OF_STACK;
-  if (address >= walk.interposer.dlfo_map_start && address < walk.interposer.dlfo_map_end) {
-    walk.passed_interposer = true;
-  } else if (walk.passed_interposer &&
-             (walk.trap_pc == 0 || interrupted != 0 || !walk.stack.empty())) {
-    walk.stack.push_back(interrupted != 0 ? ip : ip - 1);
-  }
-  return walk.stack.size() < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
 template <auto Transfer>
-bool transfer(std::uintptr_t address, std::span<const std::byte> bytes) {
+bool transfer(pid_t thread, std::uintptr_t address, std::span<const std::byte> bytes) {
   const iovec ours{const_cast<std::byte*>(bytes.data()), bytes.size()};
   const iovec theirs{reinterpret_cast<void*>(address), bytes.size()};
-  return Transfer(gettid(), &ours, 1, &theirs, 1, 0) == std::ssize(bytes);
+  return Transfer(thread, &ours, 1, &theirs, 1, 0) == std::ssize(bytes);
 }
 
 }  // namespace
 
 const Stack& Caller::stack() {
-  if (!stack_) {
-    Walk walk{.trap_pc = pc_};
-    _dl_find_object(&host_, &walk.interposer);
-    _Unwind_Backtrace(visit, &walk);
-    if (walk.stack.empty() && pc_ != 0) walk.stack.push_back(pc_);
-    stack_ = std::move(walk.stack);
+  if (stack_ == nullptr) {
+    stack_ = &unwinder_.unwind(
+        pc_, trap_ != nullptr ? trap_->uc_mcontext.gregs[REG_RSP] : host_.stack_pointer);
   }
   return *stack_;
 }
@@ -65,12 +38,24 @@ void Caller::end_run(Finding finding) {
   throw RunEnded();
 }
 
-bool Caller::read(std::uintptr_t address, std::span<std::byte> bytes) {
-  return transfer<process_vm_readv>(address, bytes);
+// The page of the stack that the call came from is sure to be there, and holds most arguments.
+bool Caller::is_near_the_call(std::uintptr_t address, std::size_t bytes) const {
+  const std::uintptr_t end = round_up(host_.stack_pointer + 1, page_bytes);
+  return address >= host_.stack_pointer && address < end && bytes <= end - address;
 }
 
-bool Caller::write(std::uintptr_t address, std::span<const std::byte> bytes) {
-  return transfer<process_vm_writev>(address, bytes);
+bool Caller::read(std::uintptr_t address, std::span<std::byte> bytes) const {
+  if (!is_near_the_call(address, bytes.size()))
+    return transfer<process_vm_readv>(thread(), address, bytes);
+  std::memcpy(bytes.data(), reinterpret_cast<const void*>(address), bytes.size());
+  return true;
+}
+
+bool Caller::write(std::uintptr_t address, std::span<const std::byte> bytes) const {
+  if (!is_near_the_call(address, bytes.size()))
+    return transfer<process_vm_writev>(thread(), address, bytes);
+  std::memcpy(reinterpret_cast<void*>(address), bytes.data(), bytes.size());
+  return true;
 }
 
 }  // namespace presil::fpga

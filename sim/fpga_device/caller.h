@@ -1,10 +1,10 @@
 // The program's side of the call in progress: its stack, its memory, and its findings.
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "models/core/finding.h"
+#include "sim/fpga_device/unwinder.h"
 #include "sim/interposer/bridge.h"
 #include "sim/session/reporter.h"
 
@@ -14,10 +14,15 @@ class Caller {
  public:
   Caller(bridge::Host& host, Reporter& reporter) : host_(host), reporter_(reporter) {}
 
-  // `pc` is the instruction that trapped, or 0 for a call.
-  void begin(std::uintptr_t pc) {
+  // `trap` is the program's state at one, or null for a call.
+  void begin(const ucontext_t* trap) {
+    trap_ = trap;
+    go_on_to(trap != nullptr ? trap->uc_mcontext.gregs[REG_RIP] : 0);
+  }
+  // A further access within the same trap.
+  void go_on_to(std::uintptr_t pc) {
     pc_ = pc;
-    stack_.reset();
+    stack_ = nullptr;
   }
 
   [[nodiscard]] std::uintptr_t pc() const { return pc_; }
@@ -26,7 +31,7 @@ class Caller {
   [[nodiscard]] bridge::Host& host() const { return host_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
-  // Unwinds on first use, which costs about as much as a trap.
+  // Unwinds on first use.
   const Stack& stack();
 
   void report(Finding finding);
@@ -34,14 +39,18 @@ class Caller {
   [[noreturn]] void end_run(Finding finding);
 
   // False for an address that the program itself could not access.
-  static bool read(std::uintptr_t address, std::span<std::byte> bytes);
-  static bool write(std::uintptr_t address, std::span<const std::byte> bytes);
+  bool read(std::uintptr_t address, std::span<std::byte> bytes) const;
+  bool write(std::uintptr_t address, std::span<const std::byte> bytes) const;
 
  private:
+  [[nodiscard]] bool is_near_the_call(std::uintptr_t address, std::size_t bytes) const;
+
   bridge::Host& host_;
   Reporter& reporter_;
   std::uintptr_t pc_ = 0;
-  std::optional<Stack> stack_;
+  const ucontext_t* trap_ = nullptr;
+  Unwinder unwinder_{&host_};
+  const Stack* stack_ = nullptr;
 };
 
 struct RunEnded {};

@@ -30,7 +30,7 @@ class FpgaSimulator final : public bridge::Simulator {
   FpgaSimulator(bridge::Host& host, Reporter& reporter) : caller_(host, reporter) {}
 
   long open(Node node) override {
-    return guarded(0, [&] {
+    return guarded([&] {
       const bool exists = node == Node::driver || !is_kd();
       wanted_memory_node_ |= !exists;
       board_.log().call([&] {
@@ -42,33 +42,32 @@ class FpgaSimulator final : public bridge::Simulator {
   }
 
   long map(Node node, const bridge::Mapping& mapping) override {
-    return guarded(0, [&] { return mappings_.map(node, mapping); });
+    return guarded([&] { return mappings_.map(node, mapping); });
   }
 
   long ioctl(Node node, std::uint32_t request, std::uintptr_t argument) override {
     if (!is_drivers(request)) return -ENOTTY;
-    return guarded(0, [&] { return drivers_ioctl(node, request, argument); });
+    return guarded([&] { return drivers_ioctl(node, request, argument); });
   }
 
   bool owns(std::uintptr_t address, std::size_t length) override {
-    return guarded(0, [&] { return mappings_.owns(range_at(address, length)); }) != 0;
+    return guarded([&] { return mappings_.owns(range_at(address, length)); }) != 0;
   }
 
   long unmap(std::uintptr_t address, std::size_t length) override {
-    return guarded(0, [&] { return mappings_.unmap(range_at(address, length)); });
+    return guarded([&] { return mappings_.unmap(range_at(address, length)); });
   }
 
   bool fault(std::uintptr_t address, ucontext_t& context) override {
-    return guarded(context.uc_mcontext.gregs[REG_RIP],
-                   [&] { return traps_.handle(address, context); }) != 0;
+    return guarded([&] { return traps_.handle(address, context); }, &context) != 0;
   }
 
   void lend(std::uintptr_t address, std::size_t length, bool for_writing) override {
-    guarded(0, [&] { return board_.lend(range_at(address, length), for_writing), 0; });
+    guarded([&] { return board_.lend(range_at(address, length), for_writing), 0; });
   }
 
   bool sleep(std::uint64_t ns) override {
-    return guarded(0, [&] { return registers_.sleep(ns); }) != 0;
+    return guarded([&] { return registers_.sleep(ns); }) != 0;
   }
 
   void forked() override {
@@ -77,7 +76,7 @@ class FpgaSimulator final : public bridge::Simulator {
   }
 
   void exiting() override {
-    guarded(0, [&] {
+    guarded([&] {
       board_.finish_all();
       if (wanted_memory_node_ && board_.activity() == 0) {
         caller_.reporter().say(
@@ -112,9 +111,9 @@ class FpgaSimulator final : public bridge::Simulator {
 
   // No exception may leave for the program's frames.
   template <typename Call>
-  long guarded(std::uintptr_t pc, Call call) {
+  long guarded(Call call, const ucontext_t* trap = nullptr) {
     uselocale(LC_GLOBAL_LOCALE);  // this C library did not start the thread
-    caller_.begin(pc);
+    caller_.begin(trap);
     Reporter& reporter = caller_.reporter();
     try {
       if (ending_) reporter.end_after_finding();
@@ -126,7 +125,7 @@ class FpgaSimulator final : public bridge::Simulator {
       if (reporter.settings().option("gdb").empty()) reporter.end_after_finding();
       // The debugger stops the program at the finding first, and it ends at its next step.
       ending_ = true;
-      return pc != 0 ? 1 : -EIO;
+      return trap != nullptr ? 1 : -EIO;
     } catch (const std::exception& error) {
       caller_.host().flush_output();
       reporter.fail(error.what());

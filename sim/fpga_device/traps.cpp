@@ -25,6 +25,12 @@ Traps::Located Traps::locate(std::uintptr_t address, std::size_t bytes) const {
   return offset < buffer->all().end ? Located{buffer, {offset, offset + bytes}} : Located{};
 }
 
+Traps::Owner Traps::owner_of(std::uintptr_t address) const {
+  const bridge::Host& host = board_.caller().host();
+  if (address < host.low || address >= host.high) return Owner::program;
+  return mappings_.is_register_page(address) ? Owner::registers : Owner::simulator;
+}
+
 bool Traps::afford_trap() {
   std::uint32_t& traps = harmless_traps_[board_.caller().pc()];
   return traps < most_traps_for_an_instruction && ++traps != 0;
@@ -44,7 +50,7 @@ bool Traps::load(std::uintptr_t address, std::span<std::byte> bytes, bool exact)
     return true;
   }
   const Located at = locate(address, bytes.size());
-  if (at.buffer == nullptr) return Caller::read(address, bytes);
+  if (at.buffer == nullptr) return board_.caller().read(address, bytes);
   GuardedPages& pages = at.buffer->pages();
   if (pages.at(at.range.begin) == Guard::closed && !reads_stale(at, exact) && !afford_trap()) {
     pages.allow_reads(at.range.pages());
@@ -70,7 +76,7 @@ bool Traps::store(std::uintptr_t address, std::span<const std::byte> bytes) {
     return true;
   }
   const Located at = locate(address, bytes.size());
-  if (at.buffer == nullptr) return Caller::write(address, bytes);
+  if (at.buffer == nullptr) return board_.caller().write(address, bytes);
   if (at.buffer->pages().at(at.range.begin) != Guard::open) {
     if (std::exchange(exact_stores_activity_, board_.activity()) != board_.activity()) {
       exact_stores_ = 0;
@@ -97,12 +103,18 @@ bool Traps::handle(std::uintptr_t address, ucontext_t& context) {
   const greg_t error = context.uc_mcontext.gregs[REG_ERR];
   if ((error & fetch_fault) != 0) return false;
   if (mappings_.is_register_page(address)) {
+    Caller& caller = board_.caller();
     const x86::Outcome outcome = executor_.step(context, *this);
+    // Another thread might protect a page meanwhile, for the program's handler to catch.
+    if (outcome == x86::Outcome::done &&
+        (caller.single_threaded() || !caller.host().catches_faults)) {
+      run_ahead_.run(caller.pc(), context);
+    }
     if (outcome != x86::Outcome::unsupported) return outcome == x86::Outcome::done;
-    board_.caller().end_run(
+    caller.end_run(
         {.kind = Kind::unsupported,
          .message = fmt::format("this `{}` instruction cannot be simulated on register {:#05x}",
-                                executor_.mnemonic(context), address % page_bytes),
+                                executor_.decode(caller.pc()).mnemonic, address % page_bytes),
          .fix = "access registers through a volatile pointer"});
   }
 

@@ -5,11 +5,11 @@
 
 #include "sim/fpga_device/mappings.h"
 #include "sim/fpga_device/register_port.h"
-#include "sim/x86/executor.h"
+#include "sim/x86/run_ahead.h"
 
 namespace presil::fpga {
 
-class Traps final : private x86::Bus {
+class Traps final : private x86::Device {
  public:
   Traps(Board& board, const Mappings& mappings, RegisterPort& registers)
       : board_(board), mappings_(mappings), registers_(registers) {}
@@ -18,6 +18,8 @@ class Traps final : private x86::Bus {
   bool handle(std::uintptr_t address, ucontext_t& context);
 
  private:
+  [[nodiscard]] Owner owner_of(std::uintptr_t address) const override;
+  void begin_access(std::uintptr_t pc) override { board_.caller().go_on_to(pc); }
   bool load(std::uintptr_t address, std::span<std::byte> bytes, bool exact) override;
   bool store(std::uintptr_t address, std::span<const std::byte> bytes) override;
 
@@ -35,6 +37,7 @@ class Traps final : private x86::Bus {
   const Mappings& mappings_;
   RegisterPort& registers_;
   x86::Executor executor_;
+  x86::RunAhead run_ahead_{executor_, *this};
   std::unordered_map<std::uintptr_t, std::uint32_t> harmless_traps_;  // by instruction
   std::uint64_t exact_stores_ = 0;
   std::uint64_t exact_stores_activity_ = 0;

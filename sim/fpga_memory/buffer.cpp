@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "sim/fpga_memory/row_bytes.h"
+
 namespace presil::fpga {
 
 std::string Allocation::name() const { return fmt::format("buffer {} ({} bytes)", number, bytes); }
@@ -13,15 +15,16 @@ Buffer::Buffer(Allocation allocation, std::byte* device_view, GuardBudget& budge
       device_(device_view),
       pages_(reinterpret_cast<std::byte*>(allocation_.mapped.begin), allocation_.physical.size(),
              allocation_.mapped.size(), budget),
-      digests_(allocation_.physical.size(), watch_reads),
+      digests_(allocation_.physical.size()),
       guard_(watch_reads ? Guard::closed : Guard::read_only) {}
 
 void Buffer::flush(Range range) {
   range = range & all();
   if (stale_.holds({range})) return;
   pages_.read(range.pages(), [&] {
-    stale_.for_each_absent(range, [&](Range run) {
-      digests_.copy(run, device_ + run.begin, pages_.base() + run.begin);
+    stale_.for_each_absent(range, [&](const Strided& rows, Range part) {
+      digests_.device_changed(part);
+      copy_rows(rows, part, device_, pages_.base());
     });
   });
 }
@@ -39,7 +42,7 @@ void Buffer::invalidate(Range range) {
   reopen(range.pages());
   pages_.edit(range.pages(), [&](Range part, std::byte* cpu) {
     const Range run = part & range;
-    digests_.copy(run, cpu + (run.begin - part.begin), device_ + run.begin);
+    std::memcpy(cpu + (run.begin - part.begin), device_ + run.begin, run.size());
   });
 }
 
@@ -101,8 +104,10 @@ Range Buffer::unflushed(const Strided& rows, Range within) {
     found = {found.empty() ? run.begin : found.begin, run.end};
   };
   pages_.read(within.pages(), [&] {
-    stale_.for_each_absent(within, [&](Range run) {
-      if (rows.dense() || !same(run)) rows.for_each(run, widen);
+    stale_.for_each_absent(within, [&](const Strided& own, Range part) {
+      if (own.dense() ? same(own.extent & part) : same_rows(own, part, cpu, device_)) return;
+      if (!rows.dense() && same_rows(rows, part, cpu, device_)) return;
+      own.for_each(part, [&](Range run) { rows.for_each(run, widen); });
     });
   });
   return found;

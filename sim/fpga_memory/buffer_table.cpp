@@ -9,7 +9,6 @@ namespace presil::fpga {
 namespace {
 
 constexpr std::uint64_t huge_page_bytes = 2 << 20;
-constexpr std::size_t most_freed = 16'384;
 // A gap between two buffers costs the kernel a mapping, of which a process has 65,530.
 constexpr std::size_t most_gaps = 8'192;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -105,7 +104,13 @@ Buffer* BufferTable::allocate(std::uint64_t bytes, std::uintptr_t fixed, Stack s
     if (mapped) release(*mapped);
     return nullptr;
   }
-  if (size >= huge_page_bytes) madvise(device_view(*slot), size, MADV_HUGEPAGE);
+  if (size >= huge_page_bytes) {
+    madvise(device_view(*slot), size, MADV_HUGEPAGE);
+  } else {
+    // One call is much cheaper than a fault for each page.
+    madvise(pointer(mapped->begin), size, MADV_POPULATE_WRITE);
+    madvise(device_view(*slot), size, MADV_POPULATE_WRITE);
+  }
   Allocation allocation{++allocations_, bytes, *physical, *mapped, std::move(stack)};
   Live& live = by_mapping_[mapped->begin] = {
       std::make_unique<Buffer>(std::move(allocation), device_view(*slot), budget_, watch_reads_),
@@ -114,7 +119,7 @@ Buffer* BufferTable::allocate(std::uint64_t bytes, std::uintptr_t fixed, Stack s
 }
 
 void BufferTable::free(Buffer& buffer, Stack stack) {
-  if (freed_.size() == most_freed) freed_.pop_front();
+  if (freed_.size() == RangeAllocator::most_resting) freed_.pop_front();
   Allocation& allocation = freed_.emplace_back(buffer.allocation());
   allocation.freed = std::move(stack);
   const Range slot = by_mapping_.extract(allocation.mapped.begin).mapped().slot;

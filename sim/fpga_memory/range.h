@@ -39,6 +39,11 @@ struct Strided {
 
   [[nodiscard]] bool dense() const { return row_bytes >= pitch || row_bytes >= extent.size(); }
 
+  // What lies between rows that are not dense.
+  [[nodiscard]] Strided padding() const {
+    return {{extent.begin + row_bytes, extent.end}, pitch - row_bytes, pitch};
+  }
+
   template <typename Function>
   void for_each(Range within, Function visit) const {
     within = within & extent;

@@ -72,7 +72,7 @@ void RangeAllocator::take_at(Range range) {
 
 void RangeAllocator::give_back(Range range) {
   if (gaps_.erase(range.end) != 0) range.end += page_bytes;
-  while (resting_bytes_ > most_resting_bytes_) wake_oldest();
+  while (resting_bytes_ > most_resting_bytes_ || resting_.size() >= most_resting) wake_oldest();
   resting_.push_back(range);
   resting_bytes_ += range.size();
 }

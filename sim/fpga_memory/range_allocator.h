@@ -13,6 +13,9 @@ namespace presil::fpga {
 
 class RangeAllocator {
  public:
+  // A range rests until this many have been freed after it, or a quarter of the space.
+  static constexpr std::size_t most_resting = 16'384;
+
   explicit RangeAllocator(Range space);
 
   // With `gap` a page after the range stays unused too, unless space is short.

@@ -1,10 +1,8 @@
-// Copies and compares a buffer's two views. For a buffer larger than the processor's caches it
-// keeps a digest of each chunk that they were last known to share, so that a comparison reads one
-// view.
+// Compares a buffer's two views. A chunk of a large buffer that is compared again and again, as
+// weights are, gets a digest, so that later comparisons read one view.
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "sim/fpga_memory/range.h"
@@ -13,16 +11,18 @@ namespace presil::fpga {
 
 class ViewDigests {
  public:
-  ViewDigests(std::uint64_t buffer_bytes, bool will_compare);
+  explicit ViewDigests(std::uint64_t buffer_bytes);
 
-  // `to` and `from` point at the range's first byte in each view.
-  void copy(Range range, std::byte* to, const std::byte* from);
   void device_changed(Range range);
   // `cpu` and `device` point at the buffer's first byte.
-  [[nodiscard]] bool same(Range range, const std::byte* cpu, const std::byte* device) const;
+  bool same(Range range, const std::byte* cpu, const std::byte* device);
 
  private:
-  std::vector<std::optional<std::uint64_t>> digests_;
+  struct Chunk {
+    int comparisons = 0;       // since the device's view changed
+    std::uint64_t digest = 0;  // of that view, from the second on
+  };
+  std::vector<Chunk> chunks_;
 };
 
 }  // namespace presil::fpga

@@ -49,13 +49,19 @@ void WrittenBytes::for_each(Range within, const Visit& visit) const {
   }
 }
 
-void WrittenBytes::for_each_absent(Range within, const Visit& visit) const {
+void WrittenBytes::for_each_absent(Range within,
+                                   const std::function<void(const Strided&, Range)>& visit) const {
+  const auto visit_run = [&](Range run) {
+    if (!run.empty()) visit({run}, run);
+  };
   std::uint64_t next = within.begin;
-  for_each(within, [&](Range run) {
-    if (next < run.begin) visit({next, run.begin});
-    next = run.end;
-  });
-  if (next < within.end) visit({next, within.end});
+  for (const auto& [interval, entry] : overlapping(entries_, within)) {
+    const Range part = within & range_of(interval);
+    visit_run({next, part.begin});
+    if (!entry.rows.dense()) visit(entry.rows.padding(), part);
+    next = part.end;
+  }
+  visit_run({next, within.end});
 }
 
 IntervalSet WrittenBytes::untouched_pages(Range pages) const {

@@ -26,9 +26,10 @@ class WrittenBytes {
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
 
-  // In ascending order: the runs in the set; those not in it; the stretches without any entry.
+  // In ascending order: the runs in the set; what is not in it, as rows within a part; the pages
+  // without any entry.
   void for_each(Range within, const Visit& visit) const;
-  void for_each_absent(Range within, const Visit& visit) const;
+  void for_each_absent(Range within, const std::function<void(const Strided&, Range)>& visit) const;
   [[nodiscard]] IntervalSet untouched_pages(Range pages) const;
 
   // A quick test that may say no for rows that were added in another shape.

@@ -32,6 +32,34 @@ Rows random_rows(Random& random, const Function& function, std::size_t elements)
   return {width, pitches[random() % 4], count};
 }
 
+template <Type type>
+std::uint32_t element_from(std::uint64_t bits) {
+  if (type == Type::int8) return bits & 0xFF;
+  const bool half = type == Type::fp16;
+  const unsigned fraction_bits = half ? 10 : 23;
+  const std::uint32_t top = half ? 31 : 255;
+  const std::uint32_t all = (1U << fraction_bits) - 1;
+  const std::uint32_t any = bits & all;
+  const std::uint32_t few = any & all << (bits >> 24 & 31) % fraction_bits;
+  const std::uint32_t fractions[] = {0, 1, all, few, few, (few - 1) & all, any, any};
+  const auto pick = static_cast<std::uint32_t>(bits >> 32 & 0xFFFF);
+  const std::uint32_t near_one = top / 2 - 7 + pick % 13;
+  const std::uint32_t half_range = half ? pick % 31 : 100 + pick % 45;
+  const std::uint32_t exponents[] = {pick & 1 ? 0 : top, pick % 3, pick % top, half_range,
+                                     half_range,         near_one, near_one,   near_one};
+  const std::uint32_t sign = bits >> 63 != 0 ? top + 1 : 0;
+  return (sign | exponents[bits >> 48 & 7]) << fraction_bits | fractions[bits >> 52 & 7];
+}
+
+template <Type type>
+void fill(Random& random, std::span<std::byte> bytes) {
+  constexpr unsigned size = size_of(type);
+  for (std::size_t at = 0; at + size <= bytes.size(); at += size) {
+    const std::uint32_t bits = element_from<type>(random());
+    std::memcpy(&bytes[at], &bits, size);
+  }
+}
+
 }  // namespace
 
 std::ostream& operator<<(std::ostream& stream, const Job& job) {
@@ -82,30 +110,15 @@ Job random_job(Random& random, Interface interface, std::size_t least, std::size
 }
 
 std::uint32_t random_element(Random& random, Type type) {
-  const std::uint64_t bits = random();
-  if (type == Type::int8) return bits & 0xFF;
-  const bool half = type == Type::fp16;
-  const unsigned fraction_bits = half ? 10 : 23;
-  const std::uint32_t top = half ? 31 : 255;
-  const std::uint32_t all = (1U << fraction_bits) - 1;
-  const std::uint32_t any = bits & all;
-  const std::uint32_t few = any & all << (bits >> 24 & 31) % fraction_bits;
-  const std::uint32_t fractions[] = {0, 1, all, few, few, (few - 1) & all, any, any};
-  const auto pick = static_cast<std::uint32_t>(bits >> 32 & 0xFFFF);
-  const std::uint32_t near_one = top / 2 - 7 + pick % 13;
-  const std::uint32_t half_range = half ? pick % 31 : 100 + pick % 45;
-  const std::uint32_t exponents[] = {pick & 1 ? 0 : top, pick % 3, pick % top, half_range,
-                                     half_range,         near_one, near_one,   near_one};
-  const std::uint32_t sign = bits >> 63 != 0 ? top + 1 : 0;
-  return (sign | exponents[bits >> 48 & 7]) << fraction_bits | fractions[bits >> 52 & 7];
+  std::uint32_t bits = 0;
+  fill_random(random, type, std::as_writable_bytes(std::span(&bits, 1)).first(size_of(type)));
+  return bits;
 }
 
 void fill_random(Random& random, Type type, std::span<std::byte> bytes) {
-  const unsigned size = size_of(type);
-  for (std::size_t at = 0; at + size <= bytes.size(); at += size) {
-    const std::uint32_t bits = random_element(random, type);
-    std::memcpy(&bytes[at], &bits, size);
-  }
+  (type == Type::fp16   ? fill<Type::fp16>
+   : type == Type::fp32 ? fill<Type::fp32>
+                        : fill<Type::int8>)(random, bytes);
 }
 
 std::vector<RegisterWrite> writes_of(const Job& job, Interface interface) {

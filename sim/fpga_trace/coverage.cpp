@@ -1,6 +1,6 @@
 #include "sim/fpga_trace/coverage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -51,13 +51,12 @@ template <typename Bits>
                             : scan<std::uint32_t>(bytes, size / 4);
 }
 
-std::string value_bin(std::string_view side, Type type, std::string_view value) {
-  return fmt::format("{} {} {}", type_names[std::size_t(type)], side, value);
+Coverage::Words value_bin(std::string_view side, Type type, std::string_view value) {
+  return {type_names[std::size_t(type)], " ", side, " ", value};
 }
 
-std::string activation_bin(const Function& function) {
-  return fmt::format("{}, {}", info(function.mode).name,
-                     activation_names[std::size_t(function.activation)]);
+Coverage::Words activation_bin(const Function& function) {
+  return {info(function.mode).name, ", ", activation_names[std::size_t(function.activation)]};
 }
 
 }  // namespace
@@ -67,11 +66,11 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
       beat_bytes_(params.dma.bus_bits / 8),
       burst_bytes_(beat_bytes_ * params.dma.burst_beats) {
   for (const auto bin : Names{"bypass", "ew_add", "scale restarted", "scale carried on"}) {
-    declare("commands", bin);
+    declare("commands", {bin});
   }
   for (const Function& function : functions_of(params.interface)) {
     const ModeInfo& mode = info(function.mode);
-    declare("types", mode.name);
+    declare("types", {mode.name});
     declare("activations", activation_bin(function));
     for (const auto& [side, type] : {std::pair("input", mode.input), {"output", mode.output}}) {
       for (const auto value : values_of(type))
@@ -79,32 +78,33 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
     }
   }
   for (const auto side : Names{"input", "output"}) {
-    for (const auto bin : alignments) declare("alignments", fmt::format("{} {}", side, bin));
+    for (const auto bin : alignments) declare("alignments", {side, " ", bin});
   }
   for (const auto bin : Names{"empty", "under one bus word", "up to one burst", "several bursts",
                               "several rows", "in place"}) {
-    declare("shapes", bin);
+    declare("shapes", {bin});
   }
-  if (params.interface != Interface::v2_int8) declare("shapes", "padded rows");
+  if (params.interface != Interface::v2_int8) declare("shapes", {"padded rows"});
   if (reporter.settings().option("engine") == "model") return;
-  for (const auto channel : channels) declare("stalls", channel);
+  for (const auto channel : channels) declare("stalls", {channel});
 }
 
-void Coverage::declare(std::string_view group, std::string_view bin) {
-  const std::string name = fmt::format("{}: {}", group, bin);
-  Reporter::Counter*& counter = bins_[name];
-  if (counter == nullptr) counter = &reporter_.counter("coverage", name, "hits");
-}
-
-void Coverage::hit(std::string_view group, std::string_view bin) {
-  ++*bins_.at(fmt::format("{}: {}", group, bin));
+Reporter::Counter& Coverage::declare(std::string_view group, const Words& bin) {
+  Key key{group.data()};
+  std::ranges::transform(bin, key.begin() + 1, &std::string_view::data);
+  Reporter::Counter*& counter = bins_[key];
+  if (counter == nullptr) {
+    counter =
+        &reporter_.counter("coverage", fmt::format("{}: {}", group, fmt::join(bin, "")), "hits");
+  }
+  return *counter;
 }
 
 void Coverage::on_start(const Operation& operation, MemoryPort& memory) {
   const ModeInfo& mode = info(operation.function.mode);
-  hit("commands", operation.name);
-  hit("commands", operation.restarts_scale ? "scale restarted" : "scale carried on");
-  hit("types", mode.name);
+  hit("commands", {operation.name});
+  hit("commands", {operation.restarts_scale ? "scale restarted" : "scale carried on"});
+  hit("types", {mode.name});
   hit("activations", activation_bin(operation.function));
   note_shape(operation);
   if (operation.output.extent() == 0) return;
@@ -119,30 +119,28 @@ void Coverage::on_finish(const Operation& operation, const std::byte* output,
                          const Result& result) {
   note_values("output", operation.output, info(operation.function.mode).output, output);
   for (std::size_t i = 0; i < channels.size(); ++i) {
-    if ((result.stalled >> i & 1) != 0) hit("stalls", channels[i]);
+    if ((result.stalled >> i & 1) != 0) hit("stalls", {channels[i]});
   }
 }
 
 void Coverage::note_shape(const Operation& operation) {
   const Operand& output = operation.output;
   const std::uint64_t bytes = output.extent();
-  hit("shapes", bytes == 0              ? "empty"
-                : bytes < beat_bytes_   ? "under one bus word"
-                : bytes <= burst_bytes_ ? "up to one burst"
-                                        : "several bursts");
+  hit("shapes", {bytes == 0              ? "empty"
+                 : bytes < beat_bytes_   ? "under one bus word"
+                 : bytes <= burst_bytes_ ? "up to one burst"
+                                         : "several bursts"});
   if (bytes == 0) return;
-  if (output.rows > 1) hit("shapes", "several rows");
-  if (output.rows > 1 && output.pitch_bytes > output.row_bytes) hit("shapes", "padded rows");
+  if (output.rows > 1) hit("shapes", {"several rows"});
+  if (output.rows > 1 && output.pitch_bytes > output.row_bytes) hit("shapes", {"padded rows"});
   if (std::ranges::count(operation.inputs(), output.address, &Operand::address) != 0) {
-    hit("shapes", "in place");
+    hit("shapes", {"in place"});
   }
 }
 
 void Coverage::note_alignment(std::string_view side, const Operand& operand) {
   const std::uint64_t address = operand.address;
-  const auto note = [&](std::size_t bin) {
-    hit("alignments", fmt::format("{} {}", side, alignments[bin]));
-  };
+  const auto note = [&](std::size_t bin) { hit("alignments", {side, " ", alignments[bin]}); };
   note(address % beat_bytes_ == 0 ? 0 : address % operand.element_bytes == 0 ? 1 : 2);
   if (address % page_bytes + operand.extent() > page_bytes) note(3);
 }

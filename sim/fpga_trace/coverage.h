@@ -2,8 +2,9 @@
 // can reach is a row of the report's "coverage", named "GROUP: BIN".
 #pragma once
 
+#include <array>
 #include <map>
-#include <string>
+#include <string_view>
 
 #include "models/fpga/core.h"
 #include "models/fpga/params.h"
@@ -19,9 +20,14 @@ class Coverage {
   // `output` is null after a bus error.
   void on_finish(const Operation& operation, const std::byte* output, const Result& result);
 
+  // A bin's name, in pieces. Like a group's, each is a constant, and so known by its address.
+  using Words = std::array<std::string_view, 5>;
+
  private:
-  void declare(std::string_view group, std::string_view bin);
-  void hit(std::string_view group, std::string_view bin);
+  using Key = std::array<const char*, 6>;
+
+  Reporter::Counter& declare(std::string_view group, const Words& bin);
+  void hit(std::string_view group, const Words& bin) { ++declare(group, bin); }
   void note_shape(const Operation& operation);
   void note_alignment(std::string_view side, const Operand& operand);
   void note_values(std::string_view side, const Operand& operand, Type type,
@@ -30,7 +36,7 @@ class Coverage {
   Reporter& reporter_;
   std::uint64_t beat_bytes_;
   std::uint64_t burst_bytes_;
-  std::map<std::string, Reporter::Counter*> bins_;
+  std::map<Key, Reporter::Counter*> bins_;
 };
 
 }  // namespace presil::fpga

@@ -55,9 +55,9 @@ void Recorder::open() {
   for (const auto& [offset, access] : settings_) send(access, Effect::stored);
 }
 
-std::string Recorder::name_of(std::uint32_t offset) const {
+std::string_view Recorder::name_of(std::uint32_t offset) {
   const Register* found = find_register(params_.interface, offset);
-  return found != nullptr ? std::string(found->name) : fmt::format("{:#05x}", offset);
+  return found != nullptr ? found->name : unknown_name_ = fmt::format("{:#05x}", offset);
 }
 
 void Recorder::send(const RegisterWrite& access, Effect effect) {

@@ -34,13 +34,14 @@ class Recorder final : public CoreWrapper {
   void open();
   void send(const RegisterWrite& access, event::Write::Effect effect);
   event::Operand send_pages(const Operand& operand, Type type, MemoryPort& memory, bool with_data);
-  [[nodiscard]] std::string name_of(std::uint32_t offset) const;
+  [[nodiscard]] std::string_view name_of(std::uint32_t offset);
 
   const Params& params_;
   Reporter& reporter_;
   Clock clock_;
   bool sends_data_;
   std::optional<Coverage> coverage_;
+  std::string unknown_name_;
   bool opened_ = false;
   bool write_came_ = false;
   std::map<std::uint32_t, RegisterWrite> settings_;  // each register's latest, for a forked child

@@ -28,8 +28,10 @@ struct Host {
 
   const char* session = nullptr;
   void (*flush_output)() = nullptr;
-  const char* single_threaded = nullptr;  // the program's __libc_single_threaded
-  pid_t thread = 0;                       // the one that is in the simulator
+  const char* single_threaded = nullptr;     // the program's __libc_single_threaded
+  pid_t thread = 0;                          // the one that is in the simulator
+  std::uintptr_t stack_pointer = 0;          // of that thread, at the return address of its way in
+  std::atomic<bool> catches_faults = false;  // has the program ever had a handler for SIGSEGV?
 
   // Set by the simulator when a debugger should stop for the call in progress.
   bool stop_debugger = false;

@@ -34,6 +34,7 @@ constinit std::atomic<const Action*> program_action = nullptr;
 Action exchange_action(const Action& action) {
   Action& slot = program_actions[slots_used++ % program_actions.size()];
   slot = action;
+  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) note_own_handler();
   const Action* previous = program_action.exchange(&slot);
   return previous != nullptr ? *previous : Action{};
 }

@@ -198,9 +198,11 @@ bool may_own(const void* address, std::size_t length) {
          (begin >= low || length > low - begin) && loaded();
 }
 
+void note_own_handler() { host.catches_faults = true; }
+
 void withdraw_traps() { host.high = 0; }
 
-bool enter(From from, void (*function)(void*), void* argument) {
+[[gnu::noinline]] bool enter(From from, void (*function)(void*), void* argument) {
   std::uint64_t mask = 0;
   unsigned mxcsr = 0;
   if (from == From::call) {
@@ -211,6 +213,7 @@ bool enter(From from, void (*function)(void*), void* argument) {
   if (thread_id == 0) thread_id = static_cast<pid_t>(kernel(SYS_gettid));
   board_lock.lock();
   host.thread = thread_id;
+  host.stack_pointer = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) + 8;
   call_on_own_stack(function, argument);
   const bool stop = std::exchange(host.stop_debugger, false);
   board_lock.unlock();

@@ -21,6 +21,9 @@ bool& uses_device();
 // Could the simulator own some of this range? Takes no lock.
 bool may_own(const void* address, std::size_t length);
 
+// The program has a handler for SIGSEGV.
+void note_own_handler();
+
 // The process is about to die of a fault, which a debugger must no longer take for a trap.
 void withdraw_traps();
 

@@ -1,7 +1,6 @@
 #include "sim/x86/decoder.h"
 
 #include <Zydis/Zydis.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -9,18 +8,11 @@
 #include <span>
 #include <sstream>
 
-#include "sim/os/error.h"
-
 namespace presil::x86 {
 namespace {
 
-constexpr std::size_t slots = 1024;
-constexpr std::size_t slot_bytes = 16;  // an instruction and a return
-constexpr std::size_t area_bytes = page_bytes + slots * slot_bytes;
-constexpr std::uint8_t breakpoint = 0xCC;
-constexpr std::byte return_opcode{0xC3};
-
 using Form = Instruction::Form;
+using Step = Instruction::Step;
 using Operands = std::span<const ZydisDecodedOperand>;
 
 int index_of(ZydisRegister reg) {
@@ -113,63 +105,97 @@ void describe_operand(Instruction& out, const ZydisDecodedInstruction& decoded,
 
 bool is_vector(const ZydisDecodedOperand& operand) {
   if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER) return false;
-  return index_of(operand.reg.value) == no_register &&
+  return index_of(operand.reg.value) == no_register && operand.reg.value != ZYDIS_REGISTER_RIP &&
          ZydisRegisterGetClass(operand.reg.value) != ZYDIS_REGCLASS_FLAGS;
 }
 
-bool make_copy(const ZydisDecodedInstruction& decoded, Operands operands, std::byte* slot,
-               const std::byte* scratch) {
-  ZydisEncoderRequest request;
-  if (!ZYAN_SUCCESS(ZydisEncoderDecodedInstructionToEncoderRequest(
-          &decoded, operands.data(), decoded.operand_count_visible, &request))) {
-    return false;
-  }
-  request.address_size_hint = ZYDIS_ADDRESS_SIZE_HINT_NONE;
-  auto* const memory =
-      std::find_if(request.operands, request.operands + request.operand_count,
-                   [](const auto& operand) { return operand.type == ZYDIS_OPERAND_TYPE_MEMORY; });
-  if (memory == request.operands + request.operand_count) return false;
-  memory->mem = {.base = ZYDIS_REGISTER_RIP, .size = memory->mem.size};
+bool is_stack_pointer(const ZydisEncoderOperand& operand) {
+  return operand.type == ZYDIS_OPERAND_TYPE_REGISTER && index_of(operand.reg.value) == REG_RSP;
+}
 
-  // The first pass finds the length, from whose end the second one's displacement counts.
-  std::array<std::byte, slot_bytes> code{};
-  ZyanUSize length = 0;
-  for (int pass = 0; pass < 2; ++pass) {
-    memory->mem.displacement = scratch - (slot + length);
-    length = code.size() - 1;
-    if (!ZYAN_SUCCESS(ZydisEncoderEncodeInstruction(&request, code.data(), &length))) return false;
+// Nothing that can fault by itself, or is atomic, or has another operand in memory.
+bool is_plain_arithmetic(const ZydisDecodedInstruction& decoded) {
+  constexpr std::array categories{ZYDIS_CATEGORY_DATAXFER, ZYDIS_CATEGORY_BINARY,
+                                  ZYDIS_CATEGORY_LOGICAL,  ZYDIS_CATEGORY_SHIFT,
+                                  ZYDIS_CATEGORY_ROTATE,   ZYDIS_CATEGORY_CMOV,
+                                  ZYDIS_CATEGORY_SETCC,    ZYDIS_CATEGORY_CONVERT};
+  constexpr std::array exceptions{ZYDIS_MNEMONIC_DIV, ZYDIS_MNEMONIC_IDIV, ZYDIS_MNEMONIC_XCHG,
+                                  ZYDIS_MNEMONIC_MOVNTI};
+  return std::ranges::count(categories, decoded.meta.category) != 0 &&
+         std::ranges::count(exceptions, decoded.mnemonic) == 0 &&
+         (decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) == 0;
+}
+
+// The copy runs on another stack, so a register that it does not name takes the pointer's place.
+Step plan_arithmetic(Instruction& out, ZydisEncoderRequest& request) {
+  const auto operands = std::span(request.operands).first(request.operand_count);
+  const auto is_r11 = [](const auto& it) { return index_of(it.reg.value) == REG_R11; };
+  for (ZydisEncoderOperand& operand : operands) {
+    if (!is_stack_pointer(operand)) continue;
+    if (operand.reg.value != ZYDIS_REGISTER_RSP || std::ranges::any_of(operands, is_r11)) {
+      return Step::stop;
+    }
+    operand.reg.value = ZYDIS_REGISTER_R11;
+    out.operand_register = REG_R11;
   }
-  code[length] = return_opcode;
-  std::byte* page = slot - reinterpret_cast<std::uintptr_t>(slot) % page_bytes;
-  if (mprotect(page, page_bytes, PROT_READ | PROT_WRITE) != 0) return false;
-  std::ranges::copy(code, slot);
-  return mprotect(page, page_bytes, PROT_READ | PROT_EXEC) == 0;
+  return Step::compute;
+}
+
+// The copy is the setcc with the same condition.
+Step plan_branch(const ZydisDecodedInstruction& decoded, ZydisEncoderRequest& request) {
+  constexpr std::array setters{
+      ZYDIS_MNEMONIC_SETO, ZYDIS_MNEMONIC_SETNO, ZYDIS_MNEMONIC_SETB,  ZYDIS_MNEMONIC_SETNB,
+      ZYDIS_MNEMONIC_SETZ, ZYDIS_MNEMONIC_SETNZ, ZYDIS_MNEMONIC_SETBE, ZYDIS_MNEMONIC_SETNBE,
+      ZYDIS_MNEMONIC_SETS, ZYDIS_MNEMONIC_SETNS, ZYDIS_MNEMONIC_SETP,  ZYDIS_MNEMONIC_SETNP,
+      ZYDIS_MNEMONIC_SETL, ZYDIS_MNEMONIC_SETNL, ZYDIS_MNEMONIC_SETLE, ZYDIS_MNEMONIC_SETNLE};
+  if (decoded.opcode >> 4 != (decoded.opcode_map == ZYDIS_OPCODE_MAP_0F ? 8 : 7)) return Step::stop;
+  request = {.machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
+             .mnemonic = setters[decoded.opcode & 15],
+             .operand_count = 1,
+             .operands = {{.type = ZYDIS_OPERAND_TYPE_MEMORY, .mem = {.size = 1}}}};
+  return Step::branch;
+}
+
+Step plan_step(Instruction& out, const ZydisDecodedInstruction& decoded, Operands operands,
+               ZydisEncoderRequest& request) {
+  const ZydisInstructionCategory category = decoded.meta.category;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64) {
+    return Step::nothing;
+  }
+  if (operands.empty() || out.uses_vectors) return Step::stop;
+  if (is_plain_arithmetic(decoded)) {
+    if (std::ranges::count(operands, ZYDIS_OPERAND_TYPE_MEMORY, &ZydisDecodedOperand::type) != 0)
+      return out.form == Form::copy ? Step::access : Step::stop;
+    return plan_arithmetic(out, request);
+  }
+  if ((decoded.attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE) != 0) return Step::stop;
+  if (operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operands[0].imm.is_relative != 0) {
+    out.displacement = out.pc + out.length + operands[0].imm.value.u;
+    if (category == ZYDIS_CATEGORY_COND_BR) return plan_branch(decoded, request);
+    if (decoded.mnemonic == ZYDIS_MNEMONIC_CALL) return Step::call;
+    return decoded.mnemonic == ZYDIS_MNEMONIC_JMP ? Step::jump : Step::stop;
+  }
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_RET && decoded.opcode == 0xC3) return Step::ret;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_LEAVE) return Step::leave;
+  if (operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER) return Step::stop;
+  out.operand_register = index_of(operands[0].reg.value);
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_LEA && operands[1].mem.base != ZYDIS_REGISTER_EIP) {
+    out.short_address |= decoded.operand_width == 32;
+    return Step::lea;
+  }
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_PUSH) return Step::push;
+  return decoded.mnemonic == ZYDIS_MNEMONIC_POP ? Step::pop : Step::stop;
 }
 
 }  // namespace
 
-std::uintptr_t Instruction::address(const gregset_t& registers) const {
-  std::uint64_t sum = displacement;
-  if (base != no_register) sum += registers[base];
-  if (index != no_register) sum += registers[index] * scale;
-  return short_address ? static_cast<std::uint32_t>(sum) : sum;
-}
-
-Decoder::Decoder()
-    : cache_(slots),
-      area_(static_cast<std::byte*>(
-          mmap(nullptr, area_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
-  if (area_ == MAP_FAILED) throw Error("out of memory");
-}
-
-Decoder::~Decoder() { munmap(area_, area_bytes); }
-
 const Instruction& Decoder::decode(std::uintptr_t pc) {
   const auto* code = reinterpret_cast<const std::uint8_t*>(pc);
-  const std::size_t slot = (pc ^ pc >> 10) % slots;
-  Instruction& out = cache_[slot];
+  if (slots_used_ == Copies::most) cache_.clear(), slots_used_ = 0;
+  Instruction& out = cache_[pc];
   if (out.pc == pc && std::equal(code, code + out.length, out.bytes.begin())) return out;
 
+  const std::size_t slot = slots_used_++;
   out = {};
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
@@ -191,18 +217,26 @@ const Instruction& Decoder::decode(std::uintptr_t pc) {
   out.pc = pc;
   out.length = decoded.length;
   out.mnemonic = ZydisMnemonicGetString(decoded.mnemonic);
-  if (memory == operands.end()) return out;
-  out.form = form_of(decoded, operands);
-  describe_operand(out, decoded, *memory);
+  if (memory != operands.end()) {
+    out.form = form_of(decoded, operands);
+    describe_operand(out, decoded, *memory);
+  }
   out.repeats = (decoded.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPNE)) != 0;
   out.uses_vectors = std::ranges::any_of(operands, is_vector);
   if (std::strncmp(out.mnemonic, "bt", 2) == 0 && all[1].type == ZYDIS_OPERAND_TYPE_REGISTER) {
     out.bit_offset = index_of(all[1].reg.value);
   }
-  std::byte* copy = area_ + page_bytes + slot * slot_bytes;
-  out.copy = copy;
-  if (out.form == Form::copy && !make_copy(decoded, operands, copy, scratch())) {
-    out.form = Form::unsupported;
+  ZydisEncoderRequest request{};
+  const bool encodes = ZYAN_SUCCESS(ZydisEncoderDecodedInstructionToEncoderRequest(
+      &decoded, operands.data(), decoded.operand_count_visible, &request));
+  const bool names_memory = std::ranges::count(request.operands, ZYDIS_OPERAND_TYPE_MEMORY,
+                                               &ZydisEncoderOperand::type) != 0;
+  if (out.form == Form::copy && !names_memory) out.form = Form::unsupported;
+  out.step = plan_step(out, decoded, operands, request);
+  if (out.step == Step::nothing) out.form = Form::unsupported;
+  if (out.form == Form::copy || out.step == Step::compute || out.step == Step::branch) {
+    out.copy = encodes ? copies_.make(slot, request) : nullptr;
+    if (out.copy == nullptr) out.form = Form::unsupported, out.step = Step::stop;
   }
   return out;
 }

@@ -169,9 +169,8 @@ Outcome Executor::step_copy(const Instruction& instruction, ucontext_t& context,
   return Outcome::done;
 }
 
-Outcome Executor::step(ucontext_t& context, Bus& bus) {
+Outcome Executor::step(const Instruction& instruction, ucontext_t& context, Bus& bus) {
   gregset_t& registers = context.uc_mcontext.gregs;
-  const Instruction& instruction = decoder_.decode(registers[REG_RIP]);
   switch (instruction.form) {
     case Form::copy:
       return step_copy(instruction, context, bus);
@@ -188,8 +187,9 @@ Outcome Executor::step(ucontext_t& context, Bus& bus) {
   return Outcome::unsupported;
 }
 
-std::string_view Executor::mnemonic(const ucontext_t& context) {
-  return decoder_.decode(context.uc_mcontext.gregs[REG_RIP]).mnemonic;
+const std::byte* Executor::run_copy(const Instruction& instruction, ucontext_t& context) {
+  presil_run_with(context.uc_mcontext.gregs, instruction.copy, nullptr, 0);
+  return decoder_.scratch();
 }
 
 }  // namespace presil::x86

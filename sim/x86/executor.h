@@ -4,7 +4,6 @@
 #include <ucontext.h>
 
 #include <span>
-#include <string_view>
 
 #include "sim/x86/decoder.h"
 
@@ -26,10 +25,15 @@ enum class Outcome { done, refused, unsupported };
 class Executor {
  public:
   // A repeated string instruction does up to a page, and leaves the rest for the processor.
-  Outcome step(ucontext_t& context, Bus& bus);
+  Outcome step(const Instruction& instruction, ucontext_t& context, Bus& bus);
+  Outcome step(ucontext_t& context, Bus& bus) {
+    return step(decode(context.uc_mcontext.gregs[REG_RIP]), context, bus);
+  }
 
-  // The name of the instruction that the context is at.
-  std::string_view mnemonic(const ucontext_t& context);
+  // Valid until the next call.
+  const Instruction& decode(std::uintptr_t pc) { return decoder_.decode(pc); }
+  // Runs the copy of an integer instruction on the context's registers. Returns its scratch area.
+  const std::byte* run_copy(const Instruction& instruction, ucontext_t& context);
 
  private:
   Outcome step_copy(const Instruction& instruction, ucontext_t& context, Bus& bus);

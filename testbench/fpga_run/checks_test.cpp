@@ -36,6 +36,8 @@ INSTANTIATE_TEST_SUITE_P(
         {"short_flush", "missing-flush", "y) reads byte 9999 of buffer 1"},
         {"write_after_flush", "missing-flush", "byte 77 of buffer 3"},
         {"one_byte_of_a_large_input", "missing-flush", "byte 5000001 of buffer 1"},
+        {"no_flush_after_many_good_rounds", "missing-flush", "byte 300001 of buffer 1"},
+        {"invalidate_discards_padding", "missing-flush", "throws away byte 80006 of buffer 2"},
         {"invalidate_discards", "missing-flush", "an invalidate throws away byte 5"},
         {"dirty_output", "missing-flush", "writes over bytes 0..127"},
         {"no_invalidate", "missing-invalidate", "reads bytes 4..5 of buffer 1"},

@@ -18,7 +18,8 @@ INSTANTIATE_TEST_SUITE_P(
                     "exec_with_an_empty_environment", "cleared_environment", "use_in_a_destructor",
                     "handler_before_open", "handler_after_open", "started_later_by_another_thread",
                     "status_between_real_work", "own_timeout", "status_monitor", "double_buffering",
-                    "sleep_outside_a_poll"),
+                    "sleep_outside_a_poll", "a_run_of_accesses_takes_few_traps",
+                    "a_fault_between_accesses_is_the_programs_own"),
     own_name);
 
 class OnBothInterfaces : public testing::TestWithParam<std::string> {};
@@ -35,8 +36,9 @@ INSTANTIATE_TEST_SUITE_P(Programs, OnBothInterfaces,
                                          "device_to_device", "same_input_again",
                                          "overwrite_part_of_a_result", "threads_overwrite_a_result",
                                          "partial_flushes_and_invalidates", "row_padding",
-                                         "rounded_up_length", "every_bit_pattern_is_data",
-                                         "library_over_reads", "system_calls_on_buffers"),
+                                         "padding_of_many_narrow_rows", "rounded_up_length",
+                                         "every_bit_pattern_is_data", "library_over_reads",
+                                         "system_calls_on_buffers"),
                          own_name);
 
 TEST(Programs, RandomCorrectStepsSeeTheRightData) {
@@ -57,7 +59,8 @@ TEST(Programs, ManyLiveResultsStayWithinTheKernelsMappings) {
 }
 
 TEST(Programs, EveryInstructionFormMatchesTheProcessor) {
-  for (const char* name : {"integer_forms", "string_forms", "vector_forms", "library_copies"}) {
+  for (const char* name : {"integer_forms", "string_forms", "vector_forms", "library_copies",
+                           "code_between_accesses"}) {
     EXPECT_TRUE(clean(run_case("v1", {name}, {"--check", "off"}))) << name;
   }
 }

@@ -33,6 +33,9 @@ fpga::ImageInputArgs image_of(const LoDTensor& tensor) {
   return {tensor.data<half>(), const_cast<float*>(tensor.scale), dim(1), dim(3), dim(2)};
 }
 
+#ifdef __x86_64__
+[[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+#endif
 void add_int8(const int8_t* x, float a, const int8_t* y, float b, int8_t* out, size_t count,
               float lowest) {
   constexpr float just_under_half = 0x1.fffffep-2F;  // adding it and truncating rounds half away

@@ -183,13 +183,13 @@ void describe_buffer(const void* buffer, const Layout& layout, size_t digest) {
   entry->second.digest = digest;
 }
 
-Engines::Engines() : lock_(state().engines) { open_fd(state().driver_fd); }
-
-uint64_t Engines::read(uint32_t offset) const { return state().registers[offset / 8]; }
-
-void Engines::write(uint32_t offset, uint64_t value) const {
-  state().registers[offset / 8] = value;
+Engines::Engines() : lock_(state().engines), registers_(state().registers) {
+  open_fd(state().driver_fd);
 }
+
+uint64_t Engines::read(uint32_t offset) const { return registers_[offset / 8]; }
+
+void Engines::write(uint32_t offset, uint64_t value) const { registers_[offset / 8] = value; }
 
 void Engines::ioctl(unsigned long request, const void* argument, const char* name) const {
   if (::ioctl(state().driver_fd, request, argument) != 0) {

@@ -44,6 +44,7 @@ class Engines {
 
  private:
   std::unique_lock<std::mutex> lock_;
+  volatile uint64_t* registers_;
 };
 
 }  // namespace paddle_mobile::fpga

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <memory>
-#include <string_view>
+
+#define XXH_INLINE_ALL  // so that programs need no further library
+#include <xxhash.h>
 
 #include "board.h"
 #include "fpga/KD/llapi/zynqmp_api.h"
@@ -26,9 +27,7 @@ Buffer padded_copy(const void* dense, const Layout& layout, size_t size) {
   return copy;
 }
 
-size_t digest_of(const void* buffer, size_t bytes) {
-  return std::hash<std::string_view>()({static_cast<const char*>(buffer), bytes}) | 1;
-}
+size_t digest_of(const void* buffer, size_t bytes) { return XXH3_64bits(buffer, bytes) | 1; }
 
 // Returns a new buffer if `source` will not do as it is. Feeding the same input twice must not pad
 // it twice, and only its content shows whether the caller has refilled it.

@@ -53,11 +53,15 @@ uint64_t overdue = 0;
 
 constexpr uint64_t halves(uint64_t high, uint64_t low) { return high << 32 | low; }
 
-// The clock is read first, so that a read follows any time during which the thread did not run.
+// A short operation needs no look at the clock. After that the clock is read first, so that a read
+// follows any time during which the thread did not run.
 bool arrives(const Engines& engines, uint64_t interrupt) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
-  for (int late_reads = 0; late_reads < 3;) {
-    if (std::chrono::steady_clock::now() > deadline) ++late_reads;
+  using Clock = std::chrono::steady_clock;
+  constexpr uint64_t quick_reads = 2;
+  Clock::time_point deadline;
+  for (uint64_t reads = 0, late_reads = 0; late_reads < 3; ++reads) {
+    if (reads == quick_reads) deadline = Clock::now() + timeout;
+    if (reads > quick_reads && Clock::now() > deadline) ++late_reads;
     if ((engines.read(INTERRUPT) & interrupt) != 0) return true;
   }
   return false;

@@ -42,6 +42,27 @@ BUG(write_after_flush) {
   GUILTY(driver.bypass(x, driver.allocate(128), 64));
 }
 
+// By then the input has digests, the driver's code runs ahead, and its stacks are remembered.
+BUG(no_flush_after_many_good_rounds) {
+  const Block x = driver.input(400'000, one);
+  const Block out = driver.allocate(x.bytes);
+  void (*volatile const copy)(Driver&, const Block&,
+                              const Block&) = [](Driver& it, const Block& from, const Block& to) {
+    REQUIRE(it.bypass(from, to, from.bytes / 2) == 0);
+  };
+  for (int i = 0; i < 50; ++i) copy(driver, x, out);
+  x.data[300'001] = 1;
+  GUILTY(copy(driver, x, out));
+}
+
+BUG(invalidate_discards_padding) {
+  const Block x = driver.input(16 * 5000, one);
+  const Block out = driver.allocate(x.bytes);
+  driver.add(x, x, out, 3, 5000);
+  out.data[32 * 2500 + 6] = 1;
+  GUILTY(driver.invalidate(out));
+}
+
 BUG(one_byte_of_a_large_input) {
   const Block x = driver.input(3 << 20, one);
   x.data[5'000'001] = 1;

@@ -146,6 +146,22 @@ CASE(row_padding) {
   free_all({x, out, wide});
 }
 
+CASE(padding_of_many_narrow_rows) {
+  constexpr size_t rows = 1001;
+  Driver driver;
+  const Block x = driver.input(16 * rows, one);
+  const Block out = driver.input(16 * rows, one);
+  driver.add(x, x, out, 3, rows);
+  out.at(32 * 700 + 6, 26).fill(three);
+  driver.flush(out.at(10, out.bytes - 10));
+  driver.invalidate(out);
+  for (size_t row = 0; row < rows; ++row) {
+    REQUIRE(out.at(32 * row, 6).holds(two) &&
+            out.at(32 * row + 6, 26).holds(row == 700 ? three : one));
+  }
+  free_all({x, out});
+}
+
 CASE(rounded_up_length) {
   Driver driver;
   const Block x = driver.allocate(224);

@@ -2,9 +2,14 @@
 // too, and must leave the same registers, flags and memory.
 #include <immintrin.h>
 
+#include <csetjmp>
+#include <csignal>
 #include <random>
 
 #include "driver.h"
+
+// The C library's own, which presil does not wrap.
+extern "C" int __sigaction(int signal, const struct sigaction* action, struct sigaction* previous);
 
 namespace {
 
@@ -31,10 +36,12 @@ using Form = void (*)(State& state, volatile uint64_t* memory);
     s.flags &= 0xC1; /* carry, zero and sign */                                  \
   })
 
+int rounds = 8;
+
 void compare(const char* code, Form form) {
   static const Driver driver;
   static std::mt19937_64 random(1);
-  for (int round = 0; round < 8; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     State expected{random(), random(), random()};
     for (uint64_t& word : expected.vector) word = random();
     for (uint64_t& word : expected.memory) word = round == 0 ? expected.rax : random();
@@ -48,7 +55,84 @@ void compare(const char* code, Form form) {
   }
 }
 
+struct sigaction presils_action;
+int traps = 0;
+
+void count_traps() {
+  __sigaction(SIGSEGV, nullptr, &presils_action);
+  struct sigaction counting = presils_action;
+  counting.sa_sigaction = [](int signal, siginfo_t* info, void* context) {
+    ++traps;
+    presils_action.sa_sigaction(signal, info, context);
+  };
+  __sigaction(SIGSEGV, &counting, nullptr);
+}
+
 }  // namespace
+
+// Once an access has trapped often, presil carries out the code up to the next one.
+#define BETWEEN(code) FORM("mov %%rax, (%%rbx);" code "; mov %%rcx, 8(%%rbx)")
+#define BRANCH(name)                                       \
+  BETWEEN("add %%cl, %%al;" name " 1f; not %%rdx; 1:" name \
+          " 2f; jmp 3f; .skip 200; 2: bswap %%rcx; 3:")
+
+CASE(code_between_accesses) {
+  rounds = 60;
+  BETWEEN("add %%rax, %%rcx; adc $-5, %%edx; sbb %%ah, %%cl; imul $77, %%rcx, %%rax; neg %%dx");
+  BETWEEN("shl %%cl, %%rax; sar $3, %%edx; ror $9, %%cx; shld $4, %%rdx, %%rcx; test %%al, %%al");
+  BETWEEN("cmovl %%rdx, %%rax; setg %%ch; cqto; movsbq %%cl, %%rcx; movabs $0x123456789, %%rdx");
+  BETWEEN("lea 7(%%rax,%%rcx,4), %%edx; lea -9(%%rdx,%%rdx), %%rcx; lea 3(%%eax), %%rax");
+  BETWEEN("lea 5(%%rdx), %%cx; nopw 0(%%rax,%%rax); endbr64; lea 1f(%%rip), %%rax; 1:");
+  BETWEEN("add %%rax, 8(%%r8); movzwl 3(%%r8), %%ecx; orb $5, 17(%%r8); mov %%dx, 30(%%r8)");
+  BETWEEN("xor 16(%%rbx), %%rcx; mov %%rdx, 24(%%rbx); addq $3, 32(%%rbx)");
+  BETWEEN("push %%rax; push %%rdx; push %%rsp; pop %%rsp; pop %%rcx; pop %%rdx");
+  BETWEEN(
+      "call 1f; jmp 2f; 1: push %%rbp; mov %%rsp, %%rbp; sub $32, %%rsp;"
+      "mov %%rdx, 8(%%rsp); mov -24(%%rbp), %%rcx; leave; ret; 2: cmp %%rax, %%rcx");
+  // The signal's frame lies there.
+  BETWEEN(
+      "sub $1024, %%rsp; mov $100, %%edi; 1: mov %%rdx, (%%rsp,%%rdi,8); dec %%edi; jnz 1b;"
+      "mov 400(%%rsp), %%rcx; add $1024, %%rsp; cmp %%rax, %%rcx");
+  BETWEEN(
+      "mov $3, %%ecx; 1: add %%rcx, %%rax; loop 1b; lock add %%rax, (%%r8); xchg %%rdx, 8(%%r8)");
+  BETWEEN("movq %%rax, %%xmm0; paddq %%xmm1, %%xmm0; movq %%xmm0, %%rcx");
+  BRANCH("jo"), BRANCH("jno"), BRANCH("jb"), BRANCH("jae"), BRANCH("je"), BRANCH("jne");
+  BRANCH("jbe"), BRANCH("ja"), BRANCH("js"), BRANCH("jns"), BRANCH("jp"), BRANCH("jnp");
+  BRANCH("jl"), BRANCH("jge"), BRANCH("jle"), BRANCH("jg");
+}
+
+CASE(a_run_of_accesses_takes_few_traps) {
+  Driver driver;
+  const Block x = driver.input(16, one);
+  const Block out = driver.allocate(32);
+  count_traps();
+  for (int i = 0; i < 1000; ++i) driver.add(x, x, out, 16);
+  REQUIRE(traps >= 100 && traps < 3000);
+  driver.invalidate(out);
+  REQUIRE(out.holds(two));
+  Driver::free(x), Driver::free(out);
+}
+
+CASE(a_fault_between_accesses_is_the_programs_own) {
+  static sigjmp_buf resume;
+  static void* faulted = nullptr;
+  const Driver driver;
+  auto* page =
+      static_cast<uint64_t*>(mmap(nullptr, 4096, read_write, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  struct sigaction action{};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int, siginfo_t* info, void*) {
+    faulted = info->si_addr, siglongjmp(resume, 1);
+  };
+  sigaction(SIGSEGV, &action, nullptr);
+  for (volatile uint64_t i = 0; sigsetjmp(resume, 1) == 0; i = i + 1) {
+    if (i == 100) mprotect(page, 4096, PROT_READ);
+    driver[0x408] = i;
+    *static_cast<volatile uint64_t*>(page) = i;
+    driver[0x410] = i;
+  }
+  REQUIRE(faulted == page && *page == 99 && driver[0x408] == 100 && driver[0x410] == 99);
+}
 
 CASE(integer_forms) {
   FORM("mov (%%rbx), %%rax");

@@ -13,6 +13,8 @@ namespace {
 
 using test::built;
 
+constexpr std::array boards{"v1", "v2-int8", "kd"};
+
 void must(const Command& command) {
   std::fflush(stdout);
   if (wait_for(spawn(command)) != 0) throw Error("{} failed", command.argv.back());
@@ -40,8 +42,8 @@ void start_up() {
 
 void all() {
   start_up();
-  table("Register accesses, checks on", "bare trap");
-  part("v1", "on", "traps");
+  table("Small calls, checks on, against a bare trap for each access", "bare traps");
+  for (const char* board : boards) part(board, "on", "traps");
 
   table("Against the simulated board (200 MHz, 128 bits), checks on", "board");
   const test::Run run = test::run({"--board", "v1"}, {built("examples/residual_add")});
@@ -49,17 +51,24 @@ void all() {
        static_cast<double>(run.operations.at("ew_add").at("cycles")) / 200e6);
 
   for (const auto& [check, target] : {std::pair{"off", 0.8}, {"on", 1.0 / 3}}) {
-    table(fmt::format("Engine calls of 16 M elements, checks {}", check), "bare loop");
-    for (const char* board : {"v1", "v2-int8", "kd"}) part(board, check, "large", target);
-    table(fmt::format("Other sizes, checks {}", check), "bare loop");
-    for (const char* board : {"v1", "v2-int8", "kd"}) part(board, check, "sizes");
-    table(fmt::format("Cache operations, checks {}", check), "memcpy");
+    const auto title = [&](const char* what) { return fmt::format("{}, checks {}", what, check); };
+    table(title("Engine calls of 16 M elements"), "bare loop");
+    for (const char* board : boards) part(board, check, "large", target);
+    table(title("Other sizes"), "bare loop");
+    for (const char* board : boards) part(board, check, "sizes", std::min(target, 0.5));
+    table(title("Copy in, flush, call, invalidate, copy out"), "plain memory");
+    for (const char* board : boards) part(board, check, "round-trips");
+    table(title("The runtime's kernels"), "plain memory");
+    for (const char* board : {"v1", "v2-int8"}) part(board, check, "kernels");
+    table(title("Cache operations"), "memcpy");
     part("v1", check, "cache", target);
+    table(title("Buffers"), "mmap");
+    part("v1", check, "allocations");
   }
-  table("Activations, checks off, against a loop that has none", "bare loop");
-  part("v1", "off", "activations");
+  table("Activations, checks off", "bare loop");
+  part("v1", "off", "activations", 0.5);
   table("Growth, checks on: time a step, and peak memory", "a tenth");
-  part("v1", "on", "scaling");
+  part("v1", "on", "growth");
 }
 
 }  // namespace

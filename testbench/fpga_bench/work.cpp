@@ -1,4 +1,4 @@
-#include "testbench/fpga_bench/operations.h"
+#include "testbench/fpga_bench/work.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -36,17 +36,23 @@ fpga::DataType data_type(kTypeId_t type) {
                         : fpga::DATA_TYPE_INT8;
 }
 
+}  // namespace
+
 void fill(void* data, kTypeId_t type, size_t count) {
   static std::minstd_rand random(1);
-  for (size_t i = 0; i < count; ++i) {
+  constexpr size_t period = 100'003;
+  for (size_t i = 0; i < std::min(count, period); ++i) {
     const float value = static_cast<float>(random() % 65536) / 4096 - 8;
     if (type == fp32) static_cast<float*>(data)[i] = value;
     if (type == fp16) static_cast<half*>(data)[i] = fpga::fp32_2_fp16(value);
     if (type == int8) static_cast<int8_t*>(data)[i] = static_cast<int8_t>(value * 15);
   }
+  const size_t size = SizeOfType(type);
+  for (size_t done = period; done < count; done += period) {
+    std::memcpy(static_cast<char*>(data) + done * size, data,
+                std::min(period, count - done) * size);
+  }
 }
-
-}  // namespace
 
 std::string Shape::name() const {
   if (height * width > 1) return fmt::format("{}x{}x{}", channels, height, width);
@@ -63,8 +69,7 @@ HostArray host_array(size_t bytes) {
   return {std::memset(data, 1, bytes), std::free};
 }
 
-Work::Work(Loop loop, Shape shape, fpga::ActivationType activation)
-    : loop_(loop), shape_(shape), activation_(activation) {
+Work::Work(Loop loop, Shape shape, Curve curve) : loop_(loop), shape_(shape), curve_(curve) {
   const size_t count = shape.padded();
   for (framework::Tensor* tensor : {&x_, &y_, &out_}) {
     const bool used = tensor != &y_ || loop >= Loop::add_fp16;
@@ -79,7 +84,7 @@ Work::Work(Loop loop, Shape shape, fpga::ActivationType activation)
 
 std::string Work::name() const {
   constexpr std::array activations{"", ", leaky ReLU", ", sigmoid", ", tanh", ", softmax"};
-  return fmt::format("{}{}, {}", types_of(loop_).name, activations[activation_], shape_.name());
+  return fmt::format("{}{}, {}", types_of(loop_).name, activations[size_t(curve_)], shape_.name());
 }
 
 void Work::call() {
@@ -87,7 +92,8 @@ void Work::call() {
     return fpga::ImageInputArgs{tensor.data(tensor.type()), tensor.scale, shape_.channels,
                                 shape_.width, shape_.height};
   };
-  const fpga::ImageOutputArgs output{out_.data(out_.type()), out_.scale, 0, {activation_, 0x2E66}};
+  const fpga::ImageOutputArgs output{
+      out_.data(out_.type()), out_.scale, 0, {fpga::ActivationType(curve_), 0x2E66}};
   if (loop_ < Loop::add_fp16) {
     fpga::PerformBypass({data_type(x_.type()), data_type(out_.type()), fpga::LAYOUT_HWC,
                          fpga::LAYOUT_HWC, image(x_), output});
@@ -103,14 +109,41 @@ void Work::call() {
 
 void Work::invalidate_output() { fpga::fpga_invalidate(out_.data(out_.type()), out_.capacity()); }
 
-std::pair<double, double> Work::race(const std::function<void()>& presil) {
-  const auto bare = [this](bool streaming) {
-    return [=, this, count = shape_.padded()] {
-      bare_loop(loop_, host_[0].get(), host_[1].get(), host_[2].get(), count, streaming);
-    };
-  };
-  const std::vector<double> times = bench::race({presil, bare(false), bare(true)}, 0.3);
+void Work::bare(bool streaming) {
+  bare_loop(loop_, curve_, host_[0].get(), host_[1].get(), host_[2].get(), shape_.padded(),
+            streaming);
+}
+
+Times Work::race(const std::function<void()>& presil) {
+  const auto times = bench::race({presil, [this] { bare(false); }, [this] { bare(true); }}, 0.1);
   return {times[0], std::min(times[1], times[2])};
+}
+
+Times Work::race_call() {
+  return race([this] { call(); });
+}
+
+Times Work::race_round_trip() {
+  const HostArray numbers = host_array(x_.capacity());
+  const HostArray answer = host_array(out_.capacity());
+  std::memcpy(numbers.get(), host_[0].get(), x_.capacity());
+  const auto presil = [&] {
+    for (framework::Tensor* input : {&x_, &y_}) {
+      void* data = std::memcpy(input->data(input->type()), numbers.get(), input->capacity());
+      fpga::fpga_flush(data, input->capacity());
+    }
+    call();
+    invalidate_output();
+    std::memcpy(answer.get(), out_.data(out_.type()), out_.capacity());
+  };
+  const auto plain = [&] {
+    std::memcpy(host_[0].get(), numbers.get(), x_.capacity());
+    std::memcpy(host_[1].get(), numbers.get(), y_.capacity());
+    bare(false);
+    std::memcpy(answer.get(), host_[2].get(), out_.capacity());
+  };
+  const auto times = bench::race({presil, plain}, 0.1);
+  return {times[0], times[1]};
 }
 
 }  // namespace presil::bench

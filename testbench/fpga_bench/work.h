@@ -23,24 +23,35 @@ struct Shape {
 using HostArray = std::unique_ptr<void, void (*)(void*)>;
 HostArray host_array(size_t bytes);
 
+// Numbers from -8 to 8, or int8 ones.
+void fill(void* data, paddle_mobile::kTypeId_t type, size_t count);
+
+// Best times, in seconds.
+struct Times {
+  double presil, bare;
+};
+
 class Work {
  public:
   // The inputs hold random numbers that the CPU wrote and flushed.
-  Work(Loop loop, Shape shape, paddle_mobile::fpga::ActivationType activation = {});
+  Work(Loop loop, Shape shape, Curve curve = Curve::none);
 
   [[nodiscard]] std::string name() const;
   void call();
   void invalidate_output();
-  // The best times of call() and of the bare loop.
-  std::pair<double, double> race(const std::function<void()>& presil);
-  std::pair<double, double> race() {
-    return race([this] { call(); });
-  }
+
+  Times race(const std::function<void()>& presil);
+  Times race_call();
+  // As a driver's test does it: copies the inputs in, flushes, calls, invalidates and copies the
+  // output out. The bare loop has the same copies around it.
+  Times race_round_trip();
 
  private:
+  void bare(bool streaming);
+
   Loop loop_;
   Shape shape_;
-  paddle_mobile::fpga::ActivationType activation_;
+  Curve curve_;
   paddle_mobile::framework::Tensor x_, y_, out_;
   std::vector<HostArray> host_;
 };

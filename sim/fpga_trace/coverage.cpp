@@ -90,7 +90,7 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
 }
 
 Reporter::Counter& Coverage::declare(std::string_view group, const Words& bin) {
-  Key key{group.data()};
+  Key key{group.begin()};
   std::ranges::transform(bin, key.begin() + 1, &std::string_view::data);
   Reporter::Counter*& counter = bins_[key];
   if (counter == nullptr) {

@@ -90,7 +90,7 @@ bool RunAhead::push(gregset_t& registers, greg_t value) {
 
 bool RunAhead::pop(gregset_t& registers, std::uintptr_t top, int into) {
   if (!is_plain_memory(top, 8, false)) return false;
-  registers[REG_RSP] = static_cast<greg_t>(top + 8);
+  registers[REG_RSP] = static_cast<greg_t>(top) + 8;
   move(&registers[into], pointer(top), 8);
   return true;
 }
@@ -122,7 +122,7 @@ RunAhead::Stepped RunAhead::step(ucontext_t& context) {
   if (*static_cast<const std::uint8_t*>(pointer(pc)) == breakpoint) return Stepped::no;
   const Instruction& instruction = executor_.decode(pc);
   const int named = instruction.operand_register;
-  auto next = static_cast<greg_t>(pc + instruction.length);
+  greg_t next = registers[REG_RIP] + static_cast<greg_t>(instruction.length);
   const auto target = static_cast<greg_t>(instruction.displacement);
   switch (instruction.step) {
     case Step::stop:

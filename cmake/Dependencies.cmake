@@ -13,3 +13,9 @@ endif()
 
 # Debian builds SystemC as C++17, and its headers refuse to link with any other setting.
 target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
+
+find_program(PRESIL_LLVM_CONFIG llvm-config-19 REQUIRED)
+execute_process(COMMAND "${PRESIL_LLVM_CONFIG}" --includedir OUTPUT_VARIABLE folder
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+add_library(llvm_headers INTERFACE)
+target_include_directories(llvm_headers SYSTEM INTERFACE "${folder}")

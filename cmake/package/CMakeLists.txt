@@ -31,7 +31,7 @@ set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The programs that presil starts. Its libraries are found by dpkg-shlibdeps.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, lld-19, llvm-19, verilator")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, lld-19, verilator")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, gdb, libclang-rt-19-dev, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave, slurm-client")
 include(CPack)

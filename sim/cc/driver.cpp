@@ -17,11 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using Goal = Options::Goal;
 
-Words operator+(Words left, const Words& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
-
 // Clang 19 warns of these and the vendor's compiler does not, while real builds use -Werror.
 const Words vendor_silence{"-Wno-duplicate-decl-specifier", "-Wno-unicode-whitespace",
                            "-Wno-unused-but-set-variable",  "-Wno-unused-but-set-parameter",

@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "models/mlu/isa/chip.h"
+#include "sim/os/process.h"
 
 namespace presil::cc {
-
-using Words = std::vector<std::string>;
 
 enum class Language { bang, hip, cxx, c, linker };
 

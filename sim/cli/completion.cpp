@@ -5,11 +5,10 @@
 #include <CLI/CLI.hpp>
 
 #include "sim/boards/catalog.h"
+#include "sim/os/process.h"
 
 namespace presil::cli {
 namespace {
-
-using Words = std::vector<std::string>;
 
 // CLI11 shows the members of a set as "TEXT:{on,off}".
 Words values_of(const CLI::Option& option) {

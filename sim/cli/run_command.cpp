@@ -3,14 +3,13 @@
 #include "sim/cli/options.h"
 #include "sim/cli/session.h"
 #include "sim/os/number_range.h"
+#include "sim/os/process.h"
 #include "traces/recording/reader.h"
 
 namespace presil::cli {
 namespace {
 
-using Arguments = std::vector<std::string>;
-
-int run(const Arguments& arguments) {
+int run(const Words& arguments) {
   CLI::App app("Runs a program against a simulated board.", "presil run");
   app.footer(
       "The program and its arguments follow the options, after --.\n"
@@ -20,7 +19,7 @@ int run(const Arguments& arguments) {
 
   const auto dashes = std::ranges::find(arguments, "--");
   if (const auto status = parse(app, {arguments.begin(), dashes})) return *status;
-  Arguments program = app.remaining();
+  Words program = app.remaining();
   const bool own_dashes = program.empty() && dashes != arguments.end();
   if (!program.empty() && program[0].starts_with('-')) {
     throw Error("run has no option {}; see `presil run --help`", program[0]);
@@ -54,7 +53,7 @@ BoardSource board_of(const std::string& path) {
   return {"the board in " + path, std::string(board->file)};
 }
 
-int replay(const Arguments& arguments) {
+int replay(const Words& arguments) {
   CLI::App app("Runs a recording on an engine, with no program, and checks its answers.",
                "presil replay");
   app.footer("Example: presil replay run.rec --engine rtl --ops 17..18 --waves failure.fst");
@@ -85,7 +84,7 @@ int replay(const Arguments& arguments) {
   return session.run_player(path);
 }
 
-int random(const Arguments& arguments) {
+int random(const Words& arguments) {
   CLI::App app("Runs constrained-random operations on an FPGA board, with no program.",
                "presil random");
   app.footer("Example: presil random --board v2 --rtl my.so --stalls 30 --seed 7 --count 500");

@@ -6,10 +6,17 @@
 
 namespace presil {
 
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
+}
+
 NumberRange parse_range(std::string_view text, std::string_view option) {
   const auto read = [](std::string_view digits, std::uint64_t& number) {
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return digits.empty() || (error == std::errc() && stop == digits.end());
+    const std::optional<std::uint64_t> value = whole_number(digits);
+    number = value.value_or(number);
+    return digits.empty() || value;
   };
   const std::size_t dots = text.find("..");
   NumberRange range;

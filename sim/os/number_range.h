@@ -2,9 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace presil {
+
+// Nothing, unless all of the text is the digits of one.
+std::optional<std::uint64_t> whole_number(std::string_view text);
 
 struct NumberRange {
   std::uint64_t first = 1;

@@ -12,8 +12,15 @@
 
 namespace presil {
 
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 struct Command {
-  std::vector<std::string> argv;  // argv[0] is looked up in PATH
+  Words argv;  // argv[0] is looked up in PATH
   // Changes to this process's environment; nullopt removes a variable.
   std::map<std::string, std::optional<std::string>> environment;
   std::string directory;                 // empty: this process's

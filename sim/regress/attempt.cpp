@@ -21,7 +21,7 @@ std::string Attempt::last_lines() const {
   return start == 0 ? text : "...\n" + text.substr(text.find('\n') + 1);
 }
 
-Attempt Bench::run(const Test& test, const std::string& name, Arguments options) const {
+Attempt Bench::run(const Test& test, const std::string& name, Words options) const {
   Attempt attempt{.output = folder / (name + ".txt")};
   const std::filesystem::path report = folder / (name + ".json");
   const Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC));

@@ -24,7 +24,7 @@ struct Bench {
   std::filesystem::path folder;
 
   // Leaves NAME.txt and NAME.json. Throws Interrupted.
-  [[nodiscard]] Attempt run(const Test& test, const std::string& name, Arguments options) const;
+  [[nodiscard]] Attempt run(const Test& test, const std::string& name, Words options) const;
 };
 
 }  // namespace presil::regress

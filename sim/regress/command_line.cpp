@@ -14,12 +14,10 @@ const std::string& presil_program() {
   return path;
 }
 
-Arguments command_of(const Test& test, const Arguments& more) {
+Words command_of(const Test& test, const Words& more) {
   const Entry& entry = *test.entry;
-  Arguments line{presil_program()};
-  const auto add = [&](const Arguments& words) {
-    line.insert(line.end(), words.begin(), words.end());
-  };
+  Words line{presil_program()};
+  const auto add = [&](const Words& words) { line.insert(line.end(), words.begin(), words.end()); };
   switch (entry.kind) {
     case Entry::Kind::program:
       add({"run"});
@@ -46,7 +44,7 @@ Arguments command_of(const Test& test, const Arguments& more) {
   return line;
 }
 
-std::string shell_text(const Arguments& arguments) {
+std::string shell_text(const Words& arguments) {
   const auto is_plain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
            std::string_view("+,-./:=@_").find(letter) != std::string::npos;

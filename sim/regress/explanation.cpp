@@ -105,7 +105,7 @@ class Explainer {
   }
 
   void run_again() {
-    Arguments options{"--waves", waves_, "--waves-ops", range(place_->first)};
+    Words options{"--waves", waves_, "--waves-ops", range(place_->first)};
     if (failure_.test.entry->kind != Entry::Kind::recording) {
       options.insert(options.end(), {"--record", recording_});
     }
@@ -241,7 +241,7 @@ std::string name_of(const Stretch& stretch, std::string_view several) {
 }
 
 // Beside RTL, recording costs little, and a program may not fail twice in the same way.
-Arguments options_of_first_run(const Test& test, const Bench& bench) {
+Words options_of_first_run(const Test& test, const Bench& bench) {
   if (!records_first_run(test)) return {};
   return {"--record", bench.folder / "run.rec"};
 }

@@ -14,7 +14,7 @@ struct Failure {
 };
 
 // Whatever a test's first run must leave behind for explain().
-Arguments options_of_first_run(const Test& test, const Bench& bench);
+Words options_of_first_run(const Test& test, const Bench& bench);
 
 // Fills in the waves and the drawing, or says in the note why there are none. Throws Interrupted.
 void explain(const Failure& failure, Result& result);

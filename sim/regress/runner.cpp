@@ -120,14 +120,13 @@ class Run {
   void run_remotely(const std::vector<Test>& tests, const std::function<void(Result)>& take) {
     const auto tasks = static_cast<unsigned>(
         std::min<std::size_t>(request_.jobs.value_or(JobArray::default_tasks), tests.size()));
-    Arguments worker{
-        presil_program(),
-        "regress",
-        suite_.path,
-        "--out",
-        folder_.path(),
-        "--waves-for",
-        std::to_string(request_.with_waves / tasks + (request_.with_waves % tasks != 0))};
+    Words worker{presil_program(),
+                 "regress",
+                 suite_.path,
+                 "--out",
+                 folder_.path(),
+                 "--waves-for",
+                 std::to_string(request_.with_waves / tasks + (request_.with_waves % tasks != 0))};
     if (!request_.rtl.empty())
       worker.push_back("--rtl=" + std::filesystem::absolute(request_.rtl).string());
     if (request_.update) worker.emplace_back("--update");

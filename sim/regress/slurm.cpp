@@ -29,7 +29,7 @@ fs::path share_file(const Folder& folder, unsigned task) {
   return folder.state() / fmt::format("task-{}.txt", task);
 }
 
-std::string ask(const Arguments& arguments) {
+std::string ask(const Words& arguments) {
   const Output output = capture({.argv = arguments});
   if (output.status != 0) {
     throw Error("{} failed: {}", arguments[0], output.err.substr(0, output.err.rfind('\n')));
@@ -97,7 +97,7 @@ void run_on_slurm(const JobArray& job, const std::vector<Test>& tests, Folder& f
   write_file(name_file, name);
   write_file(folder.state() / "job.sh", script);
 
-  Arguments sbatch{"sbatch"};
+  Words sbatch{"sbatch"};
   sbatch.insert(sbatch.end(), job.sbatch_options.begin(), job.sbatch_options.end());
   sbatch.insert(sbatch.end(), {"--parsable", "--job-name=" + name, "--output=/dev/null",
                                fmt::format("--array=0-{}", job.tasks - 1),

@@ -12,8 +12,8 @@ namespace presil::regress {
 struct JobArray {
   static constexpr unsigned default_tasks = 32;
 
-  Arguments worker;  // runs one task's share, given its number
-  Arguments sbatch_options;
+  Words worker;  // runs one task's share, given its number
+  Words sbatch_options;
   unsigned tasks = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "sim/regress/suite.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
@@ -14,6 +13,7 @@
 #include "sim/os/files.h"
 #include "sim/os/number_range.h"
 #include "sim/os/spelling.h"
+#include "sim/os/wildcards.h"
 
 namespace presil::regress {
 namespace {
@@ -268,9 +268,7 @@ std::vector<Test> select(const Suite& suite, const std::vector<std::string>& pat
     bool any = false;
     for (std::size_t i = 0; i < chosen.size(); ++i) {
       const std::string& id = suite.tests[i].id;
-      if (is_id ? id != pattern : fnmatch(pattern.c_str(), id.c_str(), FNM_LEADING_DIR) != 0) {
-        continue;
-      }
+      if (is_id ? id != pattern : !selects_path(pattern, id, '/')) continue;
       chosen[i] = any = true;
     }
     if (!any) throw Error("--only '{}' selects no test; --list prints their names", pattern);

@@ -77,7 +77,7 @@ Tally::Tally(const Suite& suite, std::filesystem::path folder, const Goldens& go
 
 std::string Tally::repeat_command(const Result& result) const {
   const std::filesystem::path again = folder.filename() == "repeat" ? folder : folder / "repeat";
-  Arguments line{presil_program(), "regress", suite.path, "--only=" + result.id, "--out", again};
+  Words line{presil_program(), "regress", suite.path, "--only=" + result.id, "--out", again};
   if (!rtl.empty()) line.insert(line.end(), {"--rtl", rtl});
   return shell_text(line);
 }

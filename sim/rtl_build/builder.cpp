@@ -24,11 +24,6 @@ namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
 using Parameters = std::map<std::string, std::uint32_t>;
 
-Arguments operator+(Arguments first, const Arguments& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::string output_of(const Arguments& command, std::string_view failure) {
   const Output output = capture({command});
   if (output.status != 0) throw Error("{}:\n{}{}", failure, output.out, output.err);

@@ -1,7 +1,5 @@
 #include "sim/session/suppressions.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/trim.hpp>
@@ -10,6 +8,7 @@
 #include "sim/os/error.h"
 #include "sim/os/files.h"
 #include "sim/os/spelling.h"
+#include "sim/os/wildcards.h"
 
 namespace presil {
 namespace {
@@ -17,20 +16,10 @@ namespace {
 constexpr std::size_t limit_bytes = 1 << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-// Brackets and backslashes belong to C++ names, so only * and ? stay special.
-std::string as_pattern(const std::string& text) {
-  std::string pattern;
-  for (const char c : text) {
-    if (c == '[' || c == '\\') pattern += '\\';
-    pattern += c;
-  }
-  return pattern;
-}
-
 // A name matches in full, or without its namespaces and return type.
 bool names(const std::string& pattern, const std::string& function) {
   return std::ranges::any_of(std::array{"", "*::", "* "}, [&](const char* prefix) {
-    return fnmatch((prefix + pattern).c_str(), function.c_str(), 0) == 0;
+    return matches_wildcards(prefix + pattern, function);
   });
 }
 
@@ -63,7 +52,7 @@ void Suppressions::add_file(const std::string& path) {
     if (std::ranges::find(kinds, kind) == kinds.end()) {
       throw Error("{}:{}: there is no kind '{}'; {}", path, number, kind, suggest(kind, kinds));
     }
-    rules_.push_back({kind, as_pattern(function)});
+    rules_.push_back({kind, function});
   }
 }
 

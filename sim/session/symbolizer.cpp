@@ -7,11 +7,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <filesystem>
 #include <sstream>
 
 #include "sim/os/error.h"
+#include "sim/os/number_range.h"
 #include "sim/os/process.h"
 
 namespace presil {
@@ -31,15 +31,10 @@ std::string without_parameters(std::string name) {
   return name;
 }
 
-// `position` is "FILE:LINE:COLUMN".
-void set_position(Frame& frame, const std::string& position) {
-  const std::size_t colon = position.rfind(':', position.rfind(':') - 1);
-  if (colon == std::string::npos || position.starts_with("??:")) return;
-  std::from_chars(&position[colon + 1], position.data() + position.size(), frame.line);
-  // A build with -ffile-prefix-map has relative names, which start from no folder that we know.
-  const fs::path file = position.substr(0, colon);
+// A build with -ffile-prefix-map has relative names, which start from no folder that we know.
+std::string tidied(const fs::path& file) {
   std::error_code ignored;
-  frame.file = file.is_absolute() ? fs::weakly_canonical(file, ignored) : file.lexically_normal();
+  return file.is_absolute() ? fs::weakly_canonical(file, ignored) : file.lexically_normal();
 }
 
 bool is_c_library(const Frame& frame) {
@@ -56,7 +51,7 @@ void Symbolizer::stop() {
   waitpid(std::exchange(process_, 0), nullptr, 0);
 }
 
-// An answer ends with an empty line. Returns nothing if the process has gone.
+// sim/symbolizer has the protocol. Returns nothing if the process has gone.
 std::string Symbolizer::ask(const std::string& question) {
   if (process_ == 0) {
     std::array<int, 2> ends{};
@@ -64,16 +59,14 @@ std::string Symbolizer::ask(const std::string& question) {
     socket_ = Descriptor(ends[0]);
     const Descriptor theirs(ends[1]);
     const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-    // The C library's own debug information is large, compressed and of no use here.
-    process_ = spawn({.argv = {PRESIL_SYMBOLIZER, "--inlines", "--no-debuginfod",
-                               "--debug-file-directory=/nonexistent"},
-                      .environment = {{"LD_PRELOAD", {}}, {"LLVM_SYMBOLIZER_OPTS", {}}},
+    process_ = spawn({.argv = {install_root() / "libexec/presil-symbolizer"},
+                      .environment = {{"LD_PRELOAD", {}}},
                       .stdio = {theirs.get(), theirs.get(), nowhere.get()}});
   }
   send(socket_.get(), question.data(), question.size(), MSG_NOSIGNAL);
   std::string answer;
   std::array<char, 4096> block{};
-  while (!answer.ends_with("\n\n")) {
+  while (!answer.ends_with(std::string_view("\n\0", 2))) {
     const ssize_t got = recv(socket_.get(), block.data(), block.size(), 0);
     if (got < 0 && errno == EINTR) continue;
     if (got <= 0) {
@@ -86,9 +79,8 @@ std::string Symbolizer::ask(const std::string& question) {
 }
 
 std::vector<Frame> Symbolizer::look_up(const Frame& bare) {
-  const char quote = bare.module.find('"') == std::string::npos ? '"' : '\'';
-  if (bare.module.find_first_of({quote, '\n'}) != std::string::npos) return {bare};
-  const std::string question = fmt::format("{0}{1}{0} {2:#x}\n", quote, bare.module, bare.offset);
+  if (is_c_library(bare)) return {bare};  // its debug information is large, and of no use here
+  const std::string question = bare.module + '\0' + std::to_string(bare.offset) + '\0';
   std::string answer;
   try {
     // Ctrl-C in a debugger ends the process too, so it gets a second start.
@@ -97,12 +89,13 @@ std::vector<Frame> Symbolizer::look_up(const Frame& bare) {
     write_all(STDERR_FILENO, fmt::format("presil: no source lines: {}\n", error.what()));
   }
   std::vector<Frame> frames;
-  std::istringstream lines(answer);
-  for (std::string function, position;
-       std::getline(lines, function) && !function.empty() && std::getline(lines, position);) {
+  std::istringstream fields(answer);
+  const auto next = [&](std::string& field) { return bool(std::getline(fields, field, '\0')); };
+  for (std::string function, file, line; next(function) && next(file) && next(line);) {
     Frame& frame = frames.emplace_back(bare);
-    if (function != "??") frame.function = without_parameters(function);
-    set_position(frame, position);
+    frame.function = without_parameters(function);
+    frame.file = tidied(file);
+    frame.line = whole_number(line).value_or(0);
   }
   if (frames.empty()) frames.push_back(bare);
   return frames;

@@ -1,4 +1,4 @@
-// Finds functions and source lines with llvm-symbolizer, which gets inlined frames right.
+// Finds functions and source lines with LLVM, which gets inlined frames right.
 #pragma once
 
 #include <sys/types.h>
@@ -25,7 +25,7 @@ class Symbolizer {
   void resolve(std::vector<Frame>& stack);
   void resolve(LocatedFinding& finding);
 
-  // Ends llvm-symbolizer, which starts when it is first needed.
+  // Ends the process that does it, which starts when it is first needed.
   void stop();
 
  private:

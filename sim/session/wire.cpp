@@ -67,7 +67,7 @@ std::optional<Frame> locate(std::uintptr_t address) {
   if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return std::nullopt;
   const link_map& module = *found.dlfo_link_map;
   const std::string name = fs::path(module.l_name).filename();
-  if (name.starts_with("libpresil") || name.starts_with("libcnrt")) return std::nullopt;
+  if (name.starts_with("libpresil_") || name == "libcnrt.so") return std::nullopt;
   std::error_code ignored;
   const fs::path path = name.empty() ? fs::read_symlink("/proc/self/exe", ignored)
                                      : fs::absolute(module.l_name, ignored);

@@ -9,7 +9,6 @@
 
 namespace presil::test {
 
-using Words = std::vector<std::string>;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;

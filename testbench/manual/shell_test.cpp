@@ -1,4 +1,6 @@
 // presil at a prompt: help, completion and colour.
+#include <fmt/core.h>
+
 #include "testbench/manual/installation.h"
 
 namespace presil::test {
@@ -73,7 +75,7 @@ TEST_F(Shell, ColourIsOnlyForATerminalThatWantsIt) {
   for (const std::string command :
        {"presil run --board v1 -- ./missing_flush", "presil cc bad.mlu"}) {
     const auto on_terminal = [&](const std::string& settings) {
-      return sh("env -u NO_COLOR " + settings + " script -qc '" + command + "' /dev/null").out;
+      return sh(fmt::format("env -u NO_COLOR {} script -qc '{}' /dev/null", settings, command)).out;
     };
     const auto plain = AllOf(HasSubstr("error"), Not(HasSubstr("\x1b")));
     EXPECT_THAT(on_terminal("TERM=xterm"), HasSubstr("\x1b[0m"));

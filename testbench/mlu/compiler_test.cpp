@@ -8,7 +8,6 @@ namespace presil::test {
 namespace {
 
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 // In the library, a kernel calls a device function of another file; both have NRAM of their own.
 constexpr const char* kernel_source = R"(#include "shared.h"

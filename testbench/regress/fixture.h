@@ -11,15 +11,9 @@
 
 namespace presil::test {
 
-using Words = std::vector<std::string>;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-inline Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 inline std::size_t count_of(std::string_view part, std::string_view text) {
   std::size_t count = 0;

@@ -10,8 +10,6 @@
 namespace presil::bench {
 namespace {
 
-using Words = std::vector<std::string>;
-
 class Folder {
  public:
   void presil(Words arguments) const {
@@ -33,11 +31,6 @@ class Folder {
 
   test::Scratch scratch;
 };
-
-Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 const Words regress{"regress", "s.toml", "-j", "1"};
 

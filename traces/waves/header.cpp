@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "sim/os/wildcards.h"
+
 namespace presil::waves {
 
 Signal Header::add(std::string_view path, std::uint32_t bits) {
@@ -66,25 +68,8 @@ std::string time_text(__int128 femtoseconds) {
   return fmt::format("{}{} {}", whole, fraction, units[unit]);
 }
 
-// Not fnmatch, to which the brackets in a name such as lane[3] would be a set.
 bool selects(std::string_view pattern, std::string_view path) {
-  std::size_t star = std::string_view::npos;
-  std::size_t resume = 0;
-  for (std::size_t p = 0, at = 0;;) {
-    if (p == pattern.size() && (at == path.size() || path[at] == '.')) return true;
-    if (p < pattern.size() && pattern[p] == '*') {
-      star = ++p;
-      resume = at;
-    } else if (p < pattern.size() && at < path.size() &&
-               (pattern[p] == '?' || pattern[p] == path[at])) {
-      ++p, ++at;
-    } else if (star != std::string_view::npos && resume < path.size()) {
-      p = star;
-      at = ++resume;
-    } else {
-      return false;
-    }
-  }
+  return selects_path(pattern, path, '.');
 }
 
 }  // namespace presil::waves

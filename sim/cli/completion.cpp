@@ -10,16 +10,29 @@
 namespace presil::cli {
 namespace {
 
-// CLI11 shows the members of a set as "TEXT:{on,off}".
 Words values_of(const CLI::Option& option) {
-  if (option.check_name("--board") || option.check_name("board")) return builtin_boards();
+  const bool is_board = option.check_name("--board") || option.check_name("board");
+  return is_board ? builtin_boards() : members_of(option);
+}
+
+}  // namespace
+
+// CLI11 has them only in the type's name: "TEXT:{on,off}".
+Words members_of(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   const std::size_t first = type.find('{');
   if (first == std::string::npos) return {};
   return CLI::detail::split(type.substr(first + 1, type.find('}') - first - 1), ',');
 }
 
-}  // namespace
+Words option_names(const CLI::App& app) {
+  Words names;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty()) continue;
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  return names;
+}
 
 void offer(const Words& candidates, const std::string& typed) {
   for (const std::string& candidate : candidates) {
@@ -44,13 +57,9 @@ void complete(const CLI::App& app, Words words) {
     const bool follows = !words.empty() && words.back().starts_with('-') &&
                          option->check_name(words.back()) && option->get_items_expected_max() > 0;
     if (follows) return offer(values_of(*option), typed);
-    if (option->get_positional()) {
-      std::ranges::copy(values_of(*option), std::back_inserter(candidates));
-    } else if (typed.starts_with('-') && !option->get_group().empty()) {
-      for (const std::string& name : option->get_lnames()) candidates.push_back("--" + name);
-    }
+    if (option->get_positional()) candidates = candidates + values_of(*option);
   }
-  offer(candidates, typed);
+  offer(typed.starts_with('-') ? option_names(app) : candidates, typed);
 }
 
 }  // namespace presil::cli

@@ -28,6 +28,9 @@ void DebugOptions::add_to(CLI::App& app, bool has_program) {
                  "Inject lost-interrupt, late-interrupt[=US], bus-error, bit-flip, "
                  "slow-memory[=CYCLES], failed-alloc or failed-ioctl, at @N, @A..B or @P%")
       ->option_text("FAULT@WHEN")
+      ->type_name(
+          "{lost-interrupt@1,late-interrupt@1,bus-error@1,bit-flip@1,slow-memory@1,"
+          "failed-alloc@1,failed-ioctl@1}")
       ->allow_extra_args(false)
       ->group(group);
   app.add_option("--hang-after", hang_seconds_, "How long a poll may wait in vain; 0 for ever")

@@ -1,6 +1,7 @@
 """Loaded by `presil run --gdb`: hides register traps, and stops at findings in the user's frame."""
 
 import os
+import re
 import struct
 from typing import Iterator, Optional
 
@@ -33,6 +34,17 @@ def users_frame() -> Optional[gdb.Frame]:
         if frame.type() != gdb.SIGTRAMP_FRAME and not in_libc and not is_presils(frame):
             return frame
     return None
+
+
+def guilty_frame() -> Optional[gdb.Frame]:
+    """The same, but past the standard library and the host runtime if it can be."""
+    frame = innermost = users_frame()
+    while frame is not None:
+        source = frame.find_sal().symtab
+        if source and not os.path.normpath(source.filename).startswith(("/usr/include/", "presil/host/")):
+            return frame
+        frame = frame.older()
+    return innermost
 
 
 def resume_address(frame: gdb.Frame) -> int:
@@ -99,7 +111,7 @@ class Stepping:
         finding = any(isinstance(point, FindingStop) for point in hit)
         self.interrupted = finding or isinstance(event, gdb.SignalEvent)
         self.interrupted |= any(point.visible for point in hit)
-        frame = users_frame() if finding else None
+        frame = guilty_frame() if finding else None
         if frame is not None:
             frame.select()
             gdb.write("presil: stopped at the finding above\n")
@@ -142,6 +154,9 @@ def set_up() -> None:
         if name.startswith(PREFIX):
             gdb.execute(f"unset environment {name}")
             gdb.execute(f"set environment {name[len(PREFIX):]}={value}")
+    # The host runtime's sources. Unless it is quoted, gdb splits a folder's name at its spaces.
+    share = os.path.dirname(os.path.dirname(__file__))
+    gdb.execute('directory "' + re.sub(r'(["\\])', r"\\\1", share) + '"', to_string=True)
     IsTrap()
     gdb.execute("catch signal SIGSEGV", to_string=True)
     gdb.execute("condition $bpnum !$presil_trap($_siginfo._sifields._sigfault.si_addr, $_siginfo.si_code)")
@@ -155,6 +170,3 @@ def set_up() -> None:
 
 stepping = Stepping()
 set_up()
-
-# The host runtime's sources lie below the folder above this file's.
-gdb.set_parameter("directories", f"$cdir:$cwd:{os.path.dirname(os.path.dirname(__file__))}")

@@ -75,6 +75,8 @@ int dispatch(std::vector<std::string> arguments) {
   for (const Subcommand& command : registry<Subcommand>()) {
     if (command.name == name) return command.run({arguments.begin() + 1, arguments.end()});
   }
+  if (name.starts_with('-'))
+    throw Error("the command comes before its options: presil run {} ...", name);
   throw Error("there is no command '{}'; {}", name, suggest(name, command_names()));
 }
 

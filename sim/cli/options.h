@@ -15,6 +15,9 @@ namespace presil::cli {
 // Returns the status to exit with after --help, a completion or a usage error, already printed.
 std::optional<int> parse(CLI::App& app, const std::vector<std::string>& arguments);
 
+// "there is no option --borad; did you mean '--board'?"
+std::string unknown_option(const CLI::App& app, const std::string& word);
+
 // The options of `presil run` that choose and set up the engine. They land in settings.options.
 void add_engine_options(CLI::App& app, Settings& settings);
 

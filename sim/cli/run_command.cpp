@@ -22,10 +22,13 @@ int run(const Words& arguments) {
   Words program = app.remaining();
   const bool own_dashes = program.empty() && dashes != arguments.end();
   if (!program.empty() && program[0].starts_with('-')) {
-    throw Error("run has no option {}; see `presil run --help`", program[0]);
+    throw Error("{}", unknown_option(app, program[0]));
   }
   program.insert(program.end(), dashes + (own_dashes ? 1 : 0), arguments.end());
   if (program.empty()) throw Error("name a program to run, as in: presil run --board v2 -- ./app");
+  if (std::filesystem::path(program[0]).filename() == "gdb") {
+    fmt::print(stderr, "presil: note: gdb will stop at each register access; --gdb hides those\n");
+  }
   session.choose_board();
   return session.run_program(program);
 }
@@ -69,7 +72,7 @@ int replay(const Words& arguments) {
     app.add_option_function<std::string>("--" + name, store, help)->type_name("A..B");
   };
   add_range("ops", "Skip ahead, and run only these operations: on RTL, unless --engine is given");
-  add_range("process", "Of a run that had several, only these processes");
+  add_range("process", "Of a run that had several, only this process, or these");
   if (const auto status = parse(app, arguments)) return *status;
 
   if (app.count("--ops") != 0 && app.count("--engine") == 0) settings.options["engine"] = "rtl";

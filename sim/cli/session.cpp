@@ -21,7 +21,8 @@ int exit_status(const Ending& ending, const Collector& collector, const std::str
   if (collector.failed()) return exit_own_failure;
   if (collector.ended()) return exit_after_finding;
   if (ending.out_of_time) {
-    write_all(STDERR_FILENO, "presil: the time limit is reached, and the run is ended\n");
+    write_all(STDERR_FILENO,
+              "presil: the time limit is reached, and the run is ended\n" + ending.places);
     return exit_out_of_time;
   }
   if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGINT &&
@@ -36,7 +37,8 @@ int exit_status(const Ending& ending, const Collector& collector, const std::str
 }  // namespace
 
 Session::Session(CLI::App& app, Runs runs) {
-  app.add_option("--board", board_, "A name from `presil boards`, or a board file");
+  app.add_option("--board", board_, "A name from `presil boards`, or a board file")
+      ->type_name("NAME|FILE");
   app.add_option("--check", check_, "Look for bugs in the program")
       ->check(CLI::IsMember({"on", "off"}))
       ->capture_default_str()

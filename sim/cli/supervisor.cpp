@@ -12,6 +12,8 @@
 #include <optional>
 #include <thread>
 
+#include "sim/cli/whereabouts.h"
+
 namespace presil::cli {
 namespace {
 namespace fs = std::filesystem;
@@ -77,7 +79,7 @@ class Children {
     int status = 0;
     pid_t ended = 0;
     while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
-      if (ended == program_) status_ = status;
+      if (ended == program_ && !WIFSTOPPED(status)) status_ = status;
     }
     return ended == 0;
   }
@@ -111,12 +113,16 @@ Ending supervise(const Command& command, SharedLog& log, Collector& collector, b
   const itimerval limit{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
   setitimer(ITIMER_REAL, &limit, nullptr);
   bool ended_for_time = false;
+  std::string places;
   while (!children.status()) {
     if (!wait_a_while()) collector.idle();
     if (const int signal = signal_to_forward.exchange(0)) kill(program, signal);
     children.reap();
     collector.drain();
     ended_for_time = out_of_time && !children.status() && may_end;
+    if (ended_for_time) {
+      for (const Frame& frame : whereabouts(program)) places += collector.place_text(frame);
+    }
     if (ended_for_time || (collector.ended() && may_end)) {
       children.end_all();
       collector.drain();
@@ -124,7 +130,7 @@ Ending supervise(const Command& command, SharedLog& log, Collector& collector, b
     }
   }
   wake = nullptr;
-  return {children.status().value_or(0), ended_for_time};
+  return {children.status().value_or(0), ended_for_time, places};
 }
 
 }  // namespace presil::cli

@@ -9,6 +9,7 @@ namespace presil::cli {
 struct Ending {
   int wait_status = 0;
   bool out_of_time = false;
+  std::string places;  // then, a line for each thread that was in the program's own code
 };
 
 // Runs the command to its end, or for that many seconds if they are not 0. SIGALRM has the same

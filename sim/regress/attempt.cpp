@@ -32,8 +32,10 @@ Attempt Bench::run(const Test& test, const std::string& name, Words options) con
   }
   std::filesystem::remove(report);
   options.insert(options.end(), {"--digests", "--report", report});
+  const Words command = command_of(test, options);
+  if (name != "run") write_all(output.get(), "$ " + shell_text(command) + "\n");
   attempt.status = run_presil(
-      {.argv = command_of(test, options),
+      {.argv = command,
        .environment = {{"PRESIL_SEED", std::to_string(test.seed)}, {"PRESIL_TEST_FOLDER", folder}},
        .directory = suite_folder,
        .stdio = {input.get(), output.get(), output.get()}});

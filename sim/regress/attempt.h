@@ -23,7 +23,8 @@ struct Bench {
   std::filesystem::path suite_folder;
   std::filesystem::path folder;
 
-  // Leaves NAME.txt and NAME.json. Throws Interrupted.
+  // Leaves NAME.json, and NAME.txt, which starts with the command unless NAME is "run".
+  // Throws Interrupted.
   [[nodiscard]] Attempt run(const Test& test, const std::string& name, Words options) const;
 };
 

@@ -93,7 +93,7 @@ class Pen {
     say("</g>");
   }
 
-  // A value that does not fit shows its end, and all of it under the pointer.
+  // A value that does not fit shows its end or its wrong digits, and all of it under the pointer.
   void draw_value(const Row& row, const std::string& value, double from, double to, double y) {
     const std::string text = row.kind == Row::Kind::bus ? hexadecimal(value) : value;
     if (to <= from || text.empty()) return;
@@ -101,10 +101,16 @@ class Pen {
         from, y, std::max(to - from, 1.0), wave_height, escaped(text));
     const auto room = static_cast<std::size_t>(std::max(0.0, to - from - 4) / letter_width);
     if (room < std::min<std::size_t>(text.size(), 3)) return;
-    const std::string shown = text.size() <= room ? text
-                              : row.kind == Row::Kind::bus
-                                  ? "…" + text.substr(text.size() + 1 - room)
-                                  : text.substr(0, room - 1) + "…";
+    const std::size_t wrong_digits =
+        row.role == Row::Role::plain ? 0 : (excerpt_.wrong_bits + 3) / 4;
+    std::string shown = text;
+    if (text.size() > room && row.kind == Row::Kind::text) {
+      shown = text.substr(0, room - 1) + "…";
+    } else if (text.size() > room && wrong_digits >= room) {
+      shown = "…" + text.substr(text.size() - std::min(text.size(), wrong_digits), room - 2) + "…";
+    } else if (text.size() > room) {
+      shown = "…" + text.substr(text.size() + 1 - room);
+    }
     say(R"(<text x="{:.1f}" y="{}">{}</text>)", from + 3, y + 10.5, escaped(shown));
   }
 

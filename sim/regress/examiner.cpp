@@ -38,7 +38,7 @@ void judge_ending(const Test& test, const Attempt& attempt, Result& result) {
     result.cause = "time limit";
     result.message = fmt::format("still running after {} s", test.entry->time_limit);
   } else if (status == exit_own_failure || (status == 0 && !attempt.report)) {
-    result.cause = "presil could not run it";
+    result.cause = cause_own_failure;
     result.message = complaint(attempt.last_lines());
   } else if (status > 128 && status < 128 + NSIG) {
     result.cause = fmt::format("signal {} ({})", status - 128, strsignal(status - 128));
@@ -64,8 +64,8 @@ std::string cause_of(const Deviation& deviation) {
 std::string describe(const Deviation& deviation, const Digests& golden, const Digests& run) {
   std::vector<std::string> parts;
   if (deviation.count) {
-    parts.push_back(
-        fmt::format("{}, against {}", counted(run.operations, "operation"), golden.operations));
+    parts.push_back(fmt::format("{}, and the golden has {}", counted(run.operations, "operation"),
+                                golden.operations));
   }
   if (const std::optional<Stretch> place = run.locate(deviation.index, deviation.operations);
       place && deviation.operations != 0) {
@@ -74,11 +74,14 @@ std::string describe(const Deviation& deviation, const Digests& golden, const Di
     std::vector<std::string> aspects;
     if (one.data != other.data) aspects.emplace_back("data");
     if (one.cycles != other.cycles) {
-      aspects.push_back(fmt::format("cycles ({}, against {})", other.cycles, one.cycles));
+      aspects.push_back(
+          fmt::format("cycles ({}, and the golden has {})", other.cycles, one.cycles));
     }
     if (one.pins != other.pins) aspects.emplace_back("pins");
     parts.push_back(
-        fmt::format("{} differs first, in {}", name_of(*place), fmt::join(aspects, " and ")));
+        deviation.is_first
+            ? fmt::format("{} differs first, in {}", name_of(*place), fmt::join(aspects, " and "))
+            : fmt::format("{} is the first whose data differ", name_of(*place)));
     const std::uint64_t step = std::max(run.step(), golden.step());
     const std::string group = step == 1 ? "" : fmt::format(" of {} operations", step);
     parts.push_back(fmt::format("{}{} {} in all",
@@ -104,6 +107,11 @@ std::uint64_t Examiner::fingerprint(const Test& test) const {
         fmt::format("\n{} {} {} {}", word, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
   }
   return hash_bytes(all.data(), all.size(), updating_ ? 1 : 0);
+}
+
+bool Examiner::may_have_waves(const std::string& cause) {
+  const std::scoped_lock held(lock_);
+  return failures_[cause]++ < with_waves_;
 }
 
 Result Examiner::examine(const Test& test) {
@@ -149,7 +157,7 @@ Result Examiner::examine(const Test& test) {
   result.output = attempt.last_lines();
   result.folder = Folder::folder_of(test.id);
   if (!attempt.report) return result;
-  if (waves_left_-- > 0) {
+  if (may_have_waves(result.cause)) {
     explain({test, bench, attempt, golden, deviation}, result);
   } else {
     result.waves_note =

@@ -1,7 +1,8 @@
 // Runs a test, and judges it by how it ends and by its golden.
 #pragma once
 
-#include <atomic>
+#include <map>
+#include <mutex>
 
 #include "sim/regress/folder.h"
 #include "sim/regress/suite.h"
@@ -12,14 +13,14 @@ namespace presil::regress {
 // For several threads at once.
 class Examiner {
  public:
-  // With `updating`, a test need not match its golden. That many failures get waves.
+  // With `updating`, a test need not match its golden. That many failures of each cause get waves.
   Examiner(const Suite& suite, const Goldens& goldens, const Folder& folder, bool updating,
            std::int64_t with_waves)
       : suite_(suite),
         goldens_(goldens),
         folder_(folder),
         updating_(updating),
-        waves_left_(with_waves) {}
+        with_waves_(with_waves) {}
 
   // Throws Interrupted, or Error if its files cannot be written.
   Result examine(const Test& test);
@@ -28,11 +29,15 @@ class Examiner {
   [[nodiscard]] std::uint64_t fingerprint(const Test& test) const;
 
  private:
+  bool may_have_waves(const std::string& cause);
+
   const Suite& suite_;
   const Goldens& goldens_;
   const Folder& folder_;
   bool updating_;
-  std::atomic<std::int64_t> waves_left_;
+  std::int64_t with_waves_;
+  std::mutex lock_;
+  std::map<std::string, std::int64_t> failures_;  // by cause
 };
 
 // "data and pins differ from operation 7 on (3 of 40 differ)", and so on.

@@ -96,9 +96,9 @@ Outline outline_of(const fs::path& path) {
   return outline;
 }
 
-// The first time at which ports differ after the reset, and those ports.
+// The first time at which ports differ after the reset, those ports, and up to which bit.
 std::optional<std::uint64_t> first_difference(const fs::path& path, const fs::path& reference,
-                                              std::vector<std::string>& names) {
+                                              std::vector<std::string>& names, std::size_t& bit) {
   Waves one(path), other(reference);
   if (!one.has_ports() || !other.has_ports() || !one.named.contains("rst_ni")) return std::nullopt;
   std::map<std::string_view, waves::Signal> compared = one.named;
@@ -113,7 +113,9 @@ std::optional<std::uint64_t> first_difference(const fs::path& path, const fs::pa
     for (const auto& [port, signal] : compared) {
       const std::string left = one.meaning(port);
       const std::string right = other.meaning(port);
-      if (left != right && !left.empty() && !right.empty()) names.emplace_back(port);
+      if (left == right || left.empty() || right.empty()) continue;
+      names.emplace_back(port);
+      bit = std::max<std::size_t>(bit, left.end() - std::ranges::mismatch(left, right).in1);
     }
     if (!names.empty()) return time;
   }
@@ -181,18 +183,25 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
   }
   excerpt.grid = 3 * outline.period;
   std::vector<std::string> wrong;
-  if (focus.ns) {
-    excerpt.marker = static_cast<std::uint64_t>(*focus.ns * 1e6 / double(excerpt.tick_fs));
-    excerpt.caption = fmt::format("The line marks {}.", focus.what);
-  } else if (!focus.reference.empty()) {
-    excerpt.marker = first_difference(path, focus.reference, wrong);
+  if (!focus.reference.empty()) {
+    excerpt.marker = first_difference(path, focus.reference, wrong, excerpt.wrong_bits);
     excerpt.caption = "The line marks the first difference from the reference design.";
-    if (excerpt.marker) {
-      excerpt.difference =
-          fmt::format("{} {} first from the reference design's, at {}", fmt::join(wrong, " and "),
-                      wrong.size() == 1 ? "differs" : "differ",
-                      waves::time_text(__int128{*excerpt.marker} * excerpt.tick_fs));
+  }
+  if (excerpt.marker) {
+    excerpt.difference =
+        fmt::format("{} {} first from the reference design's, at {}", fmt::join(wrong, " and "),
+                    wrong.size() == 1 ? "differs" : "differ",
+                    waves::time_text(__int128{*excerpt.marker} * excerpt.tick_fs));
+  }
+  if (focus.ns) {
+    const auto found = static_cast<std::uint64_t>(*focus.ns * 1e6 / double(excerpt.tick_fs));
+    // Designs that have parted long before differ in their timing too, which is not the fault.
+    if (excerpt.marker.value_or(0) + cycles_before * outline.period < found) {
+      wrong.clear();
+      excerpt.difference.clear();
     }
+    excerpt.marker = found;
+    excerpt.caption = fmt::format("The line marks {}.", focus.what);
   }
   if (!excerpt.marker) {
     excerpt.marker = outline.interrupt.value_or(outline.last);

@@ -34,7 +34,8 @@ struct Excerpt {
   std::uint64_t grid = 0;  // between its lines; 0 to leave that to the drawing
   std::optional<std::uint64_t> marker;
   std::string caption;
-  std::string difference;  // from the reference, in words
+  std::string difference;      // from the reference, in words
+  std::size_t wrong_bits = 0;  // the highest bit that differs, plus 1
   std::vector<Row> rows;
 };
 

@@ -193,9 +193,9 @@ class Explainer {
       if (!focus_.ns) continue;
       focus_.what = fmt::format("the {} finding", finding.kind);
       if (result_.ran_clean) result_.message += "\nagainst the model, " + finding.message;
-      return;
+      break;
     }
-    if (failure_.deviation && failure_.deviation->operations != 0) find_reference(test, from_start);
+    find_reference(test, from_start);
   }
 
   // A golden has no waves, but a design that gives its digests has.
@@ -204,17 +204,27 @@ class Explainer {
     const auto entry = std::make_shared<Entry>(*test.entry);
     entry->rtl = entry->reference_rtl;
     test.entry = entry;
+    const std::string name = entry->rtl.empty() ? "presil's design" : entry->rtl;
     const fs::path waves = bench_.folder / "reference.fst";
     const Attempt attempt = replay(test, "reference", waves, false);
-    if (attempt.report &&
-        shortened(attempt.report->digests.whole) == failure_.deviation->expected) {
+    const std::optional<Deviation>& deviation = failure_.deviation;
+    const bool is_sound = attempt.report && attempt.report->errors.empty();
+    const bool gives_golden = is_sound && deviation && deviation->operations != 0 &&
+                              shortened(attempt.report->digests.whole) == deviation->expected;
+    // Against a design that is wrong in itself, any sound one is of use.
+    if (gives_golden || (is_sound && focus_.ns)) {
       if (from_start) std::ignore = replay(test, "reference", waves, true);
       focus_.reference = waves;
-      result_.waves_note += "; reference.fst beside it has those of a design that gives the golden";
-    } else {
-      fs::remove(waves);
-      fs::remove(fs::path(waves).replace_extension(".gtkw"));
+      result_.waves_note += fmt::format("; reference.fst beside it has those of {}",
+                                        gives_golden ? "a design that gives the golden" : name);
+      return;
     }
+    for (const char* ending : {".fst", ".gtkw", ".txt", ".json"}) {
+      fs::remove(fs::path(waves).replace_extension(ending));
+    }
+    if (!is_sound || !deviation || deviation->operations == 0) return;
+    result_.waves_note += fmt::format(
+        "; {} does not give the golden, so set reference_rtl to a design that does", name);
   }
 
   const Failure& failure_;

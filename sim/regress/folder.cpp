@@ -1,6 +1,7 @@
 #include "sim/regress/folder.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <set>
+#include <sstream>
 
 #include "sim/os/error.h"
 #include "sim/os/output_file.h"
@@ -22,18 +25,34 @@ constexpr std::size_t longest_name = 150;
 
 constexpr const char* marker_name = ".presil-regress";
 
-// Without what a new login, terminal or batch job changes by itself.
+// A digest, without what a new login, terminal or batch job changes by itself. Then, to name what
+// has changed, a line for each variable with a few bits that do not give its value away.
 std::string environment_digest() {
   constexpr auto passing = std::to_array<std::string_view>(
       {"_=", "PWD=", "OLDPWD=", "SHLVL=", "TERM", "COLUMNS=", "LINES=", "DISPLAY=", "WINDOW",
        "STY=", "TMUX", "SSH_", "XDG_SESSION", "DBUS_", "SLURM"});
   std::uint64_t sum = 0;
+  std::set<std::string> marks;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (std::ranges::any_of(passing, [&](auto start) { return text.starts_with(start); })) continue;
-    sum += hash_bytes(text.data(), text.size());
+    const std::uint64_t hash = hash_bytes(text.data(), text.size());
+    sum += hash;
+    marks.insert(fmt::format("{}={}", text.substr(0, text.find_first_of("=\n")), hash % 256));
   }
-  return std::to_string(sum);
+  return fmt::format("{}\n{}\n", sum, fmt::join(marks, "\n"));
+}
+
+std::string changed_variables(const std::string& before, const std::string& now) {
+  std::set<std::string> names;
+  for (const auto& [one, other] : {std::pair(&before, &now), std::pair(&now, &before)}) {
+    std::istringstream lines(one->substr(one->find('\n') + 1));
+    for (std::string line; std::getline(lines, line);) {
+      if (other->find("\n" + line + "\n") == std::string::npos)
+        names.insert(line.substr(0, line.find('=')));
+    }
+  }
+  return names.empty() ? "a variable" : fmt::format("{}", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -62,15 +81,17 @@ void Folder::discard_reports() const {
   for (const char* name : {"junit.xml", "report.html"}) fs::remove(path_ / name, ignored);
 }
 
-Folder::Earlier Folder::prepare(bool may_resume) const {
-  const bool was_cut_off = may_resume && fs::exists(state() / "unfinished");
-  const bool resumes = was_cut_off && read_file(state() / "unfinished") == environment_digest();
+Folder::Earlier Folder::prepare(Start start) const {
+  const bool was_cut_off = start != Start::afresh && fs::exists(state() / "unfinished");
+  const std::string before = was_cut_off ? read_file(state() / "unfinished") : "";
+  const std::string now = environment_digest();
+  const bool resumes = was_cut_off && (before == now || start == Start::in_any_environment);
   for (const std::string_view name : own_names) {
     if (!resumes || name != "state") fs::remove_all(path_ / name);
   }
   fs::create_directories(state());
-  write_file(state() / "unfinished", environment_digest());
-  return resumes ? Earlier::resumed : was_cut_off ? Earlier::other_environment : Earlier::removed;
+  write_file(state() / "unfinished", now);
+  return {resumes, was_cut_off && !resumes ? changed_variables(before, now) : ""};
 }
 
 void Folder::mark_finished() const { fs::remove(state() / "unfinished"); }

@@ -20,8 +20,12 @@ class Folder {
   // Makes the folder this run's own.
   void lock();
   // The results of the run before are kept if it was cut off, in this environment.
-  enum class Earlier : std::uint8_t { removed, resumed, other_environment };
-  [[nodiscard]] Earlier prepare(bool may_resume) const;
+  enum class Start : std::uint8_t { as_it_fits, afresh, in_any_environment };
+  struct Earlier {
+    bool resumes = false;
+    std::string changed;  // the variables that keep it from that
+  };
+  [[nodiscard]] Earlier prepare(Start start) const;
   // Unless the folder is not presil's, or is in use. Never throws.
   void discard_reports() const;
   // The next run starts afresh.

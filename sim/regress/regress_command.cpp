@@ -26,13 +26,18 @@ int run(const std::vector<std::string>& arguments) {
       ->allow_extra_args(false)
       ->option_text("PATTERN");
   app.add_option("--rtl", request.rtl, "Test this design, in the place of the suite's")
-      ->check(CLI::ExistingFile)
       ->option_text("FILE");
   app.add_flag("--list", list, "Print the tests' names, and run none");
   app.add_flag("--update", request.update,
                "Store the digests as the goldens, and show what changes");
-  app.add_flag("--fresh", request.fresh, "Do not resume an interrupted run");
-  app.add_option("--waves-for", request.with_waves, "How many failures get waves")
+  using Start = regress::Folder::Start;
+  app.add_flag_callback(
+      "--fresh", [&] { request.start = Start::afresh; }, "Do not resume an interrupted run");
+  app.add_flag_callback(
+         "--resume", [&] { request.start = Start::in_any_environment; },
+         "Resume it even if environment variables have changed")
+      ->excludes("--fresh");
+  app.add_option("--waves-for", request.with_waves, "How many failures of each cause get waves")
       ->check(CLI::Range(0, 1'000'000))
       ->option_text("N [50]");
   CLI::Option* const slurm = app.add_flag("--slurm", request.slurm, "Run as a Slurm job array");
@@ -40,6 +45,12 @@ int run(const std::vector<std::string>& arguments) {
       ->allow_extra_args(false)
       ->needs(slurm)
       ->option_text("OPTION");
+  for (const std::string key : {"board", "engine", "seed", "stalls"}) {
+    const auto refuse = [key](const std::string& /*value*/) {
+      throw Error("the suite's file sets the {}; --only chooses among its tests", key);
+    };
+    app.add_option_function<std::string>("--" + key, refuse)->group("");
+  }
   app.add_option("--task", task)->group("");
   if (const auto status = parse(app, arguments)) return *status;
 

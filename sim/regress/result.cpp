@@ -7,6 +7,7 @@
 
 #include "sim/os/files.h"
 #include "sim/os/json_text.h"
+#include "sim/session/located.h"
 #include "traces/digests/digests_json.h"
 
 namespace presil::regress {
@@ -32,9 +33,10 @@ Report::Finding finding_from(const json::value& finding) {
   Report::Finding read{text(finding, "kind"), text(finding, "message")};
   for (const json::value& frame : finding.at("stack").as_array()) {
     const std::filesystem::path file = text(frame, "file");
-    if (file.empty()) continue;
+    const bool is_users = Frame{.file = file}.is_users();
+    if (file.empty() || (!is_users && !read.source.empty())) continue;
     read.source = file.filename().string() + ":" + json::serialize(frame.at("line"));
-    break;
+    if (is_users) break;
   }
   return read;
 }

@@ -12,6 +12,11 @@
 
 namespace presil::regress {
 
+// Causes that say nothing of the test itself.
+inline constexpr const char* cause_interrupted = "the run was interrupted";
+inline constexpr const char* cause_lost_task = "its Slurm task ended first";
+inline constexpr const char* cause_own_failure = "presil could not run it";
+
 struct Result {
   std::string id;
   std::uint64_t fingerprint = 0;  // of all that the test depends on
@@ -31,6 +36,9 @@ struct Result {
   std::string caption;
 
   [[nodiscard]] bool passed() const { return cause.empty(); }
+  [[nodiscard]] bool is_undecided() const {
+    return cause == cause_interrupted || cause == cause_lost_task || cause == cause_own_failure;
+  }
 };
 
 // One line of JSON. A line that is cut or foreign gives nothing.

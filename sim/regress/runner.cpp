@@ -15,6 +15,7 @@
 #include "sim/regress/slurm.h"
 #include "sim/regress/tally.h"
 #include "sim/regress/update.h"
+#include "sim/rtl_plugin/design.h"
 
 namespace presil::regress {
 namespace {
@@ -30,12 +31,23 @@ unsigned usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+// One that cannot be loaded would fail each of its tests in turn.
+void require_designs(const std::vector<Test>& tests) {
+  std::set<std::string> designs;
+  for (const Test& test : tests) {
+    if (test.engine != "model") designs.insert({test.entry->rtl, test.entry->reference_rtl});
+  }
+  designs.erase("");
+  for (const std::string& design : designs) rtl::load_plugin(design);
+}
+
 class Run {
  public:
   explicit Run(const Request& request) : request_(request) {}
 
   int all() {
     tests_ = select(suite_, request_.patterns);
+    require_designs(tests_);
     if (request_.update) require_writable(suite_.golden);
     for (std::size_t i = 0; i < tests_.size(); ++i) index_[tests_[i].id] = i;
     results_.resize(tests_.size());
@@ -43,15 +55,23 @@ class Run {
     try {
       folder_.lock();
       end_earlier_job(folder_);
-      const Folder::Earlier earlier = folder_.prepare(!request_.fresh);
-      if (earlier == Folder::Earlier::resumed) resume();
-      if (earlier == Folder::Earlier::other_environment) {
-        say("starting afresh: the interrupted run had other environment variables\n");
+      const Folder::Earlier earlier = folder_.prepare(request_.start);
+      if (earlier.resumes) resume();
+      if (!earlier.changed.empty()) {
+        say(fmt::format(
+            "starting afresh, since {} changed in the environment; --resume ignores that\n",
+            earlier.changed));
       }
       run_the_rest();
     } catch (const Interrupted& interrupt) {
-      say(fmt::format("interrupted after {} of {}; the same command resumes\n",
-                      tests_.size() - remaining().size(), counted(tests_.size(), "test")));
+      const std::size_t done = tests_.size() - remaining().size();
+      for (const Test& test : remaining()) {
+        results_[index_.at(test.id)] = {
+            .id = test.id, .cause = cause_interrupted, .message = "it has not run"};
+      }
+      write_reports(Tally(suite_, folder_.path(), goldens_, results_, request_.rtl));
+      say(fmt::format("interrupted after {} of {}; the same command resumes\n", done,
+                      counted(tests_.size(), "test")));
       return 128 + interrupt.signal;
     }
     return conclude();
@@ -136,7 +156,7 @@ class Run {
       if (!results_[index_.at(tests[i].id)].id.empty()) continue;
       complete_ = false;
       take({.id = tests[i].id,
-            .cause = "its Slurm task ended first",
+            .cause = cause_lost_task,
             .message =
                 fmt::format("the task was killed or failed; see {}\nthe same `presil regress` "
                             "command resumes the run",
@@ -144,11 +164,15 @@ class Run {
     }
   }
 
-  int conclude() {
-    if (request_.update) hold_to_the_model(tests_, results_);
-    const Tally tally(suite_, folder_.path(), goldens_, results_, request_.rtl);
+  void write_reports(const Tally& tally) const {
     write_file(folder_.path() / "junit.xml", junit_of(tally));
     write_file(folder_.path() / "report.html", page_of(tally));
+  }
+
+  int conclude() {
+    if (request_.update) hold_to_the_model(suite_, goldens_, results_);
+    const Tally tally(suite_, folder_.path(), goldens_, results_, request_.rtl);
+    write_reports(tally);
     if (request_.update && complete_)
       say(update_goldens(suite_, results_, request_.patterns.empty()));
     if (complete_) folder_.mark_finished();

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/regress/folder.h"
+
 namespace presil::regress {
 
 struct Request {
@@ -16,7 +18,7 @@ struct Request {
   std::optional<unsigned> jobs;
   std::int64_t with_waves = 50;
   bool update = false;
-  bool fresh = false;
+  Folder::Start start = Folder::Start::as_it_fits;
   bool slurm = false;
   std::vector<std::string> sbatch_options;
 };

@@ -55,8 +55,8 @@ class Reader {
     Entry& entry = shared.entry;
     if (table.has("stalls")) entry.stalls = table.integer("stalls", 0, 90);
     if (table.has("time_limit")) entry.time_limit = table.number("time_limit", 0.001, 1e6);
-    if (table.has("rtl")) entry.rtl = file(table, "rtl");
-    if (table.has("reference_rtl")) entry.reference_rtl = file(table, "reference_rtl");
+    if (table.has("rtl")) entry.rtl = path(table, "rtl");
+    if (table.has("reference_rtl")) entry.reference_rtl = path(table, "reference_rtl");
     if (table.has("options")) entry.options = options(table);
     if (!rtl_.empty()) entry.rtl = rtl_;
   }

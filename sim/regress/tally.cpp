@@ -1,6 +1,8 @@
 #include "sim/regress/tally.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cmath>
@@ -33,7 +35,15 @@ std::string designs_of(const Suite& suite, const std::vector<Result>& results) {
     if (test.engine == "model" || !ids.contains(test.id)) continue;
     designs.insert(test.entry->rtl.empty() ? "presil's own" : std::string_view(test.entry->rtl));
   }
-  return fmt::format("{}", fmt::join(designs, ", "));
+  Words named;
+  for (const std::string_view design : designs) {
+    struct stat file{};
+    const bool is_file = design.starts_with('/') && stat(std::string(design).c_str(), &file) == 0;
+    named.push_back(is_file
+                        ? fmt::format("{} (built {:%F %R})", design, fmt::localtime(file.st_mtime))
+                        : std::string(design));
+  }
+  return fmt::format("{}", fmt::join(named, ", "));
 }
 
 }  // namespace

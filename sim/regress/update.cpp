@@ -8,20 +8,29 @@
 
 namespace presil::regress {
 
-void hold_to_the_model(const std::vector<Test>& tests, std::vector<Result>& results) {
-  std::map<std::tuple<const Entry*, std::string, std::uint64_t>, const Result*> on_model;
+void hold_to_the_model(const Suite& suite, const Goldens& goldens, std::vector<Result>& results) {
+  std::map<std::string_view, Result*> by_id;
+  for (Result& result : results) by_id[result.id] = &result;
+  std::map<std::tuple<const Entry*, std::string, std::uint64_t>,
+           std::pair<std::string, std::uint64_t>>
+      on_model;
   for (const bool is_model : {true, false}) {
-    for (std::size_t i = 0; i < tests.size(); ++i) {
-      Result& result = results[i];
-      if (!result.ran_clean || (tests[i].engine == "model") != is_model) continue;
-      const Result*& model = on_model[{tests[i].entry.get(), tests[i].board, tests[i].seed}];
-      if (is_model) model = &result;
-      if (model == nullptr || model->digests.whole.data == result.digests.whole.data) continue;
-      result.ran_clean = false;
-      result.cause = "data differ from the model's";
-      result.message = fmt::format(
-          "{} gives other data, so these are not stored; the engine lockstep names the element",
-          model->id);
+    for (const Test& test : suite.tests) {
+      if ((test.engine == "model") != is_model) continue;
+      const auto ran = by_id.find(test.id);
+      Result* const result = ran != by_id.end() && ran->second->ran_clean ? ran->second : nullptr;
+      auto& [source, data] = on_model[{test.entry.get(), test.board, test.seed}];
+      if (is_model && result != nullptr) {
+        source = test.id, data = result->digests.whole.data;
+      } else if (is_model && goldens.contains(test.id)) {
+        source = "the golden of " + test.id, data = goldens.at(test.id).whole.data;
+      }
+      if (result == nullptr || source.empty() || data == result->digests.whole.data) continue;
+      result->ran_clean = false;
+      result->cause = "data differ from the model's";
+      result->message = fmt::format(
+          "{} has other data, so these are not stored; the engine lockstep names the element",
+          source);
     }
   }
 }
@@ -30,7 +39,7 @@ std::string update_goldens(const Suite& suite, const std::vector<Result>& result
   // Read anew, since another run may have updated other tests meanwhile.
   Goldens goldens = read_goldens(suite.golden);
   std::string text;
-  std::size_t added = 0, changed = 0, removed = 0;
+  std::size_t added = 0, changed = 0, in_data = 0, removed = 0;
   std::set<std::string> ids;
   for (const Result& result : results) {
     ids.insert(result.id);
@@ -43,7 +52,9 @@ std::string update_goldens(const Suite& suite, const std::vector<Result>& result
                       counted(result.digests.operations, "operation"), result.digests.whole.cycles);
     } else if (const std::optional<Deviation> deviation = compare(golden->second, result.digests)) {
       ++changed;
-      text += fmt::format("changed  {}: {}\n", result.id,
+      const bool data = deviation->data || deviation->count;
+      in_data += data ? 1 : 0;
+      text += fmt::format("changed  {}: {}; {}\n", result.id, data ? "OTHER DATA" : "same data",
                           describe(*deviation, golden->second, result.digests));
       golden->second = result.digests;
     } else if (std::exchange(golden->second.definition, result.digests.definition) !=
@@ -60,8 +71,9 @@ std::string update_goldens(const Suite& suite, const std::vector<Result>& result
   }
   if (text.empty()) return fmt::format("{} is unchanged\n", suite.golden.string());
   write_goldens(suite.golden, goldens);
-  return text + fmt::format("wrote {}: {} new, {} changed, {} removed\n", suite.golden.string(),
-                            added, changed, removed);
+  return text + fmt::format("wrote {}: {} new, {} changed{}, {} removed\n", suite.golden.string(),
+                            added, changed,
+                            changed == 0 ? "" : fmt::format(" ({} in data)", in_data), removed);
 }
 
 }  // namespace presil::regress

@@ -14,8 +14,8 @@ namespace presil::regress {
 // tests that are gone go too. Returns a line for each change. Throws Error.
 std::string update_goldens(const Suite& suite, const std::vector<Result>& results, bool drops);
 
-// Fails each test on RTL whose data differ from those of the same test on the model, so that they
-// do not become its golden.
-void hold_to_the_model(const std::vector<Test>& tests, std::vector<Result>& results);
+// Fails each test on RTL whose data differ from those of the same test on the model, in this run
+// or else in its golden, so that they do not become a golden.
+void hold_to_the_model(const Suite& suite, const Goldens& goldens, std::vector<Result>& results);
 
 }  // namespace presil::regress

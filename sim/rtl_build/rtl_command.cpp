@@ -33,8 +33,7 @@ rtl::Form form_for(const BoardSource& board) {
 }
 
 int rtl_command(const std::vector<std::string>& arguments) {
-  CLI::App app("Builds Verilog or SystemVerilog into a design that `presil run` loads.",
-               "presil rtl");
+  CLI::App app("Builds Verilog or SystemVerilog into a design for the option --rtl.", "presil rtl");
   app.require_subcommand(1);
   app.footer("Example: presil rtl copy my-rtl && presil rtl build my-rtl --quick -o my.so");
   rtl::BuildRequest request;
@@ -47,19 +46,26 @@ int rtl_command(const std::vector<std::string>& arguments) {
       "         presil rtl build my-rtl -o my.so\n"
       "         presil run --board v2 --engine lockstep --rtl my.so -- ./app");
   build.add_option("sources", request.sources, "Files, folders, or Verilator .f lists")->required();
-  build.add_option("-o,--output", request.output, "The library to write")->required();
+  build.add_option("-o,--output", request.output, "The library to write")
+      ->type_name("FILE")
+      ->required();
   build
       .add_option("--board", board,
                   "Sets the ports and parameters: of an FPGA, or of an MLU's vector unit")
+      ->type_name("NAME|FILE")
       ->capture_default_str();
-  build.add_option("--top", request.top, "The top module, if there could be several");
+  build.add_option("--top", request.top, "The top module, if there could be several")
+      ->type_name("MODULE");
   build.add_option("-I", request.include_folders, "A folder of include files")
+      ->type_name("FOLDER")
       ->allow_extra_args(false);
-  build.add_option("-D", defines, "A macro: NAME or NAME=VALUE")->allow_extra_args(false);
+  build.add_option("-D", defines, "A macro")->type_name("NAME[=VALUE]")->allow_extra_args(false);
   build.add_flag("--coverage", request.coverage, "Count lines, for `presil run --rtl-coverage`");
   build.add_flag("--quick", request.quick, "Compile sooner, and simulate slower");
   build.add_flag("--no-waves{false}", request.waves, "Compile sooner, and leave out `--waves`");
-  build.add_option("--verilator", request.verilator, "The Verilator to use")->capture_default_str();
+  build.add_option("--verilator", request.verilator, "The Verilator to use")
+      ->type_name("PROGRAM")
+      ->capture_default_str();
   std::string folder;
   CLI::App& copy = *app.add_subcommand("copy", "Copy presil's own RTL, to change it");
   copy.footer("Example: presil rtl copy my-rtl");

@@ -186,6 +186,13 @@ bool Collector::any_error() const {
   });
 }
 
+std::string Collector::place_text(const Frame& frame) {
+  Line line{.text = "  a thread was", .stack = {frame}};
+  symbolizer_.resolve(line.stack);
+  const bool is_presils = frame.module.starts_with((install_root() / "lib").native());
+  return is_presils || line.stack[0].file.empty() ? "" : text_of(line);
+}
+
 std::string Collector::summary() const {
   std::map<std::pair<Severity, Kind>, std::uint64_t> counts;
   for (const Folded& folded : findings_) {
@@ -197,7 +204,10 @@ std::string Collector::summary() const {
     line += fmt::format("{}{} {} {}{}", line.empty() ? "presil: found " : ", ", count,
                         name_of(key.second), name_of(key.first), count == 1 ? "" : "s");
   }
-  return line.empty() ? line : line + "\n";
+  if (line.empty()) return line;
+  line += "\n";
+  for (const auto& [key, count] : counts) line += options_.suppressions.unused(key.second);
+  return line;
 }
 
 std::string Collector::report(const std::string& board, const std::string& engine,

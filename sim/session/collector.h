@@ -47,6 +47,9 @@ class Collector {
   // Has any process asked for a counter of that row?
   [[nodiscard]] bool has_row(std::string_view section, std::string_view row) const;
 
+  // A line with its source, or nothing unless that is the user's.
+  [[nodiscard]] std::string place_text(const Frame& frame);
+
   // One line that counts the findings, or nothing if there are none.
   [[nodiscard]] std::string summary() const;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 namespace presil {
 namespace {
@@ -23,6 +24,14 @@ std::string position_of(const Frame& frame) {
 std::string text_of(const std::vector<Frame>& stack) {
   std::string text;
   for (std::size_t i = 0; i < stack.size(); ++i) {
+    const auto from = stack.begin() + std::ptrdiff_t(i);
+    const auto run =
+        std::find_if_not(from, stack.end(), std::mem_fn(&Frame::is_in_standard_library)) - from;
+    if (run > 1) {
+      text += fmt::format("    #{} to #{} in the standard library\n", i, i + run - 1);
+      i += run - 1;
+      continue;
+    }
     const std::string& function = stack[i].function;
     text += fmt::format("    #{} {}{}{}\n", i, function, function.empty() ? "" : " at ",
                         position_of(stack[i]));
@@ -49,6 +58,9 @@ std::string text_of(const LocatedFinding& finding, bool colour) {
   if (!finding.stack.empty() && std::ranges::none_of(finding.stack, has_line)) {
     text += "  note: build with -g to see source lines\n";
   }
+  if (text.find(":0\n") != std::string::npos) {
+    text += "  note: line 0 is code that the optimiser has merged; -Og keeps every line\n";
+  }
   return text;
 }
 
@@ -56,8 +68,9 @@ std::string text_of(const Line& line) {
   constexpr int most_frames = 4;
   std::string places;
   int shown = 0;
+  const bool any_own = std::ranges::any_of(line.stack, &Frame::is_users);
   for (Frame frame : line.stack) {
-    if (frame.file.starts_with("/usr/include/") || shown == most_frames) continue;
+    if ((any_own && !frame.is_users()) || shown == most_frames) continue;
     frame.file = fs::path(frame.file).filename();
     frame.module = fs::path(frame.module).filename();
     places += (shown++ == 0 ? "  at " : " < ") + position_of(frame);

@@ -16,6 +16,14 @@ struct Frame {
   std::string function;
   std::string file;
   std::uint64_t line = 0;
+
+  [[nodiscard]] bool is_in_standard_library() const {
+    return file.starts_with("/usr/include/") || module.find("/libstdc++.so") != std::string::npos;
+  }
+  // Neither that, nor presil's host runtime.
+  [[nodiscard]] bool is_users() const {
+    return !is_in_standard_library() && !file.starts_with("presil/host/");
+  }
 };
 
 struct Place {

@@ -21,7 +21,7 @@ namespace presil {
 namespace {
 
 constexpr std::size_t mailbox_bytes = 4096;
-constexpr std::ptrdiff_t line_frames = 6;
+constexpr std::ptrdiff_t line_frames = 12;
 
 [[noreturn]] void fail_alone(std::string_view message) {
   write_all(STDERR_FILENO, fmt::format("presil: {}\n", message));

@@ -16,11 +16,14 @@ namespace {
 constexpr std::size_t limit_bytes = 1 << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-// A name matches in full, or without its namespaces and return type.
-bool names(const std::string& pattern, const std::string& function) {
-  return std::ranges::any_of(std::array{"", "*::", "* "}, [&](const char* prefix) {
-    return matches_wildcards(prefix + pattern, function);
-  });
+// A name matches in full, or without its namespaces, return type or folders.
+bool names(const std::string& pattern, const Frame& frame) {
+  const std::string source = fmt::format("{}:{}", frame.file, frame.line);
+  return std::ranges::any_of(std::array{"", "*::", "* "},
+                             [&](const char* prefix) {
+                               return matches_wildcards(prefix + pattern, frame.function);
+                             }) ||
+         (!frame.file.empty() && matches_wildcards("*/" + pattern, "/" + source));
 }
 
 }  // namespace
@@ -52,16 +55,32 @@ void Suppressions::add_file(const std::string& path) {
     if (std::ranges::find(kinds, kind) == kinds.end()) {
       throw Error("{}:{}: there is no kind '{}'; {}", path, number, kind, suggest(kind, kinds));
     }
-    rules_.push_back({kind, function});
+    const bool is_call = function.ends_with("()") && !function.ends_with("operator()");
+    rules_.push_back({kind, function.substr(0, function.size() - (is_call ? 2 : 0)),
+                      fmt::format("{}:{}", path, number)});
   }
 }
 
-bool Suppressions::match(const LocatedFinding& finding) const {
-  return std::ranges::any_of(rules_, [&](const Rule& rule) {
-    const auto named = [&](const Frame& frame) { return names(rule.function, frame.function); };
-    return (rule.kind == "*" || rule.kind == name_of(finding.kind)) &&
-           (rule.function == "*" || std::ranges::any_of(finding.stack, named));
-  });
+bool Suppressions::match(const LocatedFinding& finding) {
+  bool any = false;
+  for (Rule& rule : rules_) {
+    const auto named = [&](const Frame& frame) { return names(rule.function, frame); };
+    if ((rule.kind == "*" || rule.kind == name_of(finding.kind)) &&
+        (rule.function == "*" || std::ranges::any_of(finding.stack, named))) {
+      any = rule.used = true;
+    }
+  }
+  return any;
+}
+
+std::string Suppressions::unused(Kind kind) const {
+  std::string notes;
+  for (const Rule& rule : rules_) {
+    if (rule.used || rule.kind != name_of(kind)) continue;
+    notes += fmt::format("presil: note: {}: no {} finding has '{}' in its own stack\n", rule.place,
+                         rule.kind, rule.function);
+  }
+  return notes;
 }
 
 }  // namespace presil

@@ -1,4 +1,5 @@
-// Findings that the user accepts: lines of KIND:FUNCTION, where * and ? are wildcards.
+// Findings that the user accepts: lines of KIND:FUNCTION or KIND:FILE:LINE, where * and ? are
+// wildcards.
 #pragma once
 
 #include <string>
@@ -13,13 +14,18 @@ class Suppressions {
   // Throws Error, naming the line.
   void add_file(const std::string& path);
 
-  // Is the kind named, with the function of any frame of the finding's own stack?
-  [[nodiscard]] bool match(const LocatedFinding& finding) const;
+  // Is the kind named, with the function or the source of any frame of the finding's own stack?
+  [[nodiscard]] bool match(const LocatedFinding& finding);
+
+  // A note for each line of that kind which has matched nothing.
+  [[nodiscard]] std::string unused(Kind kind) const;
 
  private:
   struct Rule {
     std::string kind;
     std::string function;
+    std::string place;  // "known.supp:3"
+    bool used = false;
   };
   std::vector<Rule> rules_;
 };

@@ -18,11 +18,14 @@ namespace presil {
 namespace {
 namespace fs = std::filesystem;
 
-// "ns::f(int) const" becomes "ns::f", also with a compiler's suffix such as " (.cold)".
+// "ns::f(int) const" becomes "ns::f", also with a compiler's suffix such as " (.cold)" or
+// ".isra.0".
 std::string without_parameters(std::string name) {
   name.resize(std::min({name.find(" (."), name.find(" [clone "), name.size()}));
+  if (name.find_first_of("(<") == std::string::npos) return name.substr(0, name.find('.'));
   const std::size_t close = name.rfind(')');
-  if (close == std::string::npos || name.find("::", close) != std::string::npos) return name;
+  if (close == std::string::npos || name.find_first_of(":>", close) != std::string::npos)
+    return name;
   int depth = 0;
   for (std::size_t i = close; i > 0; --i) {
     depth += static_cast<int>(name[i] == ')') - static_cast<int>(name[i] == '(');
@@ -86,7 +89,9 @@ std::vector<Frame> Symbolizer::look_up(const Frame& bare) {
     // Ctrl-C in a debugger ends the process too, so it gets a second start.
     for (int attempt = 0; attempt < 2 && answer.empty(); ++attempt) answer = ask(question);
   } catch (const Error& error) {
-    write_all(STDERR_FILENO, fmt::format("presil: no source lines: {}\n", error.what()));
+    if (!std::exchange(has_failed_, true)) {
+      write_all(STDERR_FILENO, fmt::format("presil: no source lines: {}\n", error.what()));
+    }
   }
   std::vector<Frame> frames;
   std::istringstream fields(answer);

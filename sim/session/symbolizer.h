@@ -34,6 +34,7 @@ class Symbolizer {
 
   Descriptor socket_;
   pid_t process_ = 0;
+  bool has_failed_ = false;
   std::map<std::pair<std::string, std::uint64_t>, std::vector<Frame>> known_;
 };
 

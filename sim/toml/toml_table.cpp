@@ -100,7 +100,8 @@ struct TomlTable::Impl {
     const auto value = node.is_number() ? node.value<std::int64_t>() : std::nullopt;
     if (!value || std::cmp_less(*value, min) || std::cmp_greater(*value, max)) {
       throw problem(node, key,
-                    fmt::format("must be a whole number from {} to {}, without quotes", min, max));
+                    fmt::format("must be a whole number from {} to {}{}", min, max,
+                                node.is_array() ? ", and not a list" : ", without quotes"));
     }
     return *value;
   }

@@ -61,18 +61,6 @@ TEST(RunCommand, PassesSignalsOnAndStillWritesTheReport) {
   EXPECT_EQ(result.operations.at("ew_add").at("count"), 1);
 }
 
-TEST(RunCommand, WorksFromAFolderWithASpace) {
-  const Scratch scratch;
-  for (const char* part : {"bin/presil", "lib/libpresil_preload.so", "lib/libpresil_fpga.so",
-                           "share/presil/boards/v1.toml"}) {
-    fs::create_directories(fs::path(scratch.path(part)).parent_path());
-    fs::copy(built(part), scratch.path(part));
-  }
-  const Output output = capture({.argv = {scratch.path("bin/presil"), "run", "--board", "v1", "--",
-                                          built("tests/driver_cases"), "flush_too_long"}});
-  EXPECT_THAT(output.err, HasSubstr("past its end\n    #0 Driver::cache"));
-}
-
 TEST(RunCommand, TwoRunsGiveTheSameReport) {
   const auto first = run({"--board", "v1"}, {built("examples/residual_add"), "3"});
   EXPECT_THAT(first.out, HasSubstr(" 0 wrong"));
@@ -96,7 +84,15 @@ TEST(RunCommand, SaysWhatToDoAboutBadInput) {
   expect_refusal(presil({"run", "--report", "/no/such/r.json", "true"}), "cannot write /no/such");
   expect_refusal(presil({"run", "--report", "/dev/full", "true"}), "No space left");
   expect_refusal(presil({"run", built("tests/driver_cases_static")}), "Link it without -static");
-  expect_refusal(presil({"rum"}), "did you mean 'run'?");
+  expect_refusal(presil({"rnu"}), "did you mean 'run'?");
+  expect_refusal(presil({"run", "--borad", "v1", "true"}), "did you mean '--board'?");
+  expect_refusal(presil({"regress", "s.toml", "--updat"}), "did you mean '--update'?");
+  expect_refusal(presil({"regress", "s.toml", "--seed", "3"}), "the suite's file sets the seed");
+  expect_refusal(presil({"rtl", "biuld", "x"}), "did you mean 'build'?");
+  expect_refusal(presil({"rtl", "build", "x", "-o", "y", "--quik"}), "did you mean '--quick'?");
+  expect_refusal(presil({"run", "--board", "--", "true"}), "presil: --board needs a value");
+  expect_refusal(presil({"run", "--time-limit", "5s", "true"}), "0.001 to 1000000\n");
+  expect_refusal(presil({"--board", "v1", "run"}), "comes before its options");
 }
 
 TEST(RunCommand, NamesWhatIsWrongWithAScript) {

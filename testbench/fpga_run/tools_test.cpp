@@ -14,9 +14,10 @@ Run suppressing(const std::string& rules, const Words& name) {
 }
 
 TEST(Suppressions, AcceptAFindingByKindAndAnyFunctionOfItsStack) {
-  for (const char* rules : {"missing-flush:no_flush_body", "*:Driver::start_bypass",
-                            "missing-flush:no_*", "missing-flush:start_bypass", "missing-flush:*",
-                            "\xEF\xBB\xBF# known\r\n\r\n missing-flush : main  # ours\r\n"}) {
+  for (const char* rules :
+       {"missing-flush:no_flush_body", "*:Driver::start_bypass", "missing-flush:no_*",
+        "missing-flush:no_flush_body()", "missing-flush:main.cpp:*", "missing-flush:start_bypass",
+        "missing-flush:*", "\xEF\xBB\xBF# known\r\n\r\n missing-flush : main  # ours\r\n"}) {
     const auto run = suppressing(rules, {"no_flush"});
     EXPECT_TRUE(clean(run)) << rules;
     EXPECT_THAT(run.report, HasSubstr(R"("suppressed":[{"kind":"missing-flush")"));
@@ -24,7 +25,9 @@ TEST(Suppressions, AcceptAFindingByKindAndAnyFunctionOfItsStack) {
 }
 
 TEST(Suppressions, LeaveOtherFindingsAndFinalOnes) {
-  EXPECT_EQ(suppressing("leak:main\nmissing-flush:flush_body\n", {"no_flush"}).status, 66);
+  const auto left = suppressing("leak:main\nmissing-flush:flush_body\n*:ain.cpp:*", {"no_flush"});
+  EXPECT_EQ(left.status, 66);
+  EXPECT_THAT(left.err, HasSubstr("known.supp:2: no missing-flush finding has 'flush_body'"));
   EXPECT_THAT(suppressing("*:*", {"other_engine", "0xC00"}).kinds(), ElementsAre("unsupported"));
 }
 

@@ -70,6 +70,27 @@ TEST_F(Shell, BashAndZshComplete) {
   }
 }
 
+TEST_F(Shell, StacksLeadToTheUsersOwnLines) {
+  save("own.cpp", R"(#include <thread>
+#include <vector>
+#include "bare_driver.h"
+int main(int argc, char**) {
+  while (argc > 1) asm volatile("");
+  open_board();
+  Buffer in = input(64), out = allocate(64);
+  copy(in, out, 64);
+  std::thread([&] { std::vector<float> values(out.data, out.data + 64); }).join();
+})");
+  must("clang++-19 -g -w own.cpp -o own");
+  const std::string finding = sh("presil run --board v1 -- ./own").out;
+  EXPECT_THAT(finding, AllOf(HasSubstr(" in the standard library\n"), HasSubstr("own.cpp:9\n"),
+                             Not(HasSubstr("/usr/include"))));
+  EXPECT_THAT(sh("presil run --time-limit 1 -- ./own endless").out,
+              HasSubstr("a thread was  at own.cpp:5\n"));
+  EXPECT_THAT(must("presil run --board v2 --log - -- ./sines-v2 2>&1 | grep 'write EW_CMD'"),
+              HasSubstr("  at sines.cpp:"));
+}
+
 TEST_F(Shell, ColourIsOnlyForATerminalThatWantsIt) {
   save("bad.mlu", "int main() { return x; }");
   for (const std::string command :

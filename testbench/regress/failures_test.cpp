@@ -51,7 +51,9 @@ TEST_F(Failure, WrongDataGetTheWavesOfTheFirstWrongOperation) {
   EXPECT_THAT(output.out, AllOf(HasSubstr("data differ: 3 tests"),
                                 HasSubstr("operation 2 differs first, in data and pins"),
                                 HasSubstr("against the model, operation 2 (ew_add"),
-                                HasSubstr("waves of operation 2, replayed alone")));
+                                HasSubstr("waves of operation 2, replayed alone; reference.fst"),
+                                HasSubstr("m_axi_wdata differs first")));
+  EXPECT_THAT(text_of("out/tests/r.v2.rtl.1/waves.txt"), HasSubstr("presil replay "));
   EXPECT_EQ(traced("r.v2.rtl.1"), "10\n");
   EXPECT_EQ(traced("s.v2.rtl.1"), "11\n");
   EXPECT_EQ(xpath("count(//failure[@type='data differ'])"), "3");
@@ -72,7 +74,7 @@ TEST_F(Failure, LeftOverStateIsReplayedFromTheStart) {
 TEST_F(Failure, APinThatDiffersIsDrawnBesideTheReferences) {
   EXPECT_THAT(with_fault(3).out,
               AllOf(HasSubstr("pins differ: 3 tests"), HasSubstr("operation 2 (ew_add"),
-                    HasSubstr("m_axi_awid differs first"), HasSubstr("faulty.so\n")));
+                    HasSubstr("m_axi_awid differs first"), HasSubstr("faulty.so (built 2")));
   const std::string html = page();
   EXPECT_EQ(count_of("<svg class=\"waves\"", html), 3);
   EXPECT_EQ(count_of("m_axi_awid differs first", html), 3);

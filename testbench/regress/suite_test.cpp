@@ -32,7 +32,8 @@ TEST_F(Suite, ATypoGetsItsLineAndTheNearestKey) {
            {small + "engines = [\n'lockstpe']", "did you mean 'lockstep'?"},
            {small + "boards = 'v2-int'", "s.toml:6: boards has 'v2-int'"},
            {small + "stalls = 91", "s.toml:6: stalls must be a whole number from 0 to 90"},
-           {small + "rtl = 'none.so'", "s.toml:6: rtl names no file"},
+           {small + "stalls = [0, 30]",
+            "s.toml:6: stalls must be a whole number from 0 to 90, and not a list"},
            {small + "program = 'x'", "s.toml:2: a test has one of the keys"},
            {small + "boards = 'mlu370'", "runs only on FPGA boards"},
            {small + small.substr(14), "s.toml:7: name gives the test r/v2/model/1 twice"},
@@ -73,12 +74,13 @@ TEST_F(Suite, UpdateShowsWhatChangesAndKeepsTheRest) {
   scratch.write("s.toml", "boards = 'v2'\n[[test]]\nname = 'r'\nrandom = 6\nseeds = '2..4'\n");
   EXPECT_THAT(regress().out, AllOf(HasSubstr("the test has changed: 2 tests"),
                                    HasSubstr("is for 'random=5 elements=4096'")));
-  EXPECT_THAT(regress({"--update", "--only", "r/v2/model/2"}).out,
-              AllOf(HasSubstr("changed  r/v2/model/2: 6 operations, against 5"),
-                    HasSubstr("0 new, 1 changed, 0 removed")));
+  EXPECT_THAT(
+      regress({"--update", "--only", "r/v2/model/2"}).out,
+      AllOf(HasSubstr("changed  r/v2/model/2: OTHER DATA; 6 operations, and the golden has 5"),
+            HasSubstr("0 new, 1 changed (1 in data), 0 removed")));
   EXPECT_THAT(regress({"--update"}).out,
               AllOf(HasSubstr("new      r/v2/model/4"), HasSubstr("removed  r/v2/model/1"),
-                    HasSubstr("1 new, 1 changed, 1 removed")));
+                    HasSubstr("1 new, 1 changed (1 in data), 1 removed")));
   EXPECT_EQ(regress().status, 0);
 }
 
@@ -93,6 +95,31 @@ TEST_F(Suite, UpdateRefusesDataThatTheModelDoesNotGive) {
   scratch.write("s.toml", "engines = ['model', 'rtl']\n" + small);
   EXPECT_THAT(regress({"--update", "--rtl", "faulty.so"}, 2).out,
               AllOf(HasSubstr("data differ from the model's: 3 tests"), HasSubstr("3 new")));
+  const std::string before = text_of("s.golden.toml");
+  EXPECT_THAT(regress({"--update", "--rtl", "faulty.so", "--only", "*/rtl"}, 2).out,
+              HasSubstr("data differ from the model's: 3 tests"));
+  EXPECT_EQ(text_of("s.golden.toml"), before);
+}
+
+TEST_F(Suite, UpdateTellsOtherTimingFromOtherData) {
+  write_with_goldens("engines = 'rtl'\nrtl = 'faulty.so'\n" + small);
+  EXPECT_THAT(regress({"--update"}, 4).out,
+              AllOf(HasSubstr("rtl/1: same data; "), HasSubstr("3 changed (0 in data)")));
+  EXPECT_THAT(regress({}, 3).out, HasSubstr("presil's design does not give the golden"));
+  EXPECT_THAT(regress({}, 2).out, AllOf(HasSubstr("operation 5 is the first whose data differ"),
+                                        HasSubstr("waves of operation 5")));
+  EXPECT_THAT(regress({"--update"}, 2).out,
+              AllOf(HasSubstr("rtl/1: OTHER DATA; "), HasSubstr("3 changed (3 in data)")));
+}
+
+TEST_F(Suite, AFileThatIsNoDesignIsRefusedOnce) {
+  scratch.write("s.toml", "engines = 'rtl'\nrtl = 'later.so'\n" + small);
+  EXPECT_EQ(count_of("\n", regress({"--list"}).out), 3);
+  for (const Words& options : {Words{}, Words{"--rtl", "s.toml"}, Words{"--rtl", "."}}) {
+    const Output output = regress(options);
+    EXPECT_EQ(output.status, 125);
+    EXPECT_EQ(count_of("`presil rtl build` makes one", output.out + output.err), 1);
+  }
 }
 
 TEST_F(Suite, UpdateOfASelectionDropsNothing) {
@@ -158,7 +185,11 @@ TEST_F(Suite, AnInterruptedRunResumes) {
     EXPECT_EQ(xpath("count(//testcase)"), "4");
   }
   EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
-  EXPECT_THAT(regress({}, 1).out, HasSubstr("had other environment variables"));
+  EXPECT_THAT(regress({}, 1).out, HasSubstr("since FAULT changed in the environment"));
+  EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
+  EXPECT_EQ(xpath("concat(count(//error), ' ', //testsuite/@errors, ' ', //testsuite/@failures)"),
+            "2 2 0");
+  EXPECT_THAT(regress({"--resume"}, 1).out, HasSubstr("resuming: 2 of 4"));
   EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
   scratch.write("test.sh", text_of("test.sh") + "# changed\n");
   EXPECT_EQ(seeds_run("", 0), "1\n2\n3\n4\n");

@@ -65,7 +65,10 @@ std::optional<Deviation> compare(const Digests& golden, const Digests& run) {
     return one != other;
   };
   for (std::size_t i = 0; i < (deviation.count ? common / step : found.size()); ++i) {
-    if (!note(shortened(expected[i]), shortened(found[i])) || deviation.places++ != 0) continue;
+    const bool had_data = deviation.data;
+    if (!note(shortened(expected[i]), shortened(found[i]))) continue;
+    if (deviation.places++ != 0 && deviation.data == had_data) continue;
+    deviation.is_first = deviation.places == 1;
     deviation.index = i * step;
     deviation.operations = std::min(step, common - i * step);
     deviation.expected = shortened(expected[i]);

@@ -48,13 +48,14 @@ struct Digests {
   [[nodiscard]] std::optional<Stretch> locate(std::uint64_t index, std::uint64_t count) const;
 };
 
-// Where a run first differs from its golden.
+// Where a run first differs from its golden: in data, if the marks show that they do.
 struct Deviation {
   bool data = false, cycles = false, pins = false, count = false;  // anywhere in the run
   std::uint64_t index = 0;                                         // from 0
   std::uint64_t operations = 0;  // among which it lies; 0 if the marks do not show it
   Mark expected, found;          // of those, as a golden keeps them
   std::uint64_t places = 0;      // how many such groups differ
+  bool is_first = true;          // no earlier one differs in any way
 };
 std::optional<Deviation> compare(const Digests& golden, const Digests& run);
 

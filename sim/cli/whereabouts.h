@@ -1,0 +1,15 @@
+// Where a program is, for one that never ends.
+#pragma once
+
+#include <sys/types.h>
+
+#include <vector>
+
+#include "sim/session/located.h"
+
+namespace presil::cli {
+
+// The instruction that each of the child's threads is at. Nothing where ptrace is not allowed.
+std::vector<Frame> whereabouts(pid_t child);
+
+}  // namespace presil::cli

@@ -73,15 +73,17 @@ TEST_F(Shell, BashAndZshComplete) {
 TEST_F(Shell, StacksLeadToTheUsersOwnLines) {
   save("own.cpp", R"(#include <thread>
 #include <vector>
-#include "bare_driver.h"
+#include "fpga/V1/api.h"
 int main(int argc, char**) {
   while (argc > 1) asm volatile("");
-  open_board();
-  Buffer in = input(64), out = allocate(64);
-  copy(in, out, 64);
-  std::thread([&] { std::vector<float> values(out.data, out.data + 64); }).join();
+  paddle_mobile::fpga::open_device();
+  auto* data = static_cast<float*>(paddle_mobile::fpga::fpga_malloc(256));
+  paddle_mobile::fpga::fpga_free(data);
+  std::thread([&] { return std::vector<float>(data, data + 64); }).join();
 })");
-  must("clang++-19 -g -w own.cpp -o own");
+  must(
+      "g++ -g own.cpp -I\"$(presil --home)/include\" -DPADDLE_MOBILE_FPGA -DPADDLE_MOBILE_FPGA_V1 "
+      "\"$(presil --home)/lib/libpaddle_mobile_v1.a\" -o own");
   const std::string finding = sh("presil run --board v1 -- ./own").out;
   EXPECT_THAT(finding, AllOf(HasSubstr(" in the standard library\n"), HasSubstr("own.cpp:9\n"),
                              Not(HasSubstr("/usr/include"))));

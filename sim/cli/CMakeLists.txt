@@ -9,7 +9,7 @@ presil_program(presil bin
 target_compile_definitions(presil PRIVATE PRESIL_VERSION="${PROJECT_VERSION}")
 add_dependencies(presil presil_preload presil-player)
 
-presil_ship_files(share/presil . gdb.py presil.bash presil.zsh)
+presil_ship_files(share/presil . in_gdb.py presil.bash presil.zsh)
 set(scripts ${PRESIL_HOME}/share/presil/completion)
 presil_install_link(share/bash-completion/completions/presil ${scripts}/presil.bash)
 presil_install_link(share/zsh/vendor-completions/_presil ${scripts}/presil.zsh)

@@ -65,8 +65,8 @@ Collector::Options DebugOptions::prepare(Settings& settings) {
 
 Command DebugOptions::wrap(const Command& program) const {
   if (!gdb_) return program;
-  // gdb.py hands these to the program; gdb itself must run without them.
-  Command gdb{.argv = {"gdb", "-q", "-x", install_root() / "share/presil/gdb.py", "--args"}};
+  // in_gdb.py hands these to the program; gdb itself must run without them.
+  Command gdb{.argv = {"gdb", "-q", "-x", install_root() / "share/presil/in_gdb.py", "--args"}};
   for (const auto& [name, value] : program.environment)
     gdb.environment["PRESIL_GDB_" + name] = value;
   gdb.argv.insert(gdb.argv.end(), program.argv.begin(), program.argv.end());

@@ -12,7 +12,7 @@
 #include "models/mlu/core/crash.h"
 #include "sim/mlu_checks/wording.h"
 
-// sim/cli/gdb.py has a breakpoint here.
+// sim/cli/in_gdb.py has a breakpoint here.
 extern "C" [[gnu::noinline]] void presil_debug_finding() { __asm__ volatile(""); }
 
 namespace presil::mlu {

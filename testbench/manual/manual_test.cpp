@@ -106,6 +106,17 @@ TEST(Pages, EachBlockNamesItsLanguage) {
   }
 }
 
+TEST(Pages, EachSourceFileThatTheyNameExists) {
+  const std::regex path(R"(`((cmake|host|models|rtl|sim|testbench|traces)/[\w./-]+)`)");
+  for (const std::string& page : pages()) {
+    const std::string text = read_file(source(page));
+    for (std::sregex_iterator it(text.begin(), text.end(), path), end; it != end; ++it) {
+      EXPECT_TRUE(fs::exists(source(it->str(1))) || fs::exists(built("neuware/" + it->str(1))))
+          << page << ": " << it->str(1);
+    }
+  }
+}
+
 // The name by which a link reaches a heading.
 std::string anchors_of(const std::string& page) {
   std::string anchors;

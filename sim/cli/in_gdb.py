@@ -1,9 +1,11 @@
 """Loaded by `presil run --gdb`: hides register traps, and stops at findings in the user's frame."""
 
+from __future__ import annotations
+
 import os
 import re
 import struct
-from typing import Iterator, Optional
+from typing import Iterator, Optional, cast
 
 import gdb
 
@@ -16,7 +18,7 @@ STEPPING_COMMANDS = ("next", "step", "until", "finish", "nexti", "stepi")
 
 
 def is_presils(frame: gdb.Frame) -> bool:
-    library = gdb.solib_name(frame.pc()) or ""
+    library = gdb.solib_name(int(frame.pc())) or ""
     return os.path.basename(os.path.realpath(library)).startswith(("libpresil", "libcnrt"))
 
 
@@ -30,7 +32,7 @@ def frames() -> Iterator[gdb.Frame]:
 def users_frame() -> Optional[gdb.Frame]:
     """The innermost frame of the program's own code."""
     for frame in frames():
-        in_libc = (gdb.solib_name(frame.pc()) or "").endswith("/libc.so.6")
+        in_libc = (gdb.solib_name(int(frame.pc())) or "").endswith("/libc.so.6")
         if frame.type() != gdb.SIGTRAMP_FRAME and not in_libc and not is_presils(frame):
             return frame
     return None
@@ -49,10 +51,10 @@ def guilty_frame() -> Optional[gdb.Frame]:
 
 def resume_address(frame: gdb.Frame) -> int:
     """Where the frame goes on. presil's handler carries a trapped instruction out itself."""
-    newer = frame.newer()
+    address, newer = int(frame.pc()), frame.newer()
     if newer is None or newer.type() != gdb.SIGTRAMP_FRAME:
-        return frame.pc()
-    return frame.pc() + int(frame.architecture().disassemble(frame.pc())[0]["length"])
+        return address
+    return address + cast(int, frame.architecture().disassemble(address)[0]["length"])
 
 
 def say_core() -> None:
@@ -81,10 +83,11 @@ class IsTrap(gdb.Function):
         self.bounds: Optional[int] = None  # their address, which is slow to look up
         gdb.events.new_objfile.connect(self.forget)
 
-    def forget(self, _event: gdb.NewObjFileEvent) -> None:
+    def forget(self, _event: object) -> None:
         self.bounds = None
 
-    def invoke(self, address: gdb.Value, code: gdb.Value) -> bool:
+    def invoke(self, *arguments: gdb.Value) -> bool:
+        address, code = arguments
         try:
             self.bounds = self.bounds or int(gdb.parse_and_eval("(long) &presil_host"))
         except gdb.error:
@@ -106,10 +109,10 @@ class Stepping:
         self.command = ""
         self.interrupted = False
 
-    def on_stop(self, event: gdb.StopEvent) -> None:
+    def on_stop(self, event: object) -> None:
         hit = getattr(event, "breakpoints", [])
         finding = any(isinstance(point, FindingStop) for point in hit)
-        self.interrupted = finding or isinstance(event, gdb.SignalEvent)
+        self.interrupted = finding or hasattr(event, "stop_signal")
         self.interrupted |= any(point.visible for point in hit)
         frame = guilty_frame() if finding else None
         if frame is not None:

@@ -2,9 +2,6 @@
 
 #include <systemc>
 
-// libsystemc refers to sc_main, which only its own main() would call.
-extern "C" [[gnu::weak, gnu::visibility("default")]] int sc_main(int, char**) { return 1; }
-
 namespace presil {
 
 Context::Context() : kernel_(std::make_unique<sc_core::sc_simcontext>()) {

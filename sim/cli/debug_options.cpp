@@ -52,7 +52,10 @@ Collector::Options DebugOptions::prepare(Settings& settings) {
   if (hang_seconds_) settings.options["hang-after"] = fmt::format("{}", *hang_seconds_);
   if (gdb_) settings.options["gdb"] = "on";
   if (log_) {
-    settings.options["log"] = "on";
+    std::error_code ignored;
+    const bool apart =
+        standard_stream(*log_) < 0 && !std::filesystem::is_other(*log_, ignored) && !in_gdb();
+    settings.options["log"] = apart ? "apart" : "in step";
     log_file_ =
         Descriptor(standard_stream(*log_) >= 0
                        ? fcntl(standard_stream(*log_), F_DUPFD_CLOEXEC, 3)

@@ -17,19 +17,6 @@ using namespace std::chrono_literals;
 
 constexpr std::uint64_t edges_in_view = 2 * 150;
 
-struct TextSource : waves::Source {
-  using Source::Source;
-
-  std::size_t read(char* to, std::size_t most) override {
-    const std::size_t count = text.copy(to, most, at);
-    at += count;
-    return count;
-  }
-
-  std::string text;
-  std::size_t at = 0;
-};
-
 struct RingSource : waves::Source {
   RingSource(Ring& ring, const std::atomic<bool>& stopping, bool& ended)
       : Source("the design's trace"), ring(ring), stopping(stopping), ended(ended) {}
@@ -58,15 +45,15 @@ struct RingSource : waves::Source {
 
 // An instance that is never clocked runs none of the design's code.
 waves::Header signals_of(const Plugin& plugin, const std::string& scopes = "") {
-  auto source = std::make_unique<TextSource>("the design's trace");
+  std::string vcd;
   {
     Design design(plugin, 1, 1000);
-    design.watch({&source->text, [](void* self, const char* text, std::size_t size) {
+    design.watch({&vcd, [](void* self, const char* text, std::size_t size) {
                     static_cast<std::string*>(self)->append(text, size);
                   }});
     design.begin_waves(scopes);
   }
-  return waves::Reader(std::move(source)).header();
+  return waves::Reader(std::make_unique<waves::TextSource>(vcd)).header();
 }
 
 // Verilator can leave out most of what is not wanted. How it spells a scope depends on its version,

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <boost/json.hpp>
-#include <cerrno>
-#include <cstring>
 
 #include "sim/os/error.h"
 #include "sim/os/json_text.h"
@@ -68,6 +66,15 @@ std::uint64_t Collector::Folded::count() const {
   return sum;
 }
 
+template <typename Action>
+void Collector::or_fail(Action action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    fail(error.what());
+  }
+}
+
 // Once an output has failed, the run ends and its events are dropped.
 template <typename Action>
 void Collector::with_events(Action action) {
@@ -99,27 +106,12 @@ void Collector::drain() {
     sem_post(&record->handled);
     return true;
   });
-  for (std::size_t i = 0; i < mailboxes_.size(); ++i) {
-    if (mailboxes_[i]->value != 0) handle_mail(*mailboxes_[i], i);
-  }
+  or_fail([this] { lines_.drain(); });
 }
 
 void Collector::fail(std::string_view message) {
   if (!failed_) write_all(STDERR_FILENO, fmt::format("presil: {}\n", message));
   failed_ = ended_ = true;
-}
-
-void Collector::handle_mail(Record& mailbox, std::size_t index) {
-  Line line = wire::decode_line(mailbox.text().substr(0, mailbox.value.exchange(0)));
-  symbolizer_.resolve(line.stack);
-  const std::string text =
-      (index > 0 ? fmt::format("[process {}] ", index + 1) : "") + text_of(line);
-  if (line.channel == Channel::note) {
-    write_all(STDERR_FILENO, "presil: " + text);
-  } else if (!write_all(options_.log_fd, text)) {
-    fail(fmt::format("cannot write the log: {}", std::strerror(errno)));
-  }
-  sem_post(&mailbox.handled);
 }
 
 bool Collector::has_row(std::string_view section, std::string_view row) const {
@@ -137,17 +129,12 @@ void Collector::handle(Record& record) {
     case Record::Type::board:
       board_ = record.text();
       return;
-    case Record::Type::mailbox:
-      return mailboxes_.push_back(&record);
+    case Record::Type::lines:
+      return or_fail([&] { record.value = lines_.add_process() + 1; });
     case Record::Type::events:
       return with_events([&] { record.value = pump_->add_process() + 1; });
     case Record::Type::waves:
-      try {
-        record.value = options_.add_wave_ring() + 1;
-      } catch (const std::exception& error) {
-        fail(error.what());
-      }
-      return;
+      return or_fail([&] { record.value = options_.add_wave_ring() + 1; });
     case Record::Type::failure:
       return fail(record.text());
     case Record::Type::end:

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/session/event_pump.h"
+#include "sim/session/line_printer.h"
 #include "sim/session/located.h"
 #include "sim/session/shared_log.h"
 #include "sim/session/suppressions.h"
@@ -68,8 +69,9 @@ class Collector {
 
   void handle(Record& record);
   void handle_finding(Record& record);
-  void handle_mail(Record& mailbox, std::size_t index);
   void fail(std::string_view message);
+  template <typename Action>
+  void or_fail(Action action);
   template <typename Action>
   void with_events(Action action);
 
@@ -82,7 +84,7 @@ class Collector {
   std::vector<Folded> findings_;
   std::map<std::string, std::size_t> finding_index_;
   std::vector<const Record*> counters_;
-  std::vector<Record*> mailboxes_;
+  LinePrinter lines_{symbolizer_, options_.log_fd};
   std::string board_;
   bool ended_ = false;
   bool failed_ = false;

@@ -1,5 +1,6 @@
 #include "sim/session/reporter.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,8 +21,19 @@
 namespace presil {
 namespace {
 
-constexpr std::size_t mailbox_bytes = 4096;
-constexpr std::ptrdiff_t line_frames = 12;
+constexpr std::size_t longest_line = 64 << 10;
+
+// A system call for each event would cost more than the event. Any kind of fork clears this page.
+pid_t process_id() {
+  static pid_t* const known = [] {
+    void* page =
+        mmap(nullptr, sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return madvise(page, sizeof(pid_t), MADV_WIPEONFORK) == 0 ? static_cast<pid_t*>(page) : nullptr;
+  }();
+  if (known == nullptr) return getpid();
+  if (*known == 0) *known = getpid();
+  return *known;
+}
 
 [[noreturn]] void fail_alone(std::string_view message) {
   write_all(STDERR_FILENO, fmt::format("presil: {}\n", message));
@@ -48,21 +60,25 @@ class LogReporter final : public Reporter {
       return false;
     }
     record = &append(Record::Type::finding, wire::encode(finding));
-    await(*record);
+    wake_and_wait(record->handled);
     any_error_ |= !record->suppressed && finding.severity == Severity::error;
     return !record->suppressed;
   }
 
-  // Lines are unbounded in number, so each process sends its own through one record.
+  // Only a log in a file of its own need not keep in step with the program's output.
   void say(Channel channel, std::string_view text, const Stack& stack) override {
-    if (std::exchange(mailbox_owner_, getpid()) != getpid()) {
-      mailbox_ = &append(Record::Type::mailbox, std::string(mailbox_bytes, 0));
-      await(*mailbox_);
+    if (std::exchange(lines_owner_, process_id()) != process_id()) {
+      lines_ = open_ring(Record::Type::lines).release();
     }
-    const Stack innermost(stack.begin(), stack.begin() + std::min(std::ssize(stack), line_frames));
-    const std::string mail = wire::encode(channel, text, innermost);
-    mailbox_->value = mail.copy(mailbox_->storage(), mailbox_bytes);
-    await(*mailbox_);
+    const auto [frames, is_new] = encoded_stacks_.try_emplace(stack);
+    if (is_new) frames->second = wire::encode(stack);
+    const std::string line = wire::encode(channel, text.substr(0, longest_line), frames->second);
+    if (lines_->wrote(line.copy(await_room(*lines_, line.size()), line.size()))) {
+      sem_post(&log_.header().wake);
+    }
+    if (channel != Channel::log || settings_.option("log") != "apart") {
+      await_room(*lines_, Ring::capacity);
+    }
   }
 
   Counter& counter(std::string_view section, std::string_view row,
@@ -75,7 +91,7 @@ class LogReporter final : public Reporter {
 
   // After a fork the parent's ring is not mapped, so it is left as it is.
   bool open_events() override {
-    if (std::exchange(ring_owner_, getpid()) == getpid()) return false;
+    if (std::exchange(ring_owner_, process_id()) == process_id()) return false;
     ring_ = open_ring(Record::Type::events).release();
     return true;
   }
@@ -112,7 +128,7 @@ class LogReporter final : public Reporter {
 
   [[noreturn]] void fail(std::string_view message) override {
     try {
-      await(log_.append(Record::Type::failure, message));
+      wake_and_wait(log_.append(Record::Type::failure, message).handled);
     } catch (const Error&) {
       fail_alone(message);
     }
@@ -130,10 +146,11 @@ class LogReporter final : public Reporter {
 
   std::unique_ptr<Ring> open_ring(Record::Type type) try {
     Record& request = append(type, "");
-    await(request);
+    wake_and_wait(request.handled);
     if (request.value == 0) _exit(exit_own_failure);
-    return std::make_unique<Ring>(path_.substr(0, path_.rfind('/') + 1) +
-                                  std::to_string(request.value - 1));
+    return std::make_unique<Ring>(
+        (under_run() ? path_.substr(0, path_.rfind('/') + 1) : "/proc/self/fd/") +
+        std::to_string(request.value - 1));
   } catch (const Error& error) {
     fail(error.what());
   }
@@ -144,15 +161,11 @@ class LogReporter final : public Reporter {
     }
   }
 
-  void await(Record& record) {
+  void wake_and_wait(sem_t& answer) {
     if (own_collector_) {
       own_collector_->drain();
       return own_collector_->rest();
     }
-    wake_and_wait(record.handled);
-  }
-
-  void wake_and_wait(sem_t& answer) {
     sem_post(&log_.header().wake);
     for (;;) {
       timespec deadline{};
@@ -171,8 +184,9 @@ class LogReporter final : public Reporter {
   std::optional<Collector> own_collector_;
   std::map<std::tuple<Kind, std::string, Stack>, Record*> findings_;
   std::map<std::string, Record*> counters_;
-  Record* mailbox_ = nullptr;
-  pid_t mailbox_owner_ = 0;
+  std::map<Stack, std::string> encoded_stacks_;
+  Ring* lines_ = nullptr;
+  pid_t lines_owner_ = 0;
   Ring* ring_ = nullptr;
   pid_t ring_owner_ = 0;
   bool any_error_ = false;

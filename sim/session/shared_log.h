@@ -20,7 +20,7 @@ struct Record {
     finding,
     counter,
     board,
-    mailbox,
+    lines,
     events,
     waves,
     end,
@@ -29,8 +29,8 @@ struct Record {
 
   std::atomic<std::uint32_t> text_bytes_plus_one;  // 0 while the slot is free
   std::atomic<Type> type;
-  std::atomic<std::uint64_t> value;  // a count, a mailbox's bytes, or a ring's descriptor
-  sem_t handled;                     // posted by the reader for the record, and for each mail
+  std::atomic<std::uint64_t> value;  // a count, or a ring's descriptor
+  sem_t handled;                     // posted by the reader for the record
   std::atomic<bool> suppressed;
 
   char* storage() { return reinterpret_cast<char*>(this + 1); }

@@ -30,7 +30,9 @@ class Reader {
     take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
   }
-  std::string string() { return std::string(take(number())); }
+  std::string_view view() { return take(number()); }
+  std::string string() { return std::string(view()); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
   std::string_view take(std::size_t bytes) {
@@ -133,17 +135,30 @@ LocatedFinding decode_finding(std::string_view text) {
   return finding;
 }
 
-std::string encode(Channel channel, std::string_view text, const Stack& stack) {
+std::string encode(const Stack& stack) {
   Writer out;
-  out.put(static_cast<std::uint64_t>(channel));
-  out.put(text);
   put_stack(out, stack);
   return out.text;
 }
 
-Line decode_line(std::string_view text) {
+std::vector<Frame> decode_stack(std::string_view text) {
   Reader in(text);
-  return {static_cast<Channel>(in.number()), in.string(), get_stack(in)};
+  return get_stack(in);
+}
+
+std::string encode(Channel channel, std::string_view text, std::string_view encoded_stack) {
+  Writer out;
+  out.put(static_cast<std::uint64_t>(channel));
+  out.put(text);
+  out.put(encoded_stack);
+  return out.text;
+}
+
+EncodedLine take_line(std::string_view& stream) {
+  Reader in(stream);
+  const EncodedLine line{static_cast<Channel>(in.number()), in.view(), in.view()};
+  stream = in.rest();
+  return line;
 }
 
 }  // namespace presil::wire

@@ -24,7 +24,14 @@ std::optional<Frame> locate(std::uintptr_t address);
 std::string encode(const Finding& finding);
 LocatedFinding decode_finding(std::string_view text);
 
-std::string encode(Channel channel, std::string_view text, const Stack& stack);
-Line decode_line(std::string_view text);
+// A line is in a stream of them. Its stack is encoded apart, since that is slow and stacks repeat.
+std::string encode(const Stack& stack);
+std::string encode(Channel channel, std::string_view text, std::string_view encoded_stack);
+struct EncodedLine {
+  Channel channel;
+  std::string_view text, stack;
+};
+EncodedLine take_line(std::string_view& stream);
+std::vector<Frame> decode_stack(std::string_view text);
 
 }  // namespace presil::wire

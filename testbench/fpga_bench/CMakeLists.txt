@@ -11,6 +11,7 @@ foreach(board v1 v2-int8 kd)
   list(APPEND workers fpga_bench_${board})
 endforeach()
 presil_bench(fpga SOURCES main.cpp NEEDS ${workers})
+presil_bench(fpga-traces SOURCES traces.cpp NEEDS endings)
 
 presil_program(fpga_demo tests SOURCES demo.cpp USES test_support)
 add_custom_target(demo-fpga COMMAND fpga_demo add DEPENDS product USES_TERMINAL)

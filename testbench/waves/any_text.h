@@ -1,29 +1,10 @@
 // What must hold for any bytes at all: the reader refuses them cleanly, or they equal themselves.
 #pragma once
 
-#include <algorithm>
-
 #include "sim/os/error.h"
 #include "traces/waves/compare.h"
 
 namespace presil::waves::test {
-
-// Gives its text in pieces of the given size.
-class TextSource : public Source {
- public:
-  explicit TextSource(std::string_view text, std::size_t piece = ~std::size_t{0})
-      : Source("text"), text_(text), piece_(piece) {}
-
-  std::size_t read(char* to, std::size_t most) override {
-    const std::size_t count = text_.copy(to, std::min(most, piece_));
-    text_.remove_prefix(count);
-    return count;
-  }
-
- private:
-  std::string_view text_;
-  std::size_t piece_;
-};
 
 enum class Outcome { refused, equal, wrong };
 

@@ -34,7 +34,8 @@ Writer::Writer(const std::filesystem::path& path)
       packer_(ZSTD_createCCtx(), ZSTD_freeCCtx),
       events_(std::make_unique_for_overwrite<char[]>(most_unpacked_bytes)),
       packed_(std::make_unique_for_overwrite<char[]>(most_packed_bytes)) {
-  ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_compressionLevel, 1);
+  // No entropy coding, which saves a fifth on floats but is several times slower.
+  ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_compressionLevel, -1);
   ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_windowLog, window_log);
   file_.write(magic);
   file_.write(bytes_of(format_version));

@@ -41,9 +41,10 @@ void BoardSignals::enter(Number operation, Number time) {
   operations_.holds(operation) ? changes_.resume(time) : changes_.pause();
 }
 
-void BoardSignals::set(const std::string& path, std::uint32_t bits, Number time,
+void BoardSignals::set(std::string_view path, std::uint32_t bits, Number time,
                        ChangeList::Value value) {
-  changes_.set(prefix_ + path, bits, time, value);
+  changes_.set(prefix_.empty() ? path : std::string_view(prefix_ + std::string(path)), bits, time,
+               value);
 }
 
 void BoardSignals::group_cores() {
@@ -79,7 +80,7 @@ void BoardSignals::on(const event::End& /*end*/) {
 template <typename Access>
 void BoardSignals::access(std::string_view verb, const Access& it) {
   enter(operation_, it.time);
-  set("cpu.access", text, it.time, fmt::format("{} {}", verb, it.name));
+  set("cpu.access", text, it.time, text_.assign(verb).append(" ").append(it.name));
   set("cpu.access", text, it.time + period_, "");
   set("cpu.offset", 12, it.time, it.offset);
   set("cpu.data", 64, it.time, it.value);
@@ -94,7 +95,7 @@ void BoardSignals::set_interrupt(Number time, Number value) {
 void BoardSignals::on(const event::Write& write) {
   access("write", write);
   if (write.effect == event::Write::Effect::ignored) return;
-  const std::string path = fmt::format("registers.{}", write.name);
+  const std::string& path = text_.assign("registers.").append(write.name);
   const Number shift = write.offset % 8 * 8;
   const Number lanes = ~Number{0} >> (64 - 8 * write.bytes) << shift;
   Number& held = registers_[path];

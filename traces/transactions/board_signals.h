@@ -35,7 +35,7 @@ class BoardSignals final : public event::Sink {
 
   void group_cores();
   void enter(Number operation, Number time);
-  void set(const std::string& path, std::uint32_t bits, Number time, ChangeList::Value value);
+  void set(std::string_view path, std::uint32_t bits, Number time, ChangeList::Value value);
   void set_interrupt(Number time, Number value);
   template <typename Access>
   void access(std::string_view verb, const Access& it);
@@ -43,6 +43,7 @@ class BoardSignals final : public event::Sink {
 
   std::filesystem::path path_;
   std::string where_to_look_;
+  std::string text_;  // saves an allocation for each access
   NumberRange operations_;
   ChangeList changes_;
   std::vector<waves::Group> groups_;

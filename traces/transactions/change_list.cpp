@@ -1,6 +1,7 @@
 #include "traces/transactions/change_list.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "sim/os/error.h"
@@ -9,11 +10,14 @@
 
 namespace presil {
 
-void ChangeList::set(const std::string& path, std::uint32_t bits, std::uint64_t time, Value value) {
-  const auto [entry, added] = signals_.try_emplace(path);
-  const auto holds_it = [&](const std::string& scope) { return waves::selects(scope, path); };
-  if (added && (scopes_.empty() || std::ranges::any_of(scopes_, holds_it))) {
-    entry->second = bits == 0 ? header_.add(path, waves::Type::text) : header_.add(path, bits);
+void ChangeList::set(std::string_view path, std::uint32_t bits, std::uint64_t time, Value value) {
+  auto entry = signals_.find(path);
+  if (entry == signals_.end()) {
+    entry = signals_.emplace(path, std::nullopt).first;
+    const auto holds_it = [&](const std::string& scope) { return waves::selects(scope, path); };
+    if (scopes_.empty() || std::ranges::any_of(scopes_, holds_it)) {
+      entry->second = bits == 0 ? header_.add(path, waves::Type::text) : header_.add(path, bits);
+    }
   }
   if (!entry->second) return;
   if (const auto* text = std::get_if<std::string_view>(&value)) {
@@ -41,11 +45,9 @@ void ChangeList::resume(std::uint64_t time) {
 }
 
 void ChangeList::require_matches() const {
-  std::vector<std::string> names;
-  for (const auto& [path, signal] : signals_) {
-    const std::string scope = path.substr(0, path.rfind('.'));
-    if (names.empty() || names.back() != scope) names.push_back(scope);
-  }
+  std::set<std::string> known;
+  for (const auto& [path, signal] : signals_) known.insert(path.substr(0, path.rfind('.')));
+  const std::vector<std::string> names(known.begin(), known.end());
   for (const std::string& scope : scopes_) {
     const auto is_in = [&](const auto& it) { return waves::selects(scope, it.first); };
     if (signals_.empty() || std::ranges::any_of(signals_, is_in)) continue;

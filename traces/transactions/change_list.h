@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -23,7 +24,7 @@ class ChangeList {
   explicit ChangeList(std::vector<std::string> scopes) : scopes_(std::move(scopes)) {}
 
   // A number has that many bits, and text has 0. Of two values at one time, the later call's holds.
-  void set(const std::string& path, std::uint32_t bits, std::uint64_t time, Value value);
+  void set(std::string_view path, std::uint32_t bits, std::uint64_t time, Value value);
 
   // While it is paused, each signal's latest value waits for resume().
   void pause() { paused_ = true; }
@@ -46,12 +47,18 @@ class ChangeList {
     std::uint32_t order;
   };
 
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  template <typename T>
+  using ByText = std::unordered_map<std::string, T, TextHash, std::equal_to<>>;
+
   void add(waves::Signal signal, std::uint64_t time, std::uint64_t value);
 
   std::vector<std::string> scopes_;
   waves::Header header_;
-  std::map<std::string, std::optional<waves::Signal>> signals_;
-  std::map<std::string, std::uint64_t, std::less<>> text_index_;
+  ByText<std::optional<waves::Signal>> signals_;
+  ByText<std::uint64_t> text_index_;
   std::vector<std::string_view> texts_;
   std::vector<Change> changes_;
   std::map<waves::Signal, std::uint64_t> waiting_;

@@ -1,6 +1,7 @@
 // Where a Reader gets its text. Failures throw Error.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -18,6 +19,23 @@ class Source {
 
   const std::string name;
   const bool is_fst;
+};
+
+// Gives a text, which must outlive it, in pieces of at most the given size.
+class TextSource : public Source {
+ public:
+  explicit TextSource(std::string_view text, std::size_t piece = ~std::size_t{0})
+      : Source("text"), text_(text), piece_(piece) {}
+
+  std::size_t read(char* to, std::size_t most) override {
+    const std::size_t count = text_.copy(to, std::min(most, piece_));
+    text_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t piece_;
 };
 
 // A VCD or FST file, told apart by its content. VCD may come from a pipe.

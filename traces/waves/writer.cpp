@@ -206,11 +206,15 @@ void Writer::at(std::uint64_t time) {
 void Writer::set(Signal signal, std::uint64_t number) {
   const std::uint32_t bits = shapes_.at(signal).bits;
   if (bits == 0) return set(signal, std::to_string(number));
-  digits_.assign(bits, '0');
-  for (std::uint32_t i = 0; i < std::min(bits, 64U); ++i) {
-    digits_[bits - 1 - i] = (number >> i & 1) != 0 ? '1' : '0';
+  // Eight digits at a time: each byte keeps one bit of the eight, and is then tested for it.
+  digits_.assign(std::max(bits, 64U), '0');
+  for (char* to = digits_.data() + digits_.size(); number != 0; number >>= 8) {
+    const std::uint64_t spread = (number & 0xFF) * 0x0101'0101'0101'0101 & 0x0102'0408'1020'4080;
+    const std::uint64_t text =
+        ((spread + 0x7F7F'7F7F'7F7F'7F7F) >> 7 & 0x0101'0101'0101'0101) | 0x3030'3030'3030'3030;
+    std::memcpy(to -= 8, &text, 8);
   }
-  set(signal, digits_);
+  set(signal, std::string_view(digits_).substr(digits_.size() - bits));
 }
 
 void Writer::set(Signal signal, std::string_view value) {

@@ -16,6 +16,21 @@ Strided rows_within(const Buffer& buffer, const Operand& operand) {
   return rows;
 }
 
+// A rewritten range has some bytes that keep their value, so only a sparse one gets its count.
+std::string unflushed_text(Buffer& buffer, Range range) {
+  const std::uint64_t count = buffer.count_unflushed(range);
+  return fmt::format("{}{} of {}",
+                     8 * count < range.size() ? fmt::format("{} bytes within ", count) : "",
+                     bytes_text(range), buffer.allocation().name());
+}
+
+Range first_stale_in(const Buffer& buffer, Range within) {
+  Range first;
+  buffer.stale().for_each(within & buffer.asked(),
+                          [&](Range run) { first = first.empty() ? run : first; });
+  return first;
+}
+
 }  // namespace
 
 void Checks::on_allocate(Buffer& buffer) {
@@ -23,26 +38,20 @@ void Checks::on_allocate(Buffer& buffer) {
   states_.try_emplace(last_allocated_, State{.unwritten = Unwritten(buffer)});
 }
 
-void Checks::report_unflushed(const Buffer& buffer, Range range, const std::string& action,
-                              std::string rule, std::string fix) {
+void Checks::report_unflushed(Buffer& buffer, Range range, const std::string& action,
+                              std::string_view rule, std::string fix) {
   const Allocation& allocation = buffer.allocation();
-  const CacheOperation& flush = state_of(buffer).flush;
-  Party last{fmt::format("buffer {} has never been flushed", allocation.number)};
-  if (!flush.range.empty()) {
-    last = {fmt::format("its last flush covered {}{}", bytes_text(flush.range),
-                        (flush.range & range).empty() ? " only" : ", but came before the write"),
-            flush.stack};
-  }
+  const auto [key, last] = state_of(buffer).history.why_unflushed(allocation, range);
   report_({.kind = Kind::missing_flush,
-           .rule = std::move(rule),
-           .message = fmt::format("{} {} of {}, which the CPU wrote and did not flush", action,
-                                  bytes_text(range), allocation.name()),
+           .rule = fmt::format("{} {}", rule, key),
+           .message = fmt::format("{} {}, which the CPU wrote and did not flush", action,
+                                  unflushed_text(buffer, range)),
            .fix = std::move(fix),
            .others = {allocated(allocation), last}});
 }
 
 void Checks::on_flush(const Buffer& buffer, Range range, const Stack& stack) {
-  if (!range.empty()) state_of(buffer).flush = {range, stack, last_operation_};
+  state_of(buffer).history.flushed(range, stack);
 }
 
 void Checks::on_flush_during(const Job& job, Buffer& buffer, Range range) {
@@ -61,21 +70,20 @@ void Checks::on_flush_during(const Job& job, Buffer& buffer, Range range) {
   check(job.operation.output);
 }
 
-void Checks::on_invalidate(Buffer& buffer, Range range, const Stack& stack) {
-  if (range.empty()) return;
+void Checks::on_invalidate(Buffer& buffer, Range range, const Stack& stack, const Job* pending) {
   if (const Range lost = buffer.unflushed({range & buffer.asked()}); !lost.empty()) {
     report_unflushed(buffer, lost, "an invalidate throws away", "discarded",
                      "flush them first, or invalidate only what the device wrote");
   }
-  state_of(buffer).invalidate = {range, stack, last_operation_};
+  state_of(buffer).history.invalidated(range, stack, last_operation_, pending);
 }
 
-void Checks::check_input(const Operation& operation, const Operand& input, Buffer& buffer) {
+bool Checks::check_input(const Operation& operation, const Operand& input, Buffer& buffer) {
   const Strided rows = rows_within(buffer, input);
   if (const Range unflushed = buffer.unflushed(rows); !unflushed.empty()) {
-    return report_unflushed(buffer, unflushed, name_of(operation, input) + " reads",
-                            std::string(input.name),
-                            "flush the whole input after the last write to it, before the command");
+    report_unflushed(buffer, unflushed, name_of(operation, input) + " reads", input.name,
+                     "flush the whole input after the last write to it, before the command");
+    return false;
   }
   // The bypass and the int8 add run over padded rows as over one flat array.
   const bool flat = operation.engine == Engine::bypass || input.element_bytes == 1;
@@ -85,28 +93,30 @@ void Checks::check_input(const Operation& operation, const Operand& input, Buffe
                                                            flat ? row_alignment : 0)) {
     report_(
         {.kind = Kind::uninitialized,
-         .rule = std::string(input.name),
+         .rule = fmt::format("{} {}", input.name, mark_of(buffer.allocation().allocated)),
          .message = fmt::format("{} reads {} of {}, which nobody wrote", name_of(operation, input),
                                 bytes_text(*run), buffer.allocation().name()),
          .fix = "fill and flush the whole input; new device memory is not zeroed",
          .others = {allocated(buffer.allocation())}});
   }
+  return true;
 }
 
-void Checks::on_start(const Job& job) {
+bool Checks::on_start(const Job& job) {
   const Operation& operation = job.operation;
   last_operation_ = operation.number;
   Buffer* output = buffers_.find(Space::physical, operation.output.address);
   bool in_place = false;
+  bool flushed = true;
   for (const Operand& input : operation.inputs()) {
     Buffer* buffer = buffers_.find(Space::physical, input.address);
     if (buffer == nullptr) continue;
-    check_input(operation, input, *buffer);
+    flushed &= check_input(operation, input, *buffer);
     if (buffer != output) continue;
     in_place |= input.address == operation.output.address;
     if (auto problem = overlap_problem(*buffer, operation, input)) report_(std::move(*problem));
   }
-  if (output == nullptr) return;
+  if (output == nullptr) return flushed;
   const Strided rows = rows_within(*output, operation.output);
   if (const Range lost = in_place ? Range{} : output->unflushed(rows); !lost.empty()) {
     report_unflushed(*output, lost, name_of(operation) + " writes over", "overwritten",
@@ -114,17 +124,41 @@ void Checks::on_start(const Job& job) {
                      "line can land on top of the result");
   }
   state_of(*output).unwritten.device_wrote(rows.extent);
+  return flushed;
+}
+
+void Checks::on_finish(const Job& job) {
+  for (const Operand& input : job.operation.inputs()) {
+    Buffer* buffer = buffers_.find(Space::physical, input.address);
+    const Range changed =
+        buffer != nullptr ? buffer->unflushed(rows_within(*buffer, input)) : Range{};
+    if (changed.empty()) continue;
+    return report_(
+        {.kind = Kind::busy,
+         .rule = fmt::format("input {}", mark_of(buffer->allocation().allocated)),
+         .message = fmt::format("the CPU wrote {} while {} was reading them",
+                                unflushed_text(*buffer, changed), name_of(job.operation, input)),
+         .fix = "wait for the operation's interrupt, or fill another buffer meanwhile: the "
+                "cache may write a line back at any time",
+         .others = {started(job), allocated(buffer->allocation())}});
+  }
+}
+
+void Checks::on_cpu_write(const Buffer& buffer, Range range) {
+  const Range written = first_stale_in(buffer, range);
+  if (written.empty() || buffer.stale().writer(written.begin).finished) return;
+  const Job& writer = buffer.stale().writer(written.begin);
+  report_(
+      {.kind = Kind::busy,
+       .message =
+           fmt::format("the CPU writes {} of {}, which {} is still writing", bytes_text(written),
+                       buffer.allocation().name(), name_of(writer.operation)),
+       .fix = "wait for the operation's interrupt, and invalidate its output, before changing it",
+       .others = {started(writer), allocated(buffer.allocation())}});
 }
 
 bool Checks::on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, bool exact) {
-  const WrittenBytes& stale = buffer.stale();
-  const auto first_stale = [&](Range within) {
-    Range first;
-    stale.for_each(within & buffer.asked(),
-                   [&](Range run) { first = first.empty() ? run : first; });
-    return first;
-  };
-  Range read = first_stale(range);
+  const Range read = first_stale_in(buffer, range);
   if (read.empty()) return false;
 
   Meant meant = exact ? Meant::all : Meant::unknown;
@@ -133,27 +167,25 @@ bool Checks::on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, b
   if (meant == Meant::unknown) {
     const std::uint64_t back = std::min(longest_over_read, range.begin % page_bytes);
     const Range near = Range{range.begin - back, range.end} & buffer.asked();
-    if (first_stale(near) != near) return false;
+    if (first_stale_in(buffer, near) != near) return false;
   }
 
   const Allocation& allocation = buffer.allocation();
-  const Job& writer = stale.writer(read.begin);
-  const CacheOperation& invalidate = state_of(buffer).invalidate;
-  Party last{fmt::format("buffer {} has never been invalidated", allocation.number)};
-  if (!invalidate.range.empty()) {
-    const bool early =
-        invalidate.after_operation < writer.operation.number || !(invalidate.range & read).empty();
-    last = {fmt::format("its last invalidate covered {}{}", bytes_text(invalidate.range),
-                        early ? ", but came before the write" : " only"),
-            invalidate.stack};
-  }
-  report_({.kind = Kind::missing_invalidate,
-           .message = fmt::format("the CPU reads {} of {}, which {} {}", bytes_text(read),
-                                  allocation.name(), name_of(writer.operation),
-                                  writer.finished ? "wrote, without an invalidate: it gets old data"
-                                                  : "is still writing"),
-           .fix = "wait for the operation, then invalidate the whole output before reading it",
-           .others = {started(writer), allocated(allocation), last}});
+  const Job& writer = buffer.stale().writer(read.begin);
+  const CacheHistory& history = state_of(buffer).history;
+  const auto [key, last] = history.why_stale(allocation, read, writer);
+  const bool lucky = history.was_lucky(read, writer);
+  report_(
+      {.kind = Kind::missing_invalidate,
+       .severity = lucky ? Severity::warning : Severity::error,
+       .rule = key,
+       .message = fmt::format("the CPU reads {} of {}, which {} {}", bytes_text(read),
+                              allocation.name(), name_of(writer.operation),
+                              lucky ? "happened to finish in time; on a board it may not have"
+                              : writer.finished ? "wrote, without an invalidate: it gets old data"
+                                                : "is still writing"),
+       .fix = "wait for the operation, then invalidate the whole output before reading it",
+       .others = {started(writer), allocated(allocation), last}});
   return true;
 }
 

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "models/fpga/params.h"
+#include "sim/fpga_checks/cache_history.h"
 #include "sim/fpga_checks/unwritten.h"
-#include "sim/fpga_checks/words.h"
 #include "sim/fpga_memory/buffer_table.h"
 
 namespace presil::fpga {
@@ -19,8 +19,13 @@ class Checks {
   void on_free(const Buffer& buffer) { states_.erase(buffer.allocation().number); }
   void on_flush(const Buffer& buffer, Range range, const Stack& stack);
   void on_flush_during(const Job& job, Buffer& buffer, Range range);
-  void on_invalidate(Buffer& buffer, Range range, const Stack& stack);
-  void on_start(const Job& job);
+  // `pending` is an operation that writes there, if the program has not seen its end.
+  void on_invalidate(Buffer& buffer, Range range, const Stack& stack, const Job* pending);
+  // Returns whether the CPU had flushed all of the inputs.
+  bool on_start(const Job& job);
+  // For such an operation, if the CPU has run since.
+  void on_finish(const Job& job);
+  void on_cpu_write(const Buffer& buffer, Range range);
 
   // The CPU reads `range`, by the instruction at `pc` or, with 0, by a system call. `exact` is
   // false if it may use only some of the bytes. Returns whether that was a finding.
@@ -31,21 +36,15 @@ class Checks {
   void on_exit();
 
  private:
-  struct CacheOperation {
-    Range range;
-    Stack stack;
-    std::uint64_t after_operation = 0;
-  };
   struct State {
     Unwritten unwritten;
-    CacheOperation flush;
-    CacheOperation invalidate;
+    CacheHistory history;
   };
 
   State& state_of(const Buffer& buffer) { return states_.at(buffer.allocation().number); }
-  void check_input(const Operation& operation, const Operand& input, Buffer& buffer);
-  void report_unflushed(const Buffer& buffer, Range range, const std::string& action,
-                        std::string rule, std::string fix);
+  bool check_input(const Operation& operation, const Operand& input, Buffer& buffer);
+  void report_unflushed(Buffer& buffer, Range range, const std::string& action,
+                        std::string_view rule, std::string fix);
 
   const BufferTable& buffers_;
   Interface interface_;

@@ -34,6 +34,14 @@ inline Party started(const Job& job) {
   return {name_of(job.operation) + " was started", job.stack};
 }
 
+// For a rule, so that findings with different places do not fold. It is the same wherever the
+// program was loaded.
+inline std::uint64_t mark_of(const Stack& stack) {
+  std::uint64_t mark = 0;
+  for (const std::uintptr_t address : stack) mark = mark * 1'000'003 + address % page_bytes;
+  return mark;
+}
+
 // An operand as offsets from `origin`.
 inline Strided rows_of(const Operand& operand, std::uint64_t origin) {
   const std::uint64_t begin = operand.address - origin;

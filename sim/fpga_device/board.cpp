@@ -45,7 +45,12 @@ Board::Board(Caller& caller)
 
 std::uint64_t Board::read(std::uint32_t offset, std::uint32_t bytes) {
   std::uint64_t value = platform_->read(offset, bytes);
-  if (offset == offset_of("INTERRUPT")) value = injector_.interrupts(value, now_ns());
+  if (offset == offset_of("INTERRUPT")) {
+    value = injector_.interrupts(value, now_ns());
+    for (const std::shared_ptr<Job>& job : jobs_) {
+      if (job) job->seen = job->finished;
+    }
+  }
   if (recorder_ != nullptr) recorder_->cpu_read(offset, bytes, value);
   return value;
 }
@@ -90,6 +95,27 @@ void Board::free(Buffer& buffer) {
   buffers_.free(buffer, checks_ ? caller_.stack() : Stack());
 }
 
+// Until the program has seen an operation's end, a board may still be writing its output. So with
+// checks that stays watched.
+void Board::invalidate_range(Buffer& buffer, Range range) {
+  const std::uint64_t origin = buffer.allocation().physical.begin;
+  const auto pending_part = [&](const std::shared_ptr<Job>& job) {
+    if (!checks_ || !job || job->seen ||
+        buffers_.find(Space::physical, job->operation.output.address) != &buffer)
+      return Range{};
+    return range & rows_of(job->operation.output, origin).extent;
+  };
+  const auto* pending =
+      std::ranges::find_if(jobs_, [&](const auto& job) { return !pending_part(job).empty(); });
+  if (checks_)
+    checks_->on_invalidate(buffer, range, caller_.stack(),
+                           pending != jobs_.end() ? pending->get() : nullptr);
+  buffer.invalidate(range);
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!pending_part(job).empty()) mark_output(job);
+  }
+}
+
 long Board::maintain_cache(bool flush, Space space, std::uint64_t address, std::uint64_t bytes) {
   ++activity_;
   const char* name = flush ? "flush" : "invalidate";
@@ -98,12 +124,16 @@ long Board::maintain_cache(bool flush, Space space, std::uint64_t address, std::
   if (checks_) {
     const auto action = [&] { return flush ? "a flush covers" : "an invalidate covers"; };
     if (auto problem = address_problem(buffers_, space, address, bytes, action)) {
+      if (space == Space::physical && problem->kind == Kind::bad_address) {
+        problem->fix = fmt::format(
+            "pass an offset into device memory: the physical address that VM2PHY gives, less {:#x}",
+            memory_base);
+      }
       caller_.report(std::move(*problem));
     }
   }
-  if (bytes == 0) return 0;
   Buffer* buffer = buffers_.find(space, address);
-  if (buffer == nullptr) return -EINVAL;
+  if (buffer == nullptr) return bytes == 0 ? 0 : -EINVAL;
   const std::uint64_t begin = address - buffer->allocation().in(space).begin;
   const Range range = Range{begin, begin + std::min(bytes, buffer->all().end)} & buffer->all();
   if (flush) {
@@ -113,8 +143,7 @@ long Board::maintain_cache(bool flush, Space space, std::uint64_t address, std::
     }
     buffer->flush(range);
   } else {
-    if (checks_) checks_->on_invalidate(*buffer, range, caller_.stack());
-    buffer->invalidate(range);
+    invalidate_range(*buffer, range);
   }
   pass(range.size() * params_.cache_ns_per_kib / 1024);
   return 0;
@@ -135,6 +164,7 @@ void Board::lend(Range range, bool for_writing) {
     const Range offsets = Range{part.begin - mapped.begin, part.end - mapped.begin} & buffer->all();
     if (buffer->stale().empty() || offsets.empty()) continue;
     if (for_writing) {
+      if (checks_) checks_->on_cpu_write(*buffer, offsets);
       buffer->open_for_writing(offsets.pages());
     } else {
       if (checks_) checks_->on_cpu_read(*buffer, offsets, 0, true);
@@ -185,18 +215,13 @@ void Board::on_start(const Operation& operation) {
   ++activity_;
   const auto job = std::make_shared<Job>(Job{operation, caller_.stack()});
   jobs_[index_of(operation)] = job;
-  Tally& tally = tallies_[index_of(operation)];
-  if (tally.count == nullptr) {
-    tally = {&caller_.reporter().counter("operations", operation.name, "count"),
-             &caller_.reporter().counter("operations", operation.name, "cycles")};
-  }
-  ++*tally.count;
+  counts_.started(operation);
   log_.event([&] { return "  start " + log_.describe(operation); });
 
   for (const Operand& input : operation.inputs()) check_operand(operation, input, "reads");
   check_operand(operation, operation.output, "writes");
   if (checks_) {
-    checks_->on_start(*job);
+    recheck_after_[index_of(operation)] = checks_->on_start(*job) ? caller_.entries() : ~0ULL;
     mark_output(job);  // so that reading it early traps too
   }
   injector_.on_start(operation, *platform_);
@@ -205,8 +230,9 @@ void Board::on_start(const Operation& operation) {
 void Board::on_finish(const Operation& operation, std::uint64_t cycles, bool bus_error) {
   ++activity_;
   const std::shared_ptr<Job>& job = jobs_[index_of(operation)];
+  if (checks_ && caller_.entries() > recheck_after_[index_of(operation)]) checks_->on_finish(*job);
   job->finished = true;
-  *tallies_[index_of(operation)].cycles += cycles;
+  counts_.took(operation, cycles);
   log_.event([&] {
     return fmt::format("  finish {} after {} cycles{}", name_of(operation), cycles,
                        bus_error ? ", with a bus error" : "");

@@ -10,6 +10,7 @@
 #include "sim/fpga_device/caller.h"
 #include "sim/fpga_device/injector.h"
 #include "sim/fpga_device/traffic_log.h"
+#include "sim/fpga_trace/operation_counts.h"
 #include "sim/fpga_trace/recorder.h"
 
 namespace presil::fpga {
@@ -60,12 +61,8 @@ class Board final : private DeviceMemory, private Observer {
 
   void check_operand(const Operation& operation, const Operand& operand, const char* verb);
   Buffer* mark_output(const std::shared_ptr<Job>& job);
+  void invalidate_range(Buffer& buffer, Range range);
   long maintain_cache(bool flush, Space space, std::uint64_t address, std::uint64_t bytes);
-
-  struct Tally {
-    Reporter::Counter* count = nullptr;
-    Reporter::Counter* cycles = nullptr;
-  };
 
   Caller& caller_;
   Params params_;
@@ -76,7 +73,10 @@ class Board final : private DeviceMemory, private Observer {
   std::unique_ptr<Platform> platform_;
   Recorder* recorder_ = nullptr;  // null if the run wants no events
   std::array<std::shared_ptr<Job>, 2> jobs_;
-  std::array<Tally, 2> tallies_;
+  // An operation that ends within the trap or call that started it needs no second look at its
+  // inputs.
+  std::array<std::uint64_t, 2> recheck_after_{};
+  OperationCounts counts_{caller_.reporter()};
   std::uint64_t activity_ = 0;
   std::uint64_t idle_ns_ = 0;  // kept outside SystemC, whose clock ends after 213 days
 };

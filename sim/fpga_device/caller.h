@@ -16,6 +16,7 @@ class Caller {
 
   // `trap` is the program's state at one, or null for a call.
   void begin(const ucontext_t* trap) {
+    ++entries_;
     trap_ = trap;
     go_on_to(trap != nullptr ? trap->uc_mcontext.gregs[REG_RIP] : 0);
   }
@@ -26,6 +27,7 @@ class Caller {
   }
 
   [[nodiscard]] std::uintptr_t pc() const { return pc_; }
+  [[nodiscard]] std::uint64_t entries() const { return entries_; }  // traps and calls so far
   [[nodiscard]] pid_t thread() const { return host_.thread; }
   [[nodiscard]] bool single_threaded() const { return *host_.single_threaded != 0; }
   [[nodiscard]] bridge::Host& host() const { return host_; }
@@ -47,6 +49,7 @@ class Caller {
 
   bridge::Host& host_;
   Reporter& reporter_;
+  std::uint64_t entries_ = 0;
   std::uintptr_t pc_ = 0;
   const ucontext_t* trap_ = nullptr;
   Unwinder unwinder_{&host_};

@@ -81,6 +81,7 @@ bool Traps::store(std::uintptr_t address, std::span<const std::byte> bytes) {
     if (std::exchange(exact_stores_activity_, board_.activity()) != board_.activity()) {
       exact_stores_ = 0;
     }
+    if (board_.checks() != nullptr) board_.checks()->on_cpu_write(*at.buffer, at.range);
     bool on_stale = false;
     at.buffer->stale().for_each(at.range, [&](Range) { on_stale = true; });
     if (board_.checks() == nullptr || (on_stale && ++exact_stores_ > most_stores_on_stale_bytes) ||
@@ -108,7 +109,7 @@ bool Traps::handle(std::uintptr_t address, ucontext_t& context) {
     // Another thread might protect a page meanwhile, for the program's handler to catch.
     if (outcome == x86::Outcome::done &&
         (caller.single_threaded() || !caller.host().catches_faults)) {
-      run_ahead_.run(caller.pc(), context);
+      run_ahead_.run(caller.pc(), context, board_.platform().busy());
     }
     if (outcome != x86::Outcome::unsupported) return outcome == x86::Outcome::done;
     caller.end_run(

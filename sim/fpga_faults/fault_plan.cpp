@@ -82,9 +82,12 @@ FaultPlan::Rule FaultPlan::parse(std::string_view text) {
 }
 
 FaultPlan::FaultPlan(std::string_view text, std::uint64_t seed) : seed_(seed) {
+  std::string fault;  // "bit-flip@1,4" is "bit-flip@1,bit-flip@4"
   while (!text.empty()) {
     const std::optional<std::string_view> rest = cut(text, ",");
-    rules_.push_back(parse(text));
+    const bool goes_on = text.find_first_of("0123456789") == 0;
+    rules_.push_back(parse((goes_on ? fault : "") + std::string(text)));
+    if (!goes_on) fault = text.substr(0, text.find('@') + 1);
     text = rest.value_or("");
   }
 }

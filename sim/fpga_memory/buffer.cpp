@@ -113,4 +113,15 @@ Range Buffer::unflushed(const Strided& rows, Range within) {
   return found;
 }
 
+std::uint64_t Buffer::count_unflushed(Range range) {
+  std::uint64_t count = 0;
+  const auto add = [&](Range run) {
+    for (auto i = run.begin; i < run.end; ++i) count += pages_.base()[i] != device_[i] ? 1 : 0;
+  };
+  pages_.read(range.pages(), [&] {
+    stale_.for_each_absent(range, [&](const Strided& own, Range part) { own.for_each(part, add); });
+  });
+  return count;
+}
+
 }  // namespace presil::fpga

@@ -58,6 +58,7 @@ class Buffer {
 
   // The bytes of `rows` that the CPU wrote and has not flushed: from the first to the last.
   Range unflushed(const Strided& rows, Range within = {0, ~0ULL});
+  std::uint64_t count_unflushed(Range range);
 
  private:
   void reopen(Range pages);

@@ -5,13 +5,9 @@
 #include <cstdint>
 #include <functional>
 
+#include "models/fpga/params.h"
+
 namespace presil::fpga {
-
-inline constexpr std::uint64_t page_bytes = 4096;
-
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
 
 struct Range {
   std::uint64_t begin = 0;

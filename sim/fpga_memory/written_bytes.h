@@ -17,6 +17,7 @@ struct Job {
   Operation operation;
   Stack stack;
   bool finished = false;
+  bool seen = false;  // has the program read the interrupt register since it finished?
 };
 
 class WrittenBytes {

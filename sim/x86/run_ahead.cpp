@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <string>
+#include <utility>
 
 namespace presil::x86 {
 namespace {
@@ -165,16 +166,16 @@ RunAhead::Stepped RunAhead::step(ucontext_t& context) {
   return Stepped::plain;
 }
 
-bool RunAhead::is_worth_trying(Site& site) {
-  if (++site.traps == traps_before_trying) debugged_ = is_debugged() || has_shadow_stack();
-  return site.traps >= traps_before_trying && !debugged_ &&
-         (site.misses < most_misses || site.traps % traps_between_retries == 0);
+bool RunAhead::is_worth_trying(Site& site, bool at_once) {
+  if (++site.traps < traps_before_trying && !at_once) return false;
+  if (!std::exchange(site.tried, true)) debugged_ = is_debugged() || has_shadow_stack();
+  return !debugged_ && (site.misses < most_misses || site.traps % traps_between_retries == 0);
 }
 
-void RunAhead::run(std::uintptr_t trapped, ucontext_t& context) {
+void RunAhead::run(std::uintptr_t trapped, ucontext_t& context, bool at_once) {
   const gregset_t& registers = context.uc_mcontext.gregs;
   Site& site = sites_[trapped];
-  if (!is_worth_trying(site) || (registers[REG_EFL] & trap_flag) != 0) return;
+  if (!is_worth_trying(site, at_once) || (registers[REG_EFL] & trap_flag) != 0) return;
   signal_frame_end_ = registers[REG_RSP] - red_zone_bytes;
   code_page_ = trapped / page_bytes;
   pages_.assign({{code_page_, false}});

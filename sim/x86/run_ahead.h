@@ -26,14 +26,16 @@ class RunAhead final : private Bus {
  public:
   RunAhead(Executor& executor, Device& device) : executor_(executor), device_(device) {}
 
-  // The instruction at `trapped` is done, and the context is at the next.
-  void run(std::uintptr_t trapped, ucontext_t& context);
+  // The instruction at `trapped` is done, and the context is at the next. Unless `at_once`, code
+  // is left to the processor until it has trapped often.
+  void run(std::uintptr_t trapped, ucontext_t& context, bool at_once);
 
  private:
   enum class Stepped { no, plain, access };
 
   struct Site {
     std::uint64_t traps = 0;
+    bool tried = false;
     int misses = 0;  // in a row
   };
 
@@ -45,7 +47,7 @@ class RunAhead final : private Bus {
   bool load(std::uintptr_t address, std::span<std::byte> bytes, bool exact) override;
   bool store(std::uintptr_t address, std::span<const std::byte> bytes) override;
 
-  bool is_worth_trying(Site& site);
+  bool is_worth_trying(Site& site, bool at_once);
   Stepped step(ucontext_t& context);
   Stepped access(const Instruction& instruction, ucontext_t& context);
   bool push(gregset_t& registers, greg_t value);

@@ -67,6 +67,10 @@ TEST(InjectionByChance, RepeatsWithItsSeed) {
   EXPECT_NE(inject("v1", "bit-flip@25%", "8", "200").out, first.out);
 }
 
+TEST(InjectionText, AListNamesSeveralOperations) {
+  EXPECT_EQ(inject("v1", "bit-flip@1,3,slow-memory@2").out, "1 wrong\n0 wrong\n1 wrong\n");
+}
+
 TEST(InjectionText, AMistakeIsNamed) {
   EXPECT_THAT(inject("v1", "lost-interupt@1").err, HasSubstr("did you mean 'lost-interrupt'?"));
   EXPECT_THAT(inject("v1", "bit-flip=3@1").err, HasSubstr("takes no amount"));

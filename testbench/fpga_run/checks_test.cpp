@@ -38,6 +38,14 @@ INSTANTIATE_TEST_SUITE_P(
         {"one_byte_of_a_large_input", "missing-flush", "byte 5000001 of buffer 1"},
         {"no_flush_after_many_good_rounds", "missing-flush", "byte 300001 of buffer 1"},
         {"invalidate_discards_padding", "missing-flush", "throws away byte 80006 of buffer 2"},
+        {"two_values_unflushed", "missing-flush", "reads 4 bytes within bytes 0..8191"},
+        {"flush_of_no_length", "missing-flush", "its last flush had a length of 0"},
+        {"flush_at_the_physical_address", "bad-address", "less 0x20000000", v1},
+        {"invalidate_and_read_while_running", "missing-invalidate", "while operation 1 was running",
+         v1},
+        {"sleep_in_place_of_a_poll", "missing-invalidate", "happened to finish in time", v1, 0},
+        {"input_rewritten_while_running", "busy", "the CPU wrote bytes 100..101 of buffer 1", v1},
+        {"output_written_while_running", "busy", "the CPU writes bytes 10..11 of buffer 1", v1},
         {"invalidate_discards", "missing-flush", "an invalidate throws away byte 5"},
         {"dirty_output", "missing-flush", "writes over bytes 0..127"},
         {"no_invalidate", "missing-invalidate", "reads bytes 4..5 of buffer 1"},
@@ -45,7 +53,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"short_invalidate_then_memcpy", "missing-invalidate", "reads bytes 8190..8191 of"},
         {"memcmp_without_invalidate", "missing-invalidate", "reads bytes 0.."},
         {"wrong_buffer_invalidated", "missing-invalidate", "buffer 4 has never been invalidated"},
-        {"invalidate_before_the_command", "missing-invalidate", "but came before the write"},
+        {"invalidate_before_the_command", "missing-invalidate", "came before operation 1 started"},
         {"read_beside_own_write", "missing-invalidate", "reads byte 8 of"},
         {"save_without_invalidate", "missing-invalidate", "reads bytes 0..524287"},
         {"read_while_running", "missing-invalidate", "is still writing", v1},
@@ -74,6 +82,14 @@ INSTANTIATE_TEST_SUITE_P(
         {"leaks", "leak", "warning: leak: 3 buffers (300 bytes)", {"v1", "kd"}, 0},
         {"unknown_ioctl", "unsupported", "no ioctl 0x40104677", {"v1", "kd"}, 0}}),
     [](const auto& info) { return info.param.name; });
+
+TEST(Folding, KeepsTwoBugsAtOneLineApart) {
+  const auto run = run_case("v1", {"short_flush_and_none"});
+  ASSERT_THAT(run.kinds(), ElementsAre("missing-flush", "missing-flush"));
+  EXPECT_THAT(run.err, HasSubstr("its last flush covered bytes 0..63 only"));
+  EXPECT_THAT(run.err, HasSubstr("bytes 0..127, but came before the write"));
+  for (const ReportedFinding& finding : run.findings) EXPECT_EQ(finding.count, 4);
+}
 
 TEST(OtherEngines, GetTheSameChecks) {
   for (const char* engine : {"rtl", "lockstep"}) {

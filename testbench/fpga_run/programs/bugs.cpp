@@ -55,6 +55,67 @@ BUG(no_flush_after_many_good_rounds) {
   GUILTY(copy(driver, x, out));
 }
 
+BUG(two_values_unflushed) {
+  const Block x = driver.input(4096, one);
+  x.as<uint16_t>()[0] = x.as<uint16_t>()[4095] = 0x4001;
+  GUILTY(driver.bypass(x, driver.allocate(8192), 4096));
+}
+
+BUG(flush_of_no_length) {
+  const Block x = driver.allocate(128);
+  x.fill(one);
+  driver.flush(x.at(0, 0));
+  GUILTY(driver.bypass(x, driver.allocate(128), 64));
+}
+
+BUG(flush_at_the_physical_address) {
+  Block x = driver.allocate(128);
+  x.address += memory_offset;
+  GUILTY(driver.flush(x));
+}
+
+// Both show at one line.
+BUG(short_flush_and_none) {
+  const std::array<Block, 2> inputs{driver.input(64, one), driver.input(64, one)};
+  const Block out = driver.allocate(128);
+  for (volatile int frame = 0; frame < 8; frame = frame + 1) {
+    const Block& x = inputs[frame % 2];
+    x.fill<uint16_t>(0x4101 + 0x101 * frame);
+    if (frame % 2 == 0) driver.flush(x.at(0, 64));
+    driver.bypass(x, out, 64);
+  }
+}
+
+BUG(invalidate_and_read_while_running) {
+  const Block out = driver.allocate(1 << 16);
+  driver.start_bypass(driver.input(1 << 15, one), out, 1 << 15);
+  driver.invalidate(out);
+  GUILTY(REQUIRE(*out.as<volatile uint16_t>() != one));
+}
+
+BUG(sleep_in_place_of_a_poll) {
+  const Block out = driver.allocate(128);
+  driver.start_bypass(driver.input(64, one), out, 64);
+  usleep(1000);
+  driver.invalidate(out);
+  GUILTY(REQUIRE(*out.as<volatile uint16_t>() == one));
+}
+
+BUG(input_rewritten_while_running) {
+  const Block x = driver.input(4096, one);
+  driver.start_bypass(x, driver.allocate(8192), 4096);
+  x.at(100, 2).fill<uint16_t>(0x4001);
+  GUILTY(driver.await(2));
+  driver.flush(x);
+}
+
+BUG(output_written_while_running) {
+  const Block out = driver.allocate(8192);
+  driver.start_bypass(driver.input(4096, one), out, 4096);
+  GUILTY(out.at(10, 2).fill(two));
+  driver.await(2);
+}
+
 BUG(invalidate_discards_padding) {
   const Block x = driver.input(16 * 5000, one);
   const Block out = driver.allocate(x.bytes);

@@ -1,2 +1,3 @@
 presil_library(findings SOURCES finding.cpp)
-presil_library(systemc_context SOURCES context.cpp USES PkgConfig::SystemC)
+presil_library(element SOURCES element.cpp PRIVATE fmt::fmt)
+presil_library(systemc_context SOURCES context.cpp sc_main.cpp USES PkgConfig::SystemC)

@@ -20,10 +20,6 @@ std::vector<Function> functions_of(Interface interface) {
   return all;
 }
 
-std::string describe_element(Type type, std::uint32_t bits) {
-  return fmt::format("{:#0{}x} ({:g})", bits, 2 + 2 * size_of(type), value_of(type, bits));
-}
-
 std::string description_of(const Function& function) {
   const bool plain = function.activation == Activation::none || function.mode == Mode::int8_sigmoid;
   return fmt::format("{}{}{}", info(function.mode).name, plain ? "" : ", ",

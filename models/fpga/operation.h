@@ -57,8 +57,7 @@ struct Operation {
 // Every mode that the board has, with every activation that the mode takes, and plain constants.
 std::vector<Function> functions_of(Interface interface);
 
-std::string describe_element(Type type, std::uint32_t bits);  // "0x3c00 (1)"
-std::string description_of(const Function& function);         // "fp16 add, leaky-relu"
+std::string description_of(const Function& function);  // "fp16 add, leaky-relu"
 std::string description_of(
     const Operation& operation);  // "operation 3 (ew_add: fp16 add, leaky-relu)"
 

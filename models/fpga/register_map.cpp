@@ -24,7 +24,7 @@ std::string describe_field(const Register& in, const Field& field, std::uint64_t
     return fmt::format("{:#x}", value);
   }
   const auto as = [&](Type type) {
-    return fmt::format("{:g}", value_of(type, static_cast<std::uint32_t>(value)));
+    return fmt::format("{:g}", element_of(type, static_cast<std::uint32_t>(value)).value());
   };
   if (field.name.starts_with("scale") || field.name == "quantizer") return as(Type::fp32);
   if (field.name.starts_with("const") || field.name == "slope") {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cfenv>
-#include <cmath>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -233,7 +232,8 @@ std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, c
   }
   largest = std::max(largest, HWY_DYNAMIC_DISPATCH(run_rows)(function, rows, x, y, out));
   if (types.output == Type::fp32) return largest;
-  return std::bit_cast<std::uint32_t>(static_cast<float>(value_of(types.output, largest)));
+  return std::bit_cast<std::uint32_t>(
+      static_cast<float>(element_of(types.output, largest).value()));
 }
 
 std::uint64_t scale_register(std::uint32_t magnitude) {
@@ -243,19 +243,6 @@ std::uint64_t scale_register(std::uint32_t magnitude) {
   const volatile auto high = std::bit_cast<std::uint32_t>(m / 127);
   const volatile auto low = std::bit_cast<std::uint32_t>(127 / m);
   return std::uint64_t{high} << 32 | low;
-}
-
-double value_of(Type type, std::uint32_t bits) {
-  if (type == Type::int8) return static_cast<std::int8_t>(bits);
-  if (type == Type::fp32) return std::bit_cast<float>(bits);
-  const std::uint32_t exponent = bits >> 10 & 31;
-  const std::uint32_t fraction = bits & 0x3FF;
-  double magnitude = fraction == 0 ? HUGE_VAL : NAN;
-  if (exponent < 31) {
-    const std::uint32_t significand = exponent == 0 ? fraction : fraction | 0x400;
-    magnitude = static_cast<double>(std::uint64_t{significand} << std::max(exponent, 1U)) * 0x1p-25;
-  }
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
 }  // namespace presil::fpga

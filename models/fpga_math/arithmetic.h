@@ -25,7 +25,4 @@ std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, c
 // The scale register for that magnitude M: M/127 in the high half and 127/M in the low.
 std::uint64_t scale_register(std::uint32_t magnitude);
 
-// The value of an element, given as its bits.
-double value_of(Type type, std::uint32_t bits);
-
 }  // namespace presil::fpga

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "models/core/element.h"
+
 namespace presil::fpga {
 
 enum class Type { fp16, fp32, int8 };
@@ -51,6 +53,10 @@ constexpr const ModeInfo& info(Mode mode) { return modes[static_cast<std::size_t
 
 constexpr unsigned size_of(Type type) {
   return type == Type::fp32 ? 4 : type == Type::fp16 ? 2 : 1;
+}
+
+constexpr Element element_of(Type type, std::uint32_t bits) {
+  return {bits, size_of(type), type != Type::int8};
 }
 
 struct Function {

@@ -8,8 +8,6 @@
 namespace presil::fpga {
 namespace {
 
-constexpr std::uint64_t page_bytes = 4096;
-
 // The scale covers all output since its restart, so also that of skipped operations.
 class ScaleCarrier final : public CoreWrapper {
  public:
@@ -132,15 +130,10 @@ std::uint64_t Player::start(std::uint32_t latency_cycles, std::vector<Window> wi
   commanded_.pop_front();
   latency_cycles_ = latency_cycles;
   windows_ = std::move(windows);
-  auto& [count, cycles] = tallies_.at(static_cast<std::size_t>(running_.engine));
-  if (count == nullptr) {
-    count = &reporter_.counter("operations", running_.name, "count");
-    cycles = &reporter_.counter("operations", running_.name, "cycles");
-  }
-  ++*count;
+  counts_.started(running_);
   const std::uint64_t taken = core_->start(running_, *this);
   report_problems();
-  *cycles += taken;
+  counts_.took(running_, taken);
   return taken;
 }
 

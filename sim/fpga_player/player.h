@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/fpga/register_file.h"
+#include "sim/fpga_trace/operation_counts.h"
 #include "sim/fpga_trace/recorder.h"
 #include "traces/recording/memory_image.h"
 
@@ -73,7 +74,7 @@ class Player final : private MemoryPort {
   std::vector<Window> windows_;
   std::uint32_t latency_cycles_ = 0;
   std::uint64_t now_ps_ = 0;
-  std::array<std::array<Reporter::Counter*, 2>, 2> tallies_{};  // count and cycles, by engine
+  OperationCounts counts_{reporter_};
 };
 
 // The two things that the player program does. Each prints its summary.

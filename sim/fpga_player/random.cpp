@@ -10,7 +10,6 @@
 namespace presil::fpga {
 namespace {
 
-constexpr std::uint64_t page_bytes = 4096;
 constexpr std::uint64_t one_empty_in = 32;
 
 // Goldens depend on each draw and its order.

@@ -144,8 +144,8 @@ class Replay {
                fmt::format("{}: element {} of the output, at {:#x}, is {}, but the recording has "
                            "{}; {} of {} differ",
                            name, difference->index, output_.address + difference->offset,
-                           describe_element(type, difference->left),
-                           describe_element(type, difference->right), difference->elements,
+                           element_of(type, difference->left).text(),
+                           element_of(type, difference->right).text(), difference->elements,
                            operation_.rows.width * operation_.rows.count));
       return false;
     }

@@ -8,10 +8,6 @@
 namespace presil::fpga::stimulus {
 namespace {
 
-constexpr std::uint64_t page = 4096;
-
-std::uint64_t align(std::uint64_t value, std::uint64_t to) { return (value + to - 1) / to * to; }
-
 // Each power of two is as likely as the next. In integers, so that every host draws the same.
 std::size_t log_uniform(Random& random, std::size_t least, std::size_t most) {
   const std::size_t low = least << random() % std::bit_width(most / least);
@@ -25,9 +21,9 @@ Rows random_rows(Random& random, const Function& function, std::size_t elements)
   const std::size_t count = info(function.mode).inputs == 1 || random() % 4 == 0
                                 ? 1
                                 : log_uniform(random, 1, std::min<std::size_t>(elements, 1000));
-  const std::size_t width = align((elements + count - 1) / count, multiple);
+  const std::size_t width = round_up((elements + count - 1) / count, multiple);
   if (function.mode != Mode::add_fp16) return {width, width, count};
-  const std::size_t pitches[] = {width, align(width, 16), align(width, 32),
+  const std::size_t pitches[] = {width, round_up(width, 16), round_up(width, 32),
                                  width + random() % 5 * multiple};
   return {width, pitches[random() % 4], count};
 }
@@ -75,8 +71,8 @@ std::ostream& operator<<(std::ostream& stream, const Job& job) {
 
 Job flat_job(const Function& function, std::size_t elements) {
   Job job{function, {elements, elements, 1}};
-  job.y = job.x + align(job.in_bytes(), page);
-  job.out = job.y + (info(function.mode).inputs - 1) * align(job.in_bytes(), page);
+  job.y = job.x + round_up(job.in_bytes(), page_bytes);
+  job.out = job.y + (info(function.mode).inputs - 1) * round_up(job.in_bytes(), page_bytes);
   return job;
 }
 
@@ -98,8 +94,8 @@ Job random_job(Random& random, Interface interface, std::size_t least, std::size
   }
   job.rows = random_rows(random, f, log_uniform(random, least, most));
   const auto place = [&](std::uint64_t after) {
-    const std::uint64_t offsets[] = {0, random() % page / 4 * 4, random() % page};
-    return align(after, page) + offsets[random() % 3];
+    const std::uint64_t offsets[] = {0, random() % page_bytes / 4 * 4, random() % page_bytes};
+    return round_up(after, page_bytes) + offsets[random() % 3];
   };
   job.x = place(memory_base);
   job.y = place(job.x + job.in_bytes());

@@ -10,7 +10,6 @@ namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-constexpr std::uint64_t page_bytes = 4096;
 constexpr auto channels = std::to_array<std::string_view>({"AR", "R", "AW", "W", "B"});
 constexpr auto float_values =
     std::to_array<std::string_view>({"zero", "minus zero", "subnormal", "infinity", "NaN"});

@@ -12,8 +12,6 @@ namespace {
 
 using Effect = event::Write::Effect;
 
-constexpr std::uint64_t page_bytes = 4096;
-
 std::uint64_t digest_of(const Operand& operand, const std::byte* bytes) {
   if (bytes == nullptr || operand.extent() == 0) return 0;
   if (operand.pitch_bytes == operand.row_bytes) return hash_bytes(bytes, operand.extent());

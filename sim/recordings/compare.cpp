@@ -117,9 +117,12 @@ class Comparer {
     if (left.extent() == 0) return true;
     if (const auto found =
             recording::compare(left, left_.cursor.bytes(left), right_.cursor.bytes(right))) {
-      note(aspect, fmt::format("element {} of {} is {} against {}, and {} more differ",
-                               found->index, left.name, element_text(left.type, found->left),
-                               element_text(left.type, found->right), found->elements - 1));
+      note(aspect,
+           fmt::format("element {} of {} is {} against {}{}", found->index, left.name,
+                       element_text(left.type, found->left), element_text(left.type, found->right),
+                       found->elements == 1
+                           ? ""
+                           : fmt::format(", and {} more differ", found->elements - 1)));
     }
     return true;
   }

@@ -44,7 +44,7 @@ std::string text_of(const event::Span& span, const event::Place* place) {
 }  // namespace
 
 std::string element_text(std::string_view type, std::uint32_t bits) {
-  return fpga::describe_element(type_of(type), bits);
+  return fpga::element_of(type_of(type), bits).text();
 }
 
 const event::Event& Cursor::next() {
@@ -104,7 +104,7 @@ std::string Cursor::values(const event::Operand& operand) const {
   for (Number i = 0; i < std::min(width * operand.rows, values_shown); ++i) {
     std::uint32_t bits = 0;
     std::memcpy(&bits, bytes(operand) + i / width * operand.pitch_bytes + i % width * size, size);
-    text += fmt::format("{}{:g}", i == 0 ? "" : ", ", value_of(type, bits));
+    text += fmt::format("{}{:g}", i == 0 ? "" : ", ", element_of(type, bits).value());
   }
   return text.empty() ? "nothing" : width * operand.rows > values_shown ? text + ", ..." : text;
 }

@@ -12,19 +12,18 @@ using fpga::Operation;
 using fpga::Type;
 
 std::string show(Type type, const std::byte* elements, std::size_t index) {
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, elements + index * size_of(type), size_of(type));
-  return describe_element(type, bits);
+  return Element::at(elements, index, size_of(type), type != Type::int8).text();
 }
 
 std::string show_scale(std::uint64_t scale) {
-  return "scale0 = " + describe_element(Type::fp32, scale >> 32) +
-         ", scale1 = " + describe_element(Type::fp32, static_cast<std::uint32_t>(scale));
+  return "scale0 = " + element_of(Type::fp32, scale >> 32).text() +
+         ", scale1 = " + element_of(Type::fp32, static_cast<std::uint32_t>(scale)).text();
 }
 
 std::string coordinates(const Operation& operation, std::size_t index) {
   const std::size_t row = index / operation.rows.pitch;
   const std::size_t column = index % operation.rows.pitch;
+  index = row * operation.rows.width + column;  // row padding is not counted
   if (operation.engine == fpga::Engine::bypass) return fmt::format("element {}", index);
   if (operation.channels == 0)
     return fmt::format("element {} (h={}, column={})", index, row, column);
@@ -46,13 +45,13 @@ std::string inputs_of(const Operation& operation, fpga::MemoryPort& memory, std:
     add(fmt::format("its partner in {}", input.name), show(type, memory.map(input), index ^ 1));
   }
   if (operation.input_count == 2) {
-    add("const0", describe_element(type, f.const0));
-    add("const1", describe_element(type, f.const1));
+    add("const0", element_of(type, f.const0).text());
+    add("const1", element_of(type, f.const1).text());
   }
   if (f.mode == Mode::add_int8) {
-    add("q", describe_element(Type::fp32, f.quantizer));
+    add("q", element_of(Type::fp32, f.quantizer).text());
   } else if (f.mode == Mode::int8_sigmoid || f.activation == fpga::Activation::leaky_relu) {
-    add("slope", describe_element(Type::fp16, f.slope));
+    add("slope", element_of(Type::fp16, f.slope).text());
   }
   return text;
 }

@@ -16,7 +16,7 @@ const Plugin& load_plugin(const std::string& path) {
   }
   const auto* plugin = static_cast<const Plugin*>(dlsym(library, Plugin::symbol));
   if (plugin == nullptr) throw Error("{} was not made by `presil rtl build`", path);
-  if (plugin->version < Plugin::oldest_version || plugin->version > Plugin::current_version) {
+  if (plugin->version != Plugin::current_version) {
     throw Error("{} was made by another version of presil; run `presil rtl build` again", path);
   }
   return *plugin;

@@ -53,7 +53,6 @@ struct WaveSink {
 
 struct Plugin {
   static constexpr std::uint32_t current_version = 3;
-  static constexpr std::uint32_t oldest_version = 2;  // which ends after write_coverage
   static constexpr const char* symbol = "presil_rtl_plugin";
 
   std::uint32_t version;
@@ -93,7 +92,7 @@ struct Plugin {
   std::int32_t mlu200;  // a vector unit's parameter, or -1
 
   [[nodiscard]] bool is_vector_unit() const { return bus_bits == 0; }
-  [[nodiscard]] bool can_trace() const { return version >= 3 && watch != nullptr; }
+  [[nodiscard]] bool can_trace() const { return watch != nullptr; }
 };
 
 }  // namespace presil::rtl

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "models/core/element.h"
 #include "models/mlu/vector/vector_unit.h"
 
 namespace presil::rtl {
@@ -18,21 +19,12 @@ using mlu::Type;
 constexpr std::size_t most_inputs_shown = 8;
 
 std::uint32_t element(Type type, const std::byte* elements, std::int64_t index) {
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, elements + index * size_of(type), size_of(type));
-  return bits;
+  return Element::at(elements, index, size_of(type), is_real(type)).bits;
 }
 
 std::string show(const Builtin& builtin, Type type, std::uint32_t bits) {
-  std::string hex = fmt::format("{:#0{}x}", bits, 2 + 2 * size_of(type));
-  if (is_bitwise(builtin)) return hex;
-  if (type == Type::f32) return fmt::format("{} ({:.9g})", hex, std::bit_cast<float>(bits));
-  if (type == Type::f16) {
-    const auto half = std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits));
-    return fmt::format("{} ({:.6g})", hex, static_cast<float>(half));
-  }
-  const int unused = 32 - 8 * static_cast<int>(size_of(type));
-  return fmt::format("{} ({})", hex, static_cast<std::int32_t>(bits << unused) >> unused);
+  const Element it{bits, static_cast<std::size_t>(size_of(type)), is_real(type)};
+  return is_bitwise(builtin) ? it.hex() : it.text();
 }
 
 }  // namespace

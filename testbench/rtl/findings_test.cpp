@@ -87,7 +87,7 @@ TEST(RtlFindings, AWrongElementIsShownWithItsInputs) {
       ElementsAre(testing::MatchesRegex(
           "mismatch: operation 1 .ew_add: fp16 add.: 1 of 840 elements differ; the first is "
           "element "
-          "74 .h=2, w=1, c=3., written in cycle [0-9]+ .[0-9]+ ns.\n"
+          "52 .h=2, w=1, c=3., written in cycle [0-9]+ .[0-9]+ ns.\n"
           "  inputs: x = 0x4200 .3., y = 0x3c00 .1., const0 = 0x3800 .0.5., const1 = 0x3c00 .1.\n"
           "  RTL:    0x4101 .2.50195.\n"
           "  model:  0x4100 .2.5.")));
@@ -98,7 +98,7 @@ TEST(RtlFindings, StrayAndMissingWrites) {
   EXPECT_THAT(findings_with(padding), only("mismatch", "in the padding after row 1"));
   EXPECT_THAT(findings_with<rtl::RtlCore>(padding), only("out-of-bounds", "2 stray bytes"));
   EXPECT_THAT(findings_with({on_beat(4, [](Pins& p) { p.m_axi_wstrb = 0xFFF7; })}),
-              only("mismatch", "did not write element 33 (h=1, w=0, c=1)"));
+              only("mismatch", "did not write element 22 (h=1, w=0, c=1)"));
   EXPECT_THAT(findings_with({[](Pins& p) { p.m_axi_awaddr += 0x10000; }}),
               Contains(HasSubstr("bytes past the output's end")));
 }

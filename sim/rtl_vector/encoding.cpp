@@ -22,6 +22,7 @@ bool is_float_or_half(Type type) { return type == Type::f32 || type == Type::f16
 
 bool has_types_of(const mlu::Builtin& builtin) {
   const auto is_signed = [](Type t) { return t == Type::i32 || t == Type::i16 || t == Type::i8; };
+  if (size_of(builtin.type) > 4) return false;
   if (is_bitwise(builtin)) return true;
   if (builtin.op != Op::convert)
     return is_float_or_half(builtin.type) && builtin.result == builtin.type;

@@ -11,6 +11,7 @@ presil_program(describe_builtins tools SOURCES describe_builtins.cpp USES mlu_is
 # The home's neuware folder is what NEUWARE_HOME names.
 set(neuware "${PROJECT_BINARY_DIR}/neuware")
 presil_ship_link(neuware/bin/cncc bin/cncc)
+presil_ship_link(neuware/bin/cnas bin/cncc)
 presil_ship_link(neuware/lib64/libcnrt.so lib/libcnrt.so)
 presil_ship_link(neuware/lib64/libcndrv.so lib/libcnrt.so)
 presil_ship_files(neuware/cmake/modules "${PROJECT_SOURCE_DIR}/host/mlu/cmake" *.cmake)

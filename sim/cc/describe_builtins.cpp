@@ -28,9 +28,6 @@ std::string concrete(const std::string& type, const Builtin& builtin) {
 }
 
 std::string definition(const Builtin& builtin, std::size_t id) {
-  constexpr std::array rounders{"__builtin_truncf", "presil_mlu_round_out", "__builtin_ceilf",
-                                "__builtin_floorf", "__builtin_roundf",     "__builtin_rintf",
-                                "__builtin_truncf"};
   const Family& family = *builtin.family;
   const auto mode = static_cast<std::size_t>(builtin.rounding);
   std::vector<std::string> parameters;
@@ -42,12 +39,11 @@ std::string definition(const Builtin& builtin, std::size_t id) {
   }
   const std::string body =
       builtin.shape == Shape::scalar
-          ? replaced(replaced(std::string(family.body), "ROUND", rounders.at(mode)), "MODE",
-                     std::to_string(mode))
+          ? replaced(replaced(family.body, "SELF", builtin.name), "MODE", std::to_string(mode))
           : (family.returns == "float" ? "__builtin_bit_cast(float, " + call + "))" : call + ")");
-  return fmt::format("PRESIL_BUILTIN {} {}({}) {{ {}{}; }}\n",
-                     concrete(std::string(family.returns), builtin), builtin.name,
-                     fmt::join(parameters, ", "), family.returns == "void" ? "" : "return ", body);
+  return fmt::format("PRESIL_BUILTIN {} {}({}) {{ {}{}; }}\n", concrete(family.returns, builtin),
+                     builtin.name, fmt::join(parameters, ", "),
+                     family.returns == "void" ? "" : "return ", body);
 }
 
 std::string header() {
@@ -70,6 +66,7 @@ std::string header() {
 }
 
 std::string types_of(const Family& family) {
+  if (family.types.empty()) return "";
   if (family.signature.find("T*") == std::string::npos &&
       family.signature.find("T ") == std::string::npos)
     return "";
@@ -84,6 +81,8 @@ std::string types_of(const Family& family) {
       return "integer";
     case 3:
       return "real";
+    case 2:
+      return fmt::format("{}, {}", name_of(family.types[0]), name_of(family.types[1]));
     default:
       return std::string(name_of(family.types.front()));
   }
@@ -97,6 +96,7 @@ std::string manual(const std::string& page) {
   std::string text = page.substr(0, end + marker.size());
   std::string_view section;
   for (const Family& family : families()) {
+    if (family.meaning.empty()) continue;
     if (family.section != section) {
       section = family.section;
       text += fmt::format(

@@ -144,6 +144,7 @@ class Driver {
   [[nodiscard]] Words reading(const Unit& unit, const Side* side) const {
     Words command = side != nullptr ? clang(*side) + Words{"-include", "bang.h"} : clang();
     if (unit.input->language == Language::cxx) command = command + Words{"-x", "c++"};
+    if (unit.input->language == Language::assembly) command = command + Words{"-x", "assembler"};
     if (unit.input->language == Language::c) {
       std::erase_if(command, [](const std::string& flag) {
         return flag.starts_with("-std=") && flag.find("++") != std::string::npos;
@@ -208,6 +209,17 @@ class Driver {
     return fmt::format("{:016x}", std::hash<std::string>{}(all));
   }
 
+  // The last `#pragma bang walign(N)` overrules the flag.
+  [[nodiscard]] bool has_wide_wram(const Side& side) const {
+    const std::string text = read_file(side.expanded);
+    bool wide = options_.wide_wram;
+    for (std::size_t at = 0; (at = text.find("bang walign(", at + 1)) != std::string::npos;) {
+      const std::size_t line = text.find_first_not_of(" \t", text.rfind('\n', at) + 1);
+      if (text[line] == '#') wide = text.compare(at, 14, "bang walign(64") == 0;
+    }
+    return wide;
+  }
+
   [[nodiscard]] Words plugin_flags(const Unit& unit, const Side& side,
                                    const std::string& id) const {
     const std::string plugin = root_ / "lib/libpresil-bang.so";
@@ -227,6 +239,8 @@ class Driver {
     set("nram", side.chip->nram_bytes);
     set("wram", side.chip->wram_bytes);
     set("sram", side.chip->sram_bytes);
+    set("wide-wram", has_wide_wram(side));
+    set("stubs", options_.device_only);
     set("exports-all", unit.input->language == Language::hip);
     return flags;
   }
@@ -269,6 +283,16 @@ class Driver {
 };
 
 }  // namespace
+
+std::vector<std::string> from_cnas(const std::vector<std::string>& arguments) {
+  Words words{"-c", "-x", "assembler"};
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const bool is_file = i != 0 && (arguments[i - 1] == "-i" || arguments[i - 1] == "-o");
+    if (is_file || arguments[i] == "-o" || arguments[i] == "--version")
+      words.push_back(arguments[i]);
+  }
+  return words;
+}
 
 int run(const std::vector<std::string>& arguments) {
   try {

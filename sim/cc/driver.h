@@ -12,4 +12,7 @@ namespace presil::cc {
 // Takes cncc's arguments, and returns 0, or 1 after printing an error.
 int run(const std::vector<std::string>& arguments);
 
+// The same job as cnas's command line, in cncc's words.
+std::vector<std::string> from_cnas(const std::vector<std::string>& arguments);
+
 }  // namespace presil::cc

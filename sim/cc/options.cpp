@@ -19,6 +19,7 @@ Compiles BANG C (.mlu), C++ and C, and links with the simulated cnrt.
                         build for several; run directly, the program uses the first
   --bang-arch=FAMILY    compute_20, compute_30 or compute_50: each chip of the family
   --bang-device-only, --bang-host-only
+  --bang-wram-align64   WRAM has 64 banks on every chip, as on MLU200
   -c, -S, -E, -fsyntax-only, -shared
   -x bang               treat the files that follow as BANG C
   -O0 ... -O3           device code is built with -O2 unless you say otherwise
@@ -65,7 +66,8 @@ const Set ignored{"-mllvm",
                   "--neuware-path",
                   "--no-neuware-version-check",
                   "-fbang-instrument-kernels",
-                  "--bang-stack-on-ldram"};
+                  "--bang-stack-on-ldram",
+                  "-fno-soft-pipeline"};
 
 const std::map<std::string_view, Options::Goal> goals{
     {"-c", Options::Goal::object},        {"-S", Options::Goal::assembly},
@@ -74,10 +76,17 @@ const std::map<std::string_view, Options::Goal> goals{
     {"--help", Options::Goal::help},      {"-h", Options::Goal::help},
     {"--version", Options::Goal::version}};
 
-const std::map<std::string_view, Language> languages{
-    {"bang", Language::bang}, {"mlu", Language::bang}, {"hip", Language::hip},
-    {"c++", Language::cxx},   {"cpp", Language::cxx},  {"cc", Language::cxx},
-    {"cxx", Language::cxx},   {"C", Language::cxx},    {"c", Language::c}};
+const std::map<std::string_view, Language> languages{{"bang", Language::bang},
+                                                     {"mlu", Language::bang},
+                                                     {"hip", Language::hip},
+                                                     {"c++", Language::cxx},
+                                                     {"cpp", Language::cxx},
+                                                     {"cc", Language::cxx},
+                                                     {"cxx", Language::cxx},
+                                                     {"C", Language::cxx},
+                                                     {"c", Language::c},
+                                                     {"s", Language::assembly},
+                                                     {"assembler", Language::assembly}};
 
 const std::map<std::string_view, Words> arch_families{
     {"compute_20", {"mtp_270", "mtp_220", "mtp_290"}},
@@ -130,6 +139,9 @@ class Parser {
         take_file(word);
       }
     }
+    // Older releases need no -c.
+    if (options_.goal == Options::Goal::link && options_.output.ends_with(".o"))
+      options_.goal = Options::Goal::object;
     options_.chips = chips_named(archs_.empty() ? Words{"mtp_372"} : archs_);
     return std::move(options_);
   }
@@ -152,9 +164,11 @@ class Parser {
       language_ = value == "none" ? "" : value;
     } else if (flag == "--bang-mlu-arch") {
       // Older releases name the chip: MLU270.
+      if (value == "MLU200") return take("--bang-arch", "compute_20");
       const std::string number =
           value == "MLU370" ? "372" : value.substr(std::min<std::size_t>(3, value.size()));
-      archs_.push_back(value.starts_with("MLU") ? "mtp_" + number : value);
+      archs_.push_back(value.starts_with("MLU") || value.starts_with("tp_2") ? "mtp_" + number
+                                                                             : value);
     } else if (flag == "--bang-arch") {
       const auto family = arch_families.find(value);
       const Words members = family != arch_families.end() ? family->second : Words{value};
@@ -180,6 +194,8 @@ class Parser {
       options_.device_only |= flag == "--bang-device-only";
       options_.host_only |= flag == "--bang-host-only";
       options_.verbose |= flag == "-v";
+    } else if (flag == "--bang-wram-align64" || flag == "--bang-wram-align16") {
+      options_.wide_wram = flag.ends_with("64");
     } else if (flag.starts_with("--bang")) {
       throw Error(
           "unknown flag '{}'; {}", flag,

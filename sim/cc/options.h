@@ -9,7 +9,7 @@
 
 namespace presil::cc {
 
-enum class Language { bang, hip, cxx, c, linker };
+enum class Language { bang, hip, cxx, c, assembly, linker };
 
 // A file, or a linker flag, whose place among the files matters.
 struct Input {
@@ -26,6 +26,7 @@ struct Options {
   std::vector<mlu::Chip> chips;  // at least one
   bool device_only = false;
   bool host_only = false;
+  bool wide_wram = false;
   bool verbose = false;
   Words flags;             // for every run of clang
   Words first_pass_flags;  // those that must not be repeated once includes are expanded

@@ -33,29 +33,49 @@ class Result {
   Word size_;
 };
 
-bool is_zero(Word address, Word size) {
-  constexpr std::uint32_t zero = 0;
-  return std::memcmp(as(address), &zero, size) == 0;
-}
-
 const Hole* hole_at(const Holes& sorted, Word element) {
   const auto found = std::ranges::upper_bound(sorted, element, {}, &Hole::end);
   return found != sorted.end() && found->begin <= element ? &*found : nullptr;
 }
 
-// A written zero decides an AND, and a product too unless the junk could be a NaN.
-bool zero_decides(const Builtin& builtin, Generation generation) {
-  if (builtin.op == Op::band || builtin.op == Op::both) return true;
-  return builtin.op == Op::mul && (!is_real(builtin.type) || generation == Generation::mlu200);
-}
+// The values of one operand that decide a result, whatever the other is. A zero decides an AND, and
+// a product too unless the junk could be a NaN. After an infinity no sum is finite, which is how
+// kernels keep padding out of a comparison.
+class Deciding {
+ public:
+  Deciding(const Builtin& builtin, Generation generation) : size_(size_of(builtin.type)) {
+    const Op op = builtin.op;
+    const bool real = is_real(builtin.type);
+    if (op == Op::band || op == Op::both ||
+        (op == Op::mul && (!real || generation == Generation::mlu200))) {
+      mask_ = ~std::uint64_t{0};
+    } else if (real && (op == Op::add || op == Op::sub)) {
+      mask_ = bits_ =
+          builtin.type == Type::f32 ? 0x7f800000 : (builtin.type == Type::f16 ? 0x7c00 : 0x7f80);
+    }
+  }
+
+  [[nodiscard]] bool any() const { return mask_ != 0; }
+  [[nodiscard]] bool is(std::uint64_t value) const { return any() && (value & mask_) == bits_; }
+  [[nodiscard]] bool is_at(Word begin, Word i) const {
+    std::uint64_t value = 0;
+    std::memcpy(&value, as(begin + i * size_), sizeof value);
+    return is(value << (64 - 8 * size_) >> (64 - 8 * size_));
+  }
+
+ private:
+  Word size_;
+  std::uint64_t mask_ = 0;
+  std::uint64_t bits_ = 0;
+};
 
 void map(const Operation& operation, Generation generation, Flow& flow) {
   const Builtin& builtin = operation.builtin;
   const Arguments& call = operation.call;
   const Word size = size_of(builtin.type);
   const Result result(flow.after[3], size_of(builtin.result));
-  const bool masks = zero_decides(builtin, generation);
-  if (masks && builtin.b == Operand::scalar && call.b == 0) return;
+  const Deciding deciding(builtin, generation);
+  if (builtin.b == Operand::scalar && deciding.is(call.b)) return;
   const auto period_of = [&](std::size_t source) {
     return operation.accesses[source].region.bytes / size;
   };
@@ -65,13 +85,22 @@ void map(const Operation& operation, Generation generation, Flow& flow) {
   for (Holes& holes : flow.before) to_elements(holes, size);
   for (std::size_t source = 0; source < 3; ++source) {
     const auto add = [&](Word begin, Word end, Shadow::Value origin) {
-      if (!masks || builtin.b != Operand::vector) return result.add(begin, end, origin);
-      const std::size_t other = 1 - source;
-      const Word mask = operation.accesses[other].region.begin;
-      const Word period = period_of(other);
-      for (Word i = begin, k = begin % period; i < end; ++i, k = k + 1 == period ? 0 : k + 1) {
-        if (!is_zero(mask + k * size, size) || hole_at(flow.before[other], k) != nullptr) continue;
-        result.add(std::exchange(begin, i + 1), i, origin);
+      if (!deciding.any() || builtin.b != Operand::vector) return result.add(begin, end, origin);
+      const Holes& others = flow.before[1 - source];
+      const Word values = operation.accesses[1 - source].region.begin;
+      const Word period = period_of(1 - source);
+      for (Word i = begin; i < end;) {
+        // A run of the other operand that is all written, or all not.
+        Word k = i % period;
+        const auto next = std::ranges::upper_bound(others, k, {}, &Hole::end);
+        if (next != others.end() && next->begin <= k) {
+          i += next->end - k;
+          continue;
+        }
+        const Word stop = std::min(end, i + (next != others.end() ? next->begin : period) - k);
+        for (; i < stop; ++i, ++k) {
+          if (deciding.is_at(values, k)) result.add(std::exchange(begin, i + 1), i, origin);
+        }
       }
       result.add(begin, end, origin);
     };
@@ -96,6 +125,12 @@ void search(const Operation& operation, Flow& flow) {
       .push_back({0, operation.accesses[1].region.bytes, holes.front().origin});
 }
 
+void to_masked_elements(const Operation& operation, Holes& of_mask) {
+  if (!operation.builtin.bit_mask) return to_elements(of_mask, size_of(operation.builtin.type));
+  for (Hole& hole : of_mask)
+    hole = {8 * hole.begin, std::min(8 * hole.end, operation.call.n), hole.origin};
+}
+
 // After the mask's first hole, nothing is known of where an element goes.
 void pack(const Operation& operation, Flow& flow) {
   const Builtin& builtin = operation.builtin;
@@ -104,11 +139,7 @@ void pack(const Operation& operation, Flow& flow) {
   const Word header = builtin.op == Op::select ? select_header_bytes / size : 0;
   const Result result(flow.after[2], size);
   to_elements(flow.before[0], size);
-  if (builtin.bit_mask) {
-    for (Hole& hole : flow.before[1]) hole = {8 * hole.begin, 8 * hole.end, hole.origin};
-  } else {
-    to_elements(flow.before[1], size);
-  }
+  to_masked_elements(operation, flow.before[1]);
   const Holes& mask = flow.before[1];
   const Word known = mask.empty() ? call.n : mask.front().begin;
   Word read = 0;
@@ -133,7 +164,8 @@ void move_masked(const Operation& operation, Flow& flow) {
   const Word size = size_of(operation.builtin.type);
   const Result result(flow.after[3], size);
   for (std::size_t source = 0; source < 3; ++source) {
-    to_elements(flow.before[source], size);
+    source == 1 ? to_masked_elements(operation, flow.before[1])
+                : to_elements(flow.before[source], size);
     for (const Hole& hole : flow.before[source]) {
       const Word set = count_set(operation.builtin, operation.call.b, hole.begin, hole.end);
       if (source == 1 || set == (source == 0 ? hole.end - hole.begin : 0)) {
@@ -199,8 +231,9 @@ void unpool(const Operation& operation, Flow& flow) {
           const Word start = (corner + index / x.kw * x.width + index % x.kw) * x.channels;
           if (index < x.kh * x.kw) result.add(start + from, start + to, hole.origin);
         };
-        for (Word index = 0; source == 1 && index < x.kh * x.kw; ++index) reach(index, begin, end);
-        for (Word channel = begin; source == 0 && channel < end; ++channel) {
+        const bool spreads = source == 1 || operation.builtin.op == Op::mean;
+        for (Word index = 0; spreads && index < x.kh * x.kw; ++index) reach(index, begin, end);
+        for (Word channel = begin; !spreads && channel < end; ++channel) {
           Word index = 0;
           std::memcpy(&index, as(x.b + (pixel * x.channels + channel) * size), size);
           reach(index, channel, channel + 1);
@@ -307,10 +340,11 @@ void Flow::carry(const Operation& operation, Generation generation) {
       return;
     case Shape::tensor:
       return carry_tensor(operation);
-    case Shape::atomic:  // the addend, the target, and the old values
-      after[1] = after[2] = before[1];
+    case Shape::atomic:  // the addend, the target, the new values and the old
+      after[1] = after[3] = before[1];
       if (operation.builtin.op == Op::set) after[1].clear();
       after[1].insert(after[1].end(), before[0].begin(), before[0].end());
+      after[1].insert(after[1].end(), before[2].begin(), before[2].end());
       return;
     case Shape::copy:
     case Shape::indexed:

@@ -20,7 +20,7 @@ using Holes = std::vector<Hole>;
 // access that writes will have, in any order. A result that the builtin returns is a hole of
 // `returned`.
 struct Flow {
-  static constexpr std::size_t most_accesses = 4;
+  static constexpr std::size_t most_accesses = 5;
   std::array<Holes, most_accesses> before;
   std::array<Holes, most_accesses> after;
   Holes returned;

@@ -19,7 +19,6 @@ unsigned waited_for(Stream stream) {
 
 void Order::begin(const Launch& launch, const Chip& chip) {
   shape_ = launch.shape;
-  is_mlu300_ = chip.arch < 500;
   width_ = shape_.cores();
   clocks_.resize(chip.clusters * JobShape::cluster_width);
 }

@@ -63,10 +63,10 @@ class Order {
     return clocks_[touch.core].job != touch.job;
   }
 
-  // Of one core's accesses. Cambricon's header for MLU300 makes an async NRAM2NRAM a plain one, and
-  // its later guide does not.
-  [[nodiscard]] bool is_disputed(const Touch& one, const Touch& other) const {
-    return is_mlu300_ && std::min(one.route, other.route) == Route::program &&
+  // Of one core's accesses. Cambricon's header makes an async NRAM2NRAM a plain one, and its own
+  // kernels rely on that. Its later guide does not.
+  static bool is_disputed(const Touch& one, const Touch& other) {
+    return std::min(one.route, other.route) == Route::program &&
            std::max(one.route, other.route) == Route::nram_move;
   }
   // The access with the earliest tick that no later access can tell from its own.
@@ -93,7 +93,6 @@ class Order {
   static void fence(Clock& clock, Routes earlier, Routes later);
 
   JobShape shape_;
-  bool is_mlu300_ = false;
   int width_ = 1;
   std::vector<Clock> clocks_;
 };

@@ -211,9 +211,10 @@ void Races::report_clash(const Event& event, const Clash& clash) {
         .stack = event.core.stack(),
         .others = {{fmt::format("{} {} them here", doer(other.builtin), verb_of(earlier.mode)),
                     other.stack}}};
-    if (streams && order_.is_disputed(earlier, now)) {
+    if (streams && Order::is_disputed(earlier, now)) {
       finding.severity = Severity::warning;
-      finding.fix += "; MLU300 may run an async NRAM2NRAM in program order, and MLU590 does not";
+      finding.fix +=
+          "; chips may run an async NRAM2NRAM in program order, but that is not promised";
     }
     add_lifetime(finding, object);
   }

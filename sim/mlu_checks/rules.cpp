@@ -51,9 +51,15 @@ bool overlaps_itself(const Region& region) {
 bool reads_stay_ahead(const Operation& operation, const Region& source, const Region& target) {
   const Builtin& builtin = operation.builtin;
   switch (builtin.shape) {
-    case Shape::map:
-      if (builtin.cyclic && source.bytes < operation.call.n * size_of(builtin.type)) return false;
-      return target.begin <= source.begin && target.high() <= source.high();
+    case Shape::map: {
+      const Word size = size_of(builtin.type);
+      if (builtin.cyclic && source.bytes < operation.call.n * size) return false;
+      // A line is read whole before its results are written.
+      const Word before_last = (source.bytes - 1) / line_bytes * line_bytes;
+      return target.begin <= source.begin &&
+             target.begin + before_last / size * size_of(builtin.result) <=
+                 source.begin + before_last;
+    }
     case Shape::extreme:
     case Shape::search:
       return true;
@@ -68,7 +74,8 @@ bool reads_stay_ahead(const Operation& operation, const Region& source, const Re
     case Shape::indexed:
       return source == target;
     case Shape::tensor:
-      return source == target && builtin.op != Op::conv && source.begin == operation.call.c;
+      return source == target && builtin.op != Op::conv &&
+             (source.begin == operation.call.c || source.begin == operation.call.m);
     case Shape::unpool:
     case Shape::arrange:
       return false;
@@ -168,7 +175,7 @@ void Rules::mlu200_lengths(const Core& core, const Operation& operation) const {
       const Word filter = builtin.op == Op::reshape_filter ? size : size_of(builtin.family->filter);
       require("the number of channels", x.channels, filter, filter_alignment);
       return require("the number of filters", x.outputs, size_of(builtin.result),
-                     wram_banks * size_of(builtin.result));
+                     round_filters * size_of(builtin.result));
     }
     case Shape::transpose:
       require("the height", call.height, size, mlu200_alignment);

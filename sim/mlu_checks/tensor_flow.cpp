@@ -45,6 +45,7 @@ void Flow::carry_tensor(const Operation& operation) {
   const Factor input(operation.accesses[0], before[0], size_of(builtin.type));
   const Factor filters(operation.accesses[1], before[1], size_of(builtin.family->filter));
   const Factor addend(operation.accesses[2], before[2], size);
+  const Factor last_addend(operation.accesses[3], before[3], size);
   const bool masks = !is_real(builtin.type);
 
   // Of a filter or a window, the elements that are holes; without masking, one is enough.
@@ -72,13 +73,15 @@ void Flow::carry_tensor(const Operation& operation) {
         if (masks && input.is_written_zero(x.input_of(pixel, k))) continue;
         return filters.origins[c * x.depth() + k];
       }
+      const Word element = pixel * x.outputs + c;
+      if (!before[3].empty() && last_addend.origins[element]) return last_addend.origins[element];
       if (before[2].empty()) return std::nullopt;
-      return addend.origins[(pixel * x.outputs + c) % addend.origins.size()];
+      return addend.origins[element % addend.origins.size()];
     };
     for (Word c = 0; c < x.outputs; ++c) {
       if (const Source origin = origin_of(c)) {
         const Word begin = (pixel * x.outputs + c) * size;
-        Holes& holes = after[3];
+        Holes& holes = after[4];
         const bool joins =
             !holes.empty() && holes.back().end == begin && holes.back().origin == origin;
         (joins ? holes.back() : holes.emplace_back(Hole{begin, 0, *origin})).end = begin + size;

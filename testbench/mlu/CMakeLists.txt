@@ -21,15 +21,17 @@ mlu_program(modern --bang-mlu-arch=mtp_592)
 mlu_program(printing)
 mlu_program(races --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_592)
 mlu_program(rules ${both})
+mlu_program(shorthands)
 mlu_program(timing)
 
 presil_test(mlu_builtins_test
-  SOURCES arrange_test.cpp elementwise_test.cpp oracle.cpp rig.cpp structured_test.cpp
-  USES mlu_chips mlu_core hwy::hwy PkgConfig::MPFR)
+  SOURCES arrange_test.cpp conversion_test.cpp elementwise_test.cpp integer_test.cpp oracle.cpp
+          rig.cpp structured_test.cpp
+  USES mlu_chips mlu_core simd PkgConfig::MPFR)
 presil_test(mlu_test
   SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp
-          printf_test.cpp timing_test.cpp
-  USES cc_driver cnrt device_printf
+          library_test.cpp older_builds_test.cpp printf_test.cpp timing_test.cpp
+  USES cc_driver mlu_isa cnrt device_printf
   NEEDS mlu_programs presil describe_builtins)
 target_include_directories(mlu_test PRIVATE "${PROJECT_SOURCE_DIR}/host/mlu/include")
 presil_test(mlu_checks_test SOURCES random_races_test.cpp unwritten_test.cpp USES mlu_checks mlu_chips)

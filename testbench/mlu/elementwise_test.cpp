@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <regex>
 
 #include "testbench/mlu/rig.h"
 
@@ -63,6 +62,22 @@ class Elementwise : public Rig {
           f.bits(whole(name, static_cast<std::int64_t>(a), static_cast<std::int64_t>(b), f)))};
     }
     if (name == "div") return {compute('/', a, b, f)};
+    if (name == "sub_vector") return {compute('-', b, a, f)};
+    if (name == "div_vector") return {compute('/', b, a, f)};
+    if (name == "neg") return {-a};
+    if (name == "rem")
+      return {std::isnan(std::fmod(a, b)) && mlu200 ? -f.largest() : std::fmod(a, b)};
+    if (name == "trunc") return {std::trunc(a)};
+    if (name == "round") return {std::round(a)};
+    if (name == "pow") return approximate(std::pow(a, b), f);
+    if (name == "softplus") return approximate(a > 40 ? a : std::log1p(std::exp(a)), f);
+    static const std::map<std::string, double (*)(double)> library{
+        {"tan", std::tan},     {"asin", std::asin},  {"acos", std::acos}, {"atan", std::atan},
+        {"sinh", std::sinh},   {"cosh", std::cosh},  {"erf", std::erf},   {"expm1", std::expm1},
+        {"log1p", std::log1p}, {"log10", std::log10}};
+    if (library.contains(name)) return approximate(library.at(name)(a), f);
+    if (name == "inc") return {a >= b ? 0 : a + 1};
+    if (name == "dec") return {a == 0 || a > b ? b : a - 1};
     if (name == "square") return {compute('*', a, a, f)};
     if (name == "recip") return {compute('/', 1, a, f)};
     if (name == "add_tz") return {arithmetic('+', a, b, f, mlu200, "tz")};
@@ -120,19 +135,8 @@ class Elementwise : public Rig {
     expect(dst, wanted.value, wanted.tolerance);
   }
 
-  // Apart, on the first or the second source, or partly over the first.
-  Array destination(int round, const std::string& type, std::int64_t n, const Array& a,
-                    const Array& b) {
-    const Array apart = array(type, n);
-    return std::array{apart, a.as(type), b.as(type), (a + 4).as(type), apart}.at(round % 5);
-  }
-
   void test_map(const Builtin& builtin, int round, std::int64_t n, std::int64_t period) {
-    static const std::regex decoration(
-        "^__(bang|cn_vector)_(cycle_|active_|taylor._)?|(_scalar|_const|hp|ual|_less_0|_greater_1|_"
-        "f32)$");
-    const std::string name =
-        builtin.name == "__bang_log" ? "log2" : std::regex_replace(builtin.name, decoration, "");
+    const std::string name = operation_of(builtin);
     const bool cyclic = builtin.name.starts_with("__bang_cycle_");
     const bool scalar = builtin.b == Operand::scalar;
     const Array a = array(type_of(builtin), n + 4);
@@ -142,23 +146,13 @@ class Elementwise : public Rig {
       expect_element(name, dst + i, a + i, b + (scalar ? 0 : (cyclic ? i % period : i)));
     }
     const std::int64_t second = scalar ? bits(b) : b.address;
-    if (builtin.name.starts_with("__cn_")) {
-      std::vector<std::int64_t> arguments{n, dst.address, a.address, second};
-      arguments.resize(builtin.fields.size());
-      call(builtin, arguments);
-    } else if (name == "relun") {
-      call(builtin, {dst.address, a.address, n, second});
-    } else if (builtin.name.starts_with("__bang_taylor")) {
-      call(builtin, {dst.address, a.address, 0, 0, n});
-    } else if (builtin.b == Operand::absent) {
-      call(builtin, {dst.address, a.address, n});
-    } else if (cyclic) {
-      call(builtin, {dst.address, a.address, second, n, period});
-    } else if (builtin.fields.size() == 5) {
-      call(builtin, {dst.address, a.address, second, 0, n});
-    } else {
-      call(builtin, {dst.address, a.address, second, n});
-    }
+    call_with(builtin, {{"dst", dst.address},
+                        {"a", a.address},
+                        {"src", a.address},
+                        {"b", second},
+                        {"value", second},
+                        {"n", n},
+                        {"m", period}});
   }
 
   void test_fusion(const Builtin& builtin, int round, std::int64_t n, std::int64_t period) {
@@ -186,53 +180,18 @@ class Elementwise : public Rig {
     if (!b_scalar || !c_scalar) arguments.push_back(period);
     call(builtin, arguments);
   }
-
-  void test_conversion(const Builtin& builtin, const std::smatch& name, int round, std::int64_t n) {
-    const auto type = [](const std::string& word) {
-      if (word == "int" || word == "s32") return std::string("int32_t");
-      if (word == "short") return std::string("int16_t");
-      if (word == "uchar") return std::string("uint8_t");
-      if (word == "f32") return std::string("float");
-      return word == "float" || word == "half" ? word : word + "_t";
-    };
-    const Array src = array(type(name[1]), 4 * n + 4);
-    const Array dst = destination(round, type(name[2]), n, src, src + (n + 3) / 4 * 4);
-    const bool scaled = builtin.fields.size() == 4 && (src.format.is_real || dst.format.is_real);
-    const int position = scaled ? std::array{0, 0, 0, 3, -5, 127, -127, 0}.at(round % 8) : 0;
-    for (std::int64_t i = 0; i < n; ++i) {
-      const double x = value(src + i);
-      if (dst.format.is_real) {
-        expect(dst + i, arithmetic('s', x, position, dst.format, mlu200, name[3]));
-        continue;
-      }
-      const double limit = std::ldexp(1, dst.format.bytes * 8 - 1);
-      const double whole =
-          to_integer(std::ldexp(x, -position), name[3].matched ? name.str(3) : "tz");
-      expect(dst + i, std::isnan(x)          ? 0
-                      : dst.format.is_signed ? std::clamp(whole, -limit, limit - 1)
-                                             : std::clamp(whole, 0.0, 2 * limit - 1));
-    }
-    std::vector<std::int64_t> arguments{dst.address, src.address, n};
-    if (builtin.name.starts_with("__cn_")) arguments = {n, dst.address, src.address};
-    arguments.resize(builtin.fields.size(), position);
-    call(builtin, arguments);
-  }
 };
 
 TEST_P(Elementwise, EachEqualsTheOracle) {
-  const std::regex conversion(
-      "__(?:bang|cn_vector_cast)_(float|f32|half|bfloat16|uchar|short|int(?:32|16|8)?)(?:2|_to_)"
-      "(float|half|bfloat16|s32|uchar|short|int(?:32|16|8)?)_?(..)?");
   const std::vector<std::pair<int, int>> counts_and_periods{
       {512, 128}, {1, 1},   {333, 111}, {256, 256}, {35, 7},
       {0, 1},     {129, 3}, {384, 32},  {31, 31},   {640, 64}};
   for_each(mlu::Shape::map, [&](const Builtin& builtin) {
+    if (builtin.op == mlu::Op::convert) return;
     int round = 0;
     for (const auto& [n, period] : counts_and_periods) {
       SCOPED_TRACE("count " + std::to_string(n));
-      if (std::smatch name; std::regex_match(builtin.name, name, conversion)) {
-        test_conversion(builtin, name, round, n);
-      } else if (builtin.name == "__bang_fusion") {
+      if (builtin.name == "__bang_fusion") {
         test_fusion(builtin, round, n, period);
       } else {
         test_map(builtin, round, n, period);
@@ -244,8 +203,9 @@ TEST_P(Elementwise, EachEqualsTheOracle) {
 
 TEST_P(Elementwise, FillsWriteTheValuesBits) {
   for_each(mlu::Shape::fill, [&](const Builtin& builtin) {
+    if (builtin.name == "__bang_incseq" || builtin.name == "__bang_rand") return;
     for (const int n : {0, 1, 33, 128, 1001}) {
-      const int segments = builtin.fields.size() == 5 ? 3 : 1;
+      const int segments = builtin.fields.size() == 7 ? 6 : (builtin.fields.size() == 5 ? 3 : 1);
       const Array dst = array(type_of(builtin), segments * (n + 5));
       const bool zero = builtin.name == "__bang_write_zero";
       const std::uint32_t pattern = zero ? 0 : dst.format.draw(random);
@@ -253,6 +213,7 @@ TEST_P(Elementwise, FillsWriteTheValuesBits) {
       std::vector<std::int64_t> arguments{dst.address, n};
       if (!zero) arguments.push_back(pattern);
       if (segments != 1) arguments.insert(arguments.end(), {(n + 5) * dst.format.bytes, 2});
+      if (segments == 6) arguments.insert(arguments.end(), {3 * (n + 5) * dst.format.bytes, 1});
       call(builtin, arguments);
     }
   });
@@ -264,22 +225,31 @@ TEST_P(Elementwise, AtomicsUpdateTheTargetAndGiveTheOldValues) {
       const bool reduces = builtin.name.starts_with("__bang_atomic_reduce");
       const std::string op = builtin.name.substr(builtin.name.rfind('_') + 1);
       const std::map<std::string, std::string> like{
-          {"add", "add"}, {"max", "maxeq"}, {"min", "mineq"},  {"and", "band"},
-          {"or", "bor"},  {"xor", "bxor"},  {"exch", "second"}};
-      const int n = builtin.fields.size() == (reduces ? 2 : 3) ? 1 : count;
+          {"add", "add"},  {"max", "maxeq"},   {"min", "mineq"}, {"and", "band"}, {"or", "bor"},
+          {"xor", "bxor"}, {"exch", "second"}, {"inc", "inc"},   {"dec", "dec"}};
+      const int n = builtin.family->signature.ends_with("int n") ? count : 1;
       const bool scalar = builtin.b == Operand::scalar;
       const Array target = array(type_of(builtin), n);
       const Array addend = array(type_of(builtin), n);
       const Array old = count == 45 ? addend : array(type_of(builtin), n);
+      const Array next = array(type_of(builtin), n);
       for (int i = 0; i < n; ++i) {
+        const Array b = addend + (scalar ? 0 : i);
+        if (random() % 4 == 0) put(target + i, bits(b));
         if (!reduces) expect_bits(old + i, bits(target + i));
-        expect_element(like.at(op), target + i, target + i, addend + (scalar ? 0 : i));
+        if (op == "cas") {
+          expect_bits(target + i, bits(bits(target + i) == bits(b) ? next + i : target + i));
+        } else {
+          expect_element(like.at(op), target + i, target + i, b);
+        }
       }
-      std::vector<std::int64_t> arguments{old.address, target.address,
-                                          scalar ? bits(addend) : addend.address, n};
-      if (reduces) arguments.erase(arguments.begin());
-      arguments.resize(builtin.fields.size());
-      call(builtin, arguments);
+      const std::int64_t b = scalar ? bits(addend) : addend.address;
+      call_with(builtin, {{"old", old.address},
+                          {"target", target.address},
+                          {"b", b},
+                          {"expected", b},
+                          {"c", scalar ? bits(next) : next.address},
+                          {"n", n}});
     }
   });
 }

@@ -57,7 +57,7 @@ const std::vector<Case> races{
     {"scalar_before_store", "stream-race", "an earlier plain access writes"},
     {"scalar_in_gdram", "stream-race", "bytes 1020..1023 of a buffer"},
     {"two_streams", "stream-race", "an earlier __memcpy_async reads", "__sync_io()"},
-    {"within_nram", "stream-race", "__bang_relu reads", "MLU590 does not", "warning"},
+    {"within_nram", "stream-race", "__bang_relu reads", "that is not promised", "warning"},
     {"whole_range", "stream-race", "writes bytes 400..1023 of"},
     {"plain_copy", "stream-race", "__bang_relu reads"},
     {"pipeline", "stream-race", "bytes 0..511 of 'a'"},
@@ -122,7 +122,7 @@ const std::vector<Case> rules{
     {"period", "bad-count", "is 100, which is no multiple of its period, 32"},
     {"segnum", "bad-count", "is 65536"},
     {"shifted", "overlap", "share bytes 4..255 of 'a'"},
-    {"widening", "overlap", "share bytes 0..127"},
+    {"widening", "overlap", "share bytes 0..255"},
     {"own_pattern", "overlap", "the second source and the destination"},
     {"transpose_in_place", "overlap", "__bang_transpose"},
     {"copy_up", "overlap", "share byte 16 of 'a'"},
@@ -142,9 +142,10 @@ TEST(MluFindings, Mlu300TakesAnyCountAndAlignedElement) {
   }
 }
 
-TEST(MluFindings, AnAsyncCopyWithinNramSurelyRacesOnMlu590) {
-  EXPECT_EQ(scenario("races", "within_nram", {"--board", "mlu590"}).status, 66);
-  EXPECT_EQ(scenario("races", "within_nram_ok", {"--board", "mlu590"}).status, 0);
+TEST(MluFindings, AnAsyncCopyWithinNramIsOnlyAWarningOnMlu590Too) {
+  const auto result = scenario("races", "within_nram", {"--board", "mlu590"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.kinds(), testing::ElementsAre("stream-race"));
 }
 
 TEST(MluFindings, AHostAccessEndsTheProgramWithItsOutputWritten) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <regex>
 
 #include "models/mlu/core/machine.h"
 #include "sim/boards/catalog.h"
@@ -19,6 +20,10 @@ struct Call {
   std::vector<std::int64_t> words;
   std::uint32_t result = 0;
 };
+
+bool is_long(const mlu::Builtin& builtin) {
+  return size_of(builtin.type) == 8 || size_of(builtin.result) == 8;
+}
 
 void call_builtin(const void* argument) {
   Call& call = *const_cast<Call*>(static_cast<const Call*>(argument));
@@ -68,6 +73,29 @@ struct Rig::State final : mlu::Observer, mlu::Checker {
   std::vector<mlu::Region> announced;
 };
 
+std::string operation_of(const mlu::Builtin& builtin) {
+  static const std::regex decoration(
+      "^__(bang|cn_vector|cn_scalar)_(cycle_|active_|taylor._|accurate_)?|"
+      "(_scalar|_const|hp|ual|_less_0|_greater_1)?(_(b?f|[su])[0-9]+(_rn)?)?$");
+  static const std::map<std::string, std::string> of_library{{"negate", "neg"},
+                                                             {"rcp", "recip"},
+                                                             {"exp2", "pow2"},
+                                                             {"max", "maximum"},
+                                                             {"min", "minimum"},
+                                                             {"mod", "rem"},
+                                                             {"and", "band"},
+                                                             {"or", "bor"},
+                                                             {"xor", "bxor"},
+                                                             {"not", "bnot"},
+                                                             {"shift_left", "sll"},
+                                                             {"shift_right_logical", "srl"},
+                                                             {"shift_right_arithmetic", "sra"}};
+  if (builtin.name == "__bang_log") return "log2";
+  const std::string name = std::regex_replace(builtin.name, decoration, "");
+  return builtin.name.starts_with("__cn_") && of_library.contains(name) ? of_library.at(name)
+                                                                        : name;
+}
+
 std::vector<Setup> Rig::setups() {
   std::vector<test::Setup> all;
   for (const char* board : {"mlu270", "mlu370"}) {
@@ -91,10 +119,12 @@ void Rig::SetUp() {
   state_ = std::make_unique<State>(GetParam().board);
 }
 
-void Rig::for_each(mlu::Shape shape, const std::function<void(const mlu::Builtin&)>& test) {
+void Rig::for_each(mlu::Shape shape, const std::function<void(const mlu::Builtin&)>& test,
+                   bool longs) {
   int tested = 0;
   for (const mlu::Builtin& builtin : mlu::builtins()) {
     if (builtin.shape != shape || builtin.since > (mlu200 ? 300 : 592)) continue;
+    if (is_long(builtin) != longs) continue;
     SCOPED_TRACE(builtin.name + "(" + builtin.family->signature + ") of " + type_of(builtin));
     test(builtin);
     ++tested;
@@ -112,6 +142,12 @@ Array Rig::array(const std::string& type, std::int64_t count) {
   const Array made{mlu::word(state_->nram) + begin, format};
   for (std::int64_t i = 0; i < count; ++i) put(made + i, format.draw(random));
   return made;
+}
+
+Array Rig::destination(int round, const std::string& type, std::int64_t n, const Array& a,
+                       const Array& b) {
+  const Array apart = array(type, n);
+  return std::array{apart, a.as(type), b.as(type), (a + 4).as(type), apart}.at(round % 5);
 }
 
 void Rig::put(const Array& place, std::uint32_t bits) {
@@ -172,6 +208,15 @@ std::uint32_t Rig::call(const mlu::Builtin& builtin, std::vector<std::int64_t> a
   EXPECT_TRUE(unannounced == before) << "it wrote bytes that it did not announce";
   state.used = 0;
   return request.result;
+}
+
+std::uint32_t Rig::call_with(const mlu::Builtin& builtin,
+                             const std::map<std::string, std::int64_t>& named) {
+  std::vector<std::int64_t> arguments;
+  for (const mlu::Parameter& parameter : parameters_of(*builtin.family)) {
+    arguments.push_back(parameter.name.starts_with("scratch") ? 0 : named.at(parameter.name));
+  }
+  return call(builtin, arguments);
 }
 
 }  // namespace presil::test

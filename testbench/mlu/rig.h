@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -38,11 +39,16 @@ class Rig : public testing::TestWithParam<test::Setup> {
   ~Rig() override;
   void SetUp() override;
 
-  // Runs `test` on each overload of that shape, until one fails.
-  void for_each(mlu::Shape shape, const std::function<void(const mlu::Builtin&)>& test);
+  // Runs `test` on each overload of that shape, until one fails: with `longs` those of 64-bit
+  // integers, and else the others.
+  void for_each(mlu::Shape shape, const std::function<void(const mlu::Builtin&)>& test,
+                bool longs = false);
 
   // A new array of drawn values, at an address that is aligned to its element only.
   Array array(const std::string& type, std::int64_t count);
+  // By the round: apart, on the first or the second source, or partly over the first.
+  Array destination(int round, const std::string& type, std::int64_t n, const Array& a,
+                    const Array& b);
   void put(const Array& place, std::uint32_t bits);
   // Both as things were before the call.
   [[nodiscard]] std::uint32_t bits(const Array& place) const;
@@ -55,6 +61,9 @@ class Rig : public testing::TestWithParam<test::Setup> {
   // Checks the expectations, that no other byte changed, and that the builtin announced every byte
   // that it changed. Then forgets all arrays.
   std::uint32_t call(const mlu::Builtin& builtin, std::vector<std::int64_t> arguments);
+  // The same with arguments by the names that the manual gives them.
+  std::uint32_t call_with(const mlu::Builtin& builtin,
+                          const std::map<std::string, std::int64_t>& named);
 
   bool mlu200 = GetParam().board == "mlu270";
   std::mt19937 random{20240607};
@@ -63,6 +72,9 @@ class Rig : public testing::TestWithParam<test::Setup> {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// What an elementwise builtin's name says that it does, under one name for each operation.
+std::string operation_of(const mlu::Builtin& builtin);
 
 inline std::string type_of(const mlu::Builtin& builtin) {
   return std::string(name_of(builtin.type));

@@ -177,7 +177,7 @@ TEST_P(Structured, CollectAndSelectPack) {
                                 ? (bits(mask.as("uint8_t") + i / 8) >> i % 8 & 1) != 0
                                 : value(mask + i) != 0;
         if (chosen)
-          expect_bits(dst + (builtin.name == "__bang_maskmove" ? i : header + kept++),
+          expect_bits(dst + (builtin.name.starts_with("__bang_maskmove") ? i : header + kept++),
                       bits(src + i));
       }
       for (int i = 0; i < 32 && header != 0; ++i)
@@ -222,14 +222,22 @@ TEST_P(Structured, PoolsTakeWidthStrideFirstAndWorkInPlace) {
   });
 }
 
-TEST_P(Structured, MaxpoolBackwardSendsEachGradientToItsIndex) {
+TEST_P(Structured, BackwardPoolsSendEachGradientToItsIndexOrShareItOut) {
   for_each(Shape::unpool, [&](const Builtin& builtin) {
     for (const Pool& pool : pools) {
       const Array gradient = array(type_of(builtin), pool.outputs());
       const Array index = array(gradient.format.bytes == 4 ? "int32_t" : "int16_t", pool.outputs());
       const Array dst = array(type_of(builtin), pool.inputs());
       std::vector<double> sums(pool.inputs());
-      for (int i = 0; i < pool.outputs(); ++i) {
+      const int window = pool.kh * pool.kw;
+      const bool shares = builtin.name == "__bang_avgpool_bp";
+      for (int i = 0; i < pool.outputs() * window && shares; ++i) {
+        const double share =
+            arithmetic('/', value(gradient + i / window), window, dst.format, mlu200);
+        double& sum = sums[pool.input(i / window, i % window)];
+        sum = arithmetic('+', sum, share, dst.format, mlu200);
+      }
+      for (int i = 0; i < pool.outputs() && !shares; ++i) {
         const int at = static_cast<int>(random() % (pool.kh * pool.kw + 1)) - 1;  // -1 is nowhere
         put(index + i, at);
         if (at < 0) continue;
@@ -237,7 +245,8 @@ TEST_P(Structured, MaxpoolBackwardSendsEachGradientToItsIndex) {
         sum = arithmetic('+', sum, value(gradient + i), dst.format, mlu200);
       }
       for (int i = 0; i < pool.inputs(); ++i) expect(dst + i, sums[i], 1e-60);
-      call(builtin, pool.after({dst.address, gradient.address, index.address}));
+      call(builtin, shares ? pool.after({dst.address, gradient.address})
+                           : pool.after({dst.address, gradient.address, index.address}));
     }
   });
 }

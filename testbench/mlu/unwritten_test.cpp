@@ -1,5 +1,6 @@
 // The shadow against a plain array, and the flow of unwritten bytes against what they really
 // change.
+#include <cmath>
 #include <cstring>
 #include <random>
 
@@ -57,7 +58,23 @@ TEST(MluShadow, TakesMemoryForTheEndsOfRangesOnly) {
 // Operands are this far apart in NRAM.
 constexpr Word room = 2048;
 
-std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word gdram) {
+// 64 filters of 32 bytes or less, which are copied from the second room to WRAM.
+void make_tensor_call(const mlu::Builtin& builtin, mlu::Arguments& call, Word wram) {
+  const bool is_mlp = builtin.op == mlu::Op::mlp;
+  call.kh = call.kw = call.stride_h = 1;
+  call.n = 64;
+  call.m = call.a + room / 2;
+  call.channels = builtin.op == mlu::Op::reshape_filter ? 4 : 8;
+  call.height = is_mlp ? 64 : 3;
+  call.width = is_mlp ? 8 : 2;
+  if (builtin.op == mlu::Op::reshape_filter) return;
+  const Word depth = builtin.op == mlu::Op::expand ? 1 : 8;
+  CheckedMachine::call("__memcpy", {wram, call.b, 64 * depth * size_of(builtin.family->filter),
+                                    direction_of(mlu::Space::nram, mlu::Space::wram)});
+  call.b = wram;
+}
+
+std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word wram, Word gdram) {
   mlu::Arguments call{.dst = nram + 3 * room,
                       .a = nram,
                       .b = nram + room,
@@ -77,6 +94,7 @@ std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word gdr
   if (builtin.b == mlu::Operand::scalar) call.b = one;
   if (builtin.c == mlu::Operand::scalar) call.c = one;
   if (builtin.shape == mlu::Shape::atomic) call.a = gdram;
+  if (builtin.shape == mlu::Shape::tensor) make_tensor_call(builtin, call, wram);
   std::vector<Word> words;
   words.reserve(builtin.fields.size());
   for (const auto field : builtin.fields) words.push_back(call.*field);
@@ -92,9 +110,10 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
   std::mt19937 random(5);
   std::map<Shape, std::array<int, 2>> totals;  // bytes that changed, and that were marked
   for (const mlu::Builtin& builtin : mlu::builtins()) {
-    // The tensor builtins need WRAM, and have their own tests.
-    if (builtin.shape >= Shape::tensor || builtin.shape == Shape::fill || !builtin.has_dst)
+    if (builtin.shape > Shape::tensor || builtin.shape == Shape::fill || !builtin.has_dst ||
+        builtin.family->signature.ends_with("direction")) {
       continue;
+    }
     SCOPED_TRACE(builtin.name + "(" + builtin.family->signature + ")");
     const Word size = size_of(builtin.type);
     std::vector<std::uint8_t> input(3 * room);
@@ -105,8 +124,11 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
       } else if (random() % 2 == 0)
         input[i + (index ? 0 : size - 1)] = index ? random() % 6 : 0x3c + random() % 5;
     }
-    const Word hole = (random() % 3 == 0 ? (builtin.bit_mask ? 2 : 1) * room : 0) +
-                      static_cast<Word>(random() % 24) * size;
+    const Word hole =
+        (builtin.shape == Shape::tensor ? std::array{0L, room / 2, room, 2 * room}.at(random() % 4)
+         : random() % 3 == 0            ? (builtin.bit_mask ? 2 : 1) * room
+                                        : 0) +
+        static_cast<Word>(random() % 24) * size;
     const Word hole_end = hole + static_cast<Word>(1 + random() % 12) * size;
     std::vector<std::uint8_t> first;
     std::vector<bool> changed(room), marked(room);
@@ -120,7 +142,7 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
         mlu::Unwritten& unwritten = machine->checks.unwritten();
         unwritten.write({nram, hole});
         unwritten.write({nram + hole_end, 4 * room - hole_end});
-        CheckedMachine::call(builtin, arguments_for(builtin, nram, gdram));
+        CheckedMachine::call(builtin, arguments_for(builtin, nram, machine->own_wram(), gdram));
         if (round == 0) first.assign(bytes + 3 * room, bytes + 4 * room);
         for (Word i = 0; i < room; ++i) {
           changed[i] = changed[i] || bytes[3 * room + i] != first[i];
@@ -139,6 +161,22 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
     EXPECT_GT(total[0], 0) << static_cast<int>(shape);
     EXPECT_LT(total[1], 5 * total[0]) << static_cast<int>(shape);
   }
+}
+
+// mlu-ops pads one coordinate with infinities, and compares the squared distances.
+TEST(MluUnwritten, IsHiddenBehindAnInfinityInASum) {
+  const auto machine = std::make_unique<CheckedMachine>();
+  machine->launch(1, 0, [&] {
+    const Word nram = machine->own_nram();
+    std::ranges::copy(std::array{1.0F, INFINITY, -INFINITY, 3e38F}, mlu::as<float>(nram));
+    mlu::Unwritten& unwritten = machine->checks.unwritten();
+    unwritten.write({nram, 16});
+    CheckedMachine::call("__bang_add", {nram + 2 * room, nram + room, nram, 4});
+    for (const Word i : {0, 1, 2, 3}) {
+      EXPECT_EQ(unwritten.shadow.leaf<4>(nram + 2 * room + 4 * i).value > mlu::Unwritten::marks,
+                i == 0 || i == 3);
+    }
+  });
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <array>
 #include <cfenv>
 #include <cstring>
+#include <numeric>
 
 #include "testbench/mlu_bench/cases.h"
 
@@ -21,6 +22,7 @@ constexpr hn::ScalableTag<float> df;
 constexpr hn::RebindToSigned<decltype(df)> di;
 constexpr hn::Rebind<Half, decltype(df)> dh;
 constexpr hn::Rebind<std::int16_t, decltype(df)> ds;
+constexpr hn::Rebind<std::int8_t, decltype(df)> db;
 using V = hn::Vec<decltype(df)>;
 constexpr int lanes = hn::MaxLanes(df);
 constexpr int n = operand_floats;
@@ -40,6 +42,7 @@ V real(hn::Vec<decltype(di)> v) { return hn::BitCast(df, v); }
 Half* halves(float* data) { return reinterpret_cast<Half*>(data); }
 
 int* whole(float* data) { return reinterpret_cast<int*>(data); }
+std::uint64_t* longs(float* data) { return reinterpret_cast<std::uint64_t*>(data); }
 std::uint8_t* bytes(float* data) { return reinterpret_cast<std::uint8_t*>(data); }
 
 // bfloat16, rounded to even.
@@ -120,6 +123,18 @@ void transpose(float* d, const float* a) {
 }
 
 }  // namespace
+
+// glibc's, for this width.
+#if HWY_TARGET <= HWY_AVX3
+#define WIDTH "_ZGVeN16"
+#elif HWY_TARGET <= HWY_AVX2
+#define WIDTH "_ZGVdN8"
+#else
+#define WIDTH "_ZGVbN4"
+#endif
+using Raw = decltype(V::raw);
+Raw vector_erf(Raw) asm(WIDTH "v_erff");
+Raw vector_pow(Raw, Raw) asm(WIDTH "vv_powf");
 
 #define FLOATS(expression)                                                                      \
   return map(d, a, b, c, []([[maybe_unused]] V x, [[maybe_unused]] V y, [[maybe_unused]] V z) { \
@@ -233,6 +248,41 @@ void bare_vector(Vector which, float* data, float* gdram) {
     case scatter_4_bytes:
       for (int i = 0; i < n; ++i) d[whole(offsets)[i] / 4] = a[i];
       return;
+    case neg_float: FLOATS(hn::Neg(x));
+    case erf_float: FLOATS(V{vector_erf(x.raw)});
+    case pow_float: FLOATS(V{vector_pow(x.raw, y.raw)});
+    case mod_float:
+      for (int i = 0; i < n; ++i) d[i] = static_cast<float>(a[i] - std::trunc(1.0 * a[i] / b[i]) * b[i]);
+      return;
+    case softplus_float: FLOATS(hn::Log1p(df, hn::Exp(df, x)));
+    case add_int8:
+      for (int i = 0; i < operand_bytes; ++i) bytes(d)[i] = bytes(a)[i] + bytes(b)[i];
+      return;
+    case add_int64:
+      for (int i = 0; i < n / 2; ++i) longs(d)[i] = longs(a)[i] + longs(b)[i];
+      return;
+    case float2int8_rd:
+      for (int i = 0; i < n; i += lanes) {
+        hn::Store(hn::DemoteTo(db, hn::NearestInt(load(a + i))), db, reinterpret_cast<std::int8_t*>(d) + i);
+      }
+      return;
+    case int82half:
+      for (int i = 0; i < 2 * n; i += lanes) {
+        const auto narrow = hn::Load(db, reinterpret_cast<std::int8_t*>(a) + i);
+        store(hn::ConvertTo(df, hn::PromoteTo(di, narrow)), halves(d) + i);
+      }
+      return;
+    case incseq: return std::iota(whole(d), whole(d) + n, 0);
+    case rand:
+      for (std::uint32_t i = 0; i < 2 * n; ++i) {
+        const std::uint32_t mixed = (i ^ i >> 16) * 0x85ebca6b;
+        brains(d)[i] = static_cast<std::int16_t>((mixed ^ mixed >> 13) * 0xc2b2ae35 >> 16);
+      }
+      return;
+    case avgpool_bp:
+      return pool<float>([=](int out, auto in) {
+        for (int k = 0; k < 4; ++k) store(load(a + out) / all(4), d + in[k]);
+      });
     case cycle_sub_float:
       for (int i = 0; i < n; i += lanes) store(load(a + i) - load(b + i % 32), d + i);
       return;

@@ -72,14 +72,40 @@
   X(gather_4_bytes, FROM_300(__gather(d, gdram, offsets, 4, GDRAM2NRAM, 4, n)))             \
   X(gather_256_bytes, FROM_300(__gather(d, gdram, offsets, 256, GDRAM2NRAM, 256, 256)))     \
   X(scatter_4_bytes, FROM_300(__scatter(d, a, offsets, 4, NRAM2NRAM, 4, n)))                \
+  X(neg_float, __bang_neg(d, a, n))                                                         \
+  X(erf_float, __cn_vector_erf_f32(n, d, a))                                                \
+  X(pow_float, FROM_300(__cn_vector_pow_f32(n, d, a, b)))                                   \
+  X(mod_float, FROM_300(__cn_vector_mod_f32(n, d, a, b)))                                   \
+  X(softplus_float, __bang_taylor4_softplus(d, a, b, c, n))                                 \
+  X(add_int8, FROM_300(__bang_add(B(d), B(a), B(b), bytes)))                                \
+  X(add_int64, FROM_300(__cn_vector_add_s64(n / 2, L(d), L(a), L(b))))                      \
+  X(float2int8_rd, __bang_float2int8_rd((int8_t*)d, a, n, 0))                               \
+  X(int82half, __bang_int82half(H(d), (int8_t*)a, 2 * n, 0))                                \
+  X(incseq, FROM_300(__bang_incseq(I(d), n)))                                               \
+  X(rand, __bang_rand((int16_t*)d, 2 * n))                                                  \
+  X(avgpool_bp, __bang_avgpool_bp(d, a, 64, 16, 16, 2, 2, 2, 2))                            \
   X(atomic_add_float, __bang_atomic_add(d, gdram, a, n))                                    \
   X(memcpy_from_gdram, __memcpy(d, gdram, bytes, GDRAM2NRAM))                               \
   X(memcpy_async_strided, __memcpy_async(d, gdram, 128, GDRAM2NRAM, 128, 256, 511))
 
+// A name, the types of the result and of the operands, the sides of the input, its channels, the
+// window's side, and the number of filters. One pixel makes an mlp, and one column a matmul.
+#define MATRIX_CASES(X)                                \
+  X(matmul_float, float, float, 128, 1, 256, 1, 128)   \
+  X(matmul_float_odd, float, float, 37, 1, 80, 1, 100) \
+  X(matmul_half, half, half, 128, 1, 256, 1, 128)      \
+  X(matmul_int8, half, int8_t, 256, 1, 256, 1, 256)    \
+  X(matmul_int16, float, int16_t, 128, 1, 256, 1, 128) \
+  X(conv_float, float, float, 18, 18, 64, 3, 64)       \
+  X(conv_int8, float, int8_t, 18, 18, 64, 3, 64)       \
+  X(mlp_float, float, float, 1, 1, 256, 1, 256)        \
+  X(mlp_int8, float, int8_t, 1, 1, 512, 1, 256)
+
 namespace presil::bench {
 
-#define ENUMERATOR(name, call) name,
+#define ENUMERATOR(name, ...) name,
 enum class Vector { VECTOR_CASES(ENUMERATOR) };
+enum class Matrix { MATRIX_CASES(ENUMERATOR) };
 #undef ENUMERATOR
 
 inline constexpr int operand_bytes = 64 << 10;
@@ -119,6 +145,7 @@ static inline void scalar_work(Scalar which, float* data) {
 
 // kernels.mlu. Each launches one kernel, which first loads `data` and then repeats its work.
 void launch_vector(Vector which, const float* data, float* gdram, int repeats);
+void launch_matrix(Matrix which, const float* data, int repeats);
 void launch_scalar(Scalar which, float* data, bool in_nram, int repeats);
 void launch_small_builtins(const float* data, int tasks, int repeats);
 void launch_empty(int tasks);
@@ -130,6 +157,9 @@ void launch_whole(Whole which, float* out, const float* a, const float* b, int f
 // bare_loops.cpp
 void bare_vector(Vector which, float* data, float* gdram);
 void bare_scalar(Scalar which, float* data);
+
+// bare_products.cpp
+void bare_matrix(Matrix which, const float* data);
 
 // systemc_wait.cpp: makes that many timed waits, among the threads of a running platform.
 void systemc_waits(int count);

@@ -51,6 +51,12 @@ void measure_times() {
             repeats);
   }
 
+  for (std::size_t i = 0; i < matrix_names.size(); ++i) {
+    constexpr int repeats = 20;
+    say("builtins", matrix_names.at(i),
+        best([&] { launch_matrix(static_cast<Matrix>(i), data->device, repeats); }) / repeats);
+  }
+
   const Tensors large(96 << 20);
   const Tensors small(96 << 10);
   for (const auto& [which, name] : {std::pair{Whole::plain, "add"},

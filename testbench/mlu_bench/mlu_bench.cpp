@@ -30,7 +30,21 @@ void vectors(Operands& data, bool mlu200) {
         race({[&] { launch_vector(which, data.device, data.gdram, repeats); }, bare}, 0.15);
     row(vector_names.at(i), times[0] / repeats, times[1] / repeats,
         mlu200 ? 0.4
-               : (which >= Vector::sqrt_float && which <= Vector::scatter_4_bytes ? 0.5 : 0.7));
+               : (which >= Vector::sqrt_float && which < Vector::atomic_add_float ? 0.5 : 0.7));
+  }
+}
+
+void matrices(const Operands& data) {
+  table("Matrix builtins", "oneDNN or Eigen");
+  for (std::size_t i = 0; i < matrix_names.size(); ++i) {
+    const auto which = static_cast<Matrix>(i);
+    const int repeats = 4 * repeats_of([&] { bare_matrix(which, data.host.data()); });
+    const auto bare = [&] {
+      for (int k = 0; k < repeats; ++k) bare_matrix(which, data.host.data());
+    };
+    const std::vector<double> times =
+        race({[&] { launch_matrix(which, data.device, repeats); }, bare});
+    row(matrix_names.at(i), times[0] / repeats, times[1] / repeats, 0.5);
   }
 }
 
@@ -85,7 +99,7 @@ int main(int argc, char** argv) {
     for (const char* board : {"mlu590", "mlu270"}) {
       const Command command{{test::built("bin/presil"), "run", "--board", board, "--check", "off",
                              "--", test::built("bench/mlu"), board},
-                            {{"PRESIL_QUIET", "1"}}};
+                            {{"PRESIL_QUIET", "1"}, {"OMP_NUM_THREADS", "1"}}};
       if (const int status = wait_for(spawn(command)); status != 0) return status;
     }
     return 0;
@@ -94,6 +108,7 @@ int main(int argc, char** argv) {
   const bool mlu200 = argv[1] == std::string_view("mlu270");
   bench::vectors(*data, mlu200);
   if (mlu200) return 0;
+  bench::matrices(*data);
   bench::scalars(*data);
   bench::overheads(*data);
 }

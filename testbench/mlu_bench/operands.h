@@ -12,7 +12,8 @@
 
 namespace presil::bench {
 
-#define NAME(name, call) #name,
+#define NAME(name, ...) #name,
+inline constexpr std::array matrix_names{MATRIX_CASES(NAME)};
 inline constexpr std::array vector_names{VECTOR_CASES(NAME)};
 #undef NAME
 #define CALL(name, call) std::string_view(#call),

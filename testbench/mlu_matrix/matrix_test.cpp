@@ -39,7 +39,7 @@ TEST(Matrices, AreChecked) {
   EXPECT_THAT(kinds("few_filters"), ElementsAre("uninitialized"));
   EXPECT_THAT(
       scenario("flat_offset", "mlu590").err,
-      HasSubstr("covers bytes 4096..4159 of banks 0..63, and `weights` has 128 bytes in each"));
+      HasSubstr("covers bytes 4096..4351 of banks 0..15, and `weights` has 512 bytes in each"));
 }
 
 TEST(Matrices, TheEstimatesAreNearThePublishedTimesAndInTheManual) {

@@ -1,2 +1,2 @@
-presil_library(cnrt_api OBJECT SOURCES device.cpp invoke.cpp memory.cpp numbers.cpp queues.cpp runtime.cpp)
+presil_library(cnrt_api OBJECT SOURCES device.cpp invoke.cpp memory.cpp numbers.cpp older_names.cpp queues.cpp runtime.cpp)
 target_include_directories(cnrt_api PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/../include")

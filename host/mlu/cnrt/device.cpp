@@ -142,6 +142,12 @@ cnrtRet_t cnrtSyncDevice() {
 
 CNresult cnInit(unsigned int flags) { return static_cast<CNresult>(cnrtInit(flags)); }
 
+CNresult cnGetErrorString(CNresult result, const char** meaning) {
+  if (meaning == nullptr) return CN_ERROR_INVALID_VALUE;
+  *meaning = cnrtGetErrorStr(static_cast<cnrtRet_t>(result));
+  return CN_SUCCESS;
+}
+
 CNresult cnGetLibVersion(int* major, int* minor, int* patch) {
   return query(__func__, major, 0, [=](Runtime&) {
     require(minor != nullptr && patch != nullptr, "a pointer is null");

@@ -150,17 +150,3 @@ cnrtRet_t cnrtInvokeKernel_V3(const void* kernel, cnrtKernelInitParam_t init, cn
   });
   return result != cnrtSuccess ? result : cnrtInvokeKernel_V2(kernel, dim, params, type, queue);
 }
-
-cnrtRet_t cnrtGetDeviceHandle(cnrtDev_t* device, int ordinal) {
-  const cnrtRet_t result = cnrtSetDevice(ordinal);
-  return result != cnrtSuccess ? result : cnrtGetCurrentDevice(device);
-}
-
-cnrtRet_t cnrtSetCurrentDevice(cnrtDev_t device) { return cnrtSetDevice(device == 0 ? 0 : 1); }
-
-cnrtRet_t cnrtGetCurrentDevice(cnrtDev_t* device) {
-  return enter(__func__, [=](Runtime&) {
-    require(device != nullptr, "the pointer is null");
-    *device = 0;
-  });
-}

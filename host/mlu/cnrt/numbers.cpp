@@ -76,3 +76,18 @@ cnrtRet_t cnrtConvertHalfToDouble(double* value, uint16_t half) {
 
 // A type's last digit is one more than the power of two of its size.
 int cnrtDataTypeSize(cnrtDataType_t type) { return 1 << (type & 0xF) >> 1; }
+
+cnrtRet_t cnrtFilterReshape(void* dst, const void* src, int n, int h, int w, int c,
+                            cnrtDataType_t type) try {
+  require(dst != nullptr && src != nullptr && dst != src, "it needs two different arrays");
+  require(n > 0 && n % 64 == 0, "the number of filters must be a multiple of 64");
+  require(h > 0 && w > 0 && c > 0 && cnrtDataTypeSize(type) > 0, "each size must be positive");
+  const std::size_t bytes = std::size_t{1} * h * w * c * cnrtDataTypeSize(type);
+  for (int filter = 0; filter < n; ++filter) {
+    std::memcpy(static_cast<char*>(dst) + (filter % 64 * (n / 64) + filter / 64) * bytes,
+                static_cast<const char*>(src) + filter * bytes, bytes);
+  }
+  return cnrtSuccess;
+} catch (const Failure& failure) {
+  return fail(__func__, failure);
+}

@@ -27,18 +27,27 @@ typedef __bf16 bfloat16_t;
 
 // GCC 12's library lacks these names.
 namespace std {
+using ::acosf;
+using ::asinf;
+using ::atan2f;
+using ::atanf;
 using ::ceilf;
 using ::cosf;
 using ::expf;
 using ::fabsf;
 using ::floorf;
 using ::fmodf;
+using ::log10f;
 using ::logf;
 using ::powf;
 using ::sinf;
 using ::sqrtf;
+using ::tanf;
 using ::tanhf;
 }  // namespace std
+
+typedef int8_t int8;
+typedef int16_t int16;
 
 // The compiler's IR pass acts on these marks.
 #define __mlu_global__ __attribute__((annotate("presil.kernel")))
@@ -58,6 +67,9 @@ uint32_t presil_mlu_call(uint32_t builtin, ...);
 bool presil_mlu_is_dram(const void* address);
 int presil_mlu_printf(const char* format, ...);
 }
+void presil_mlu_launch(...) __attribute__((unavailable(
+    "a launch is kernel<<<dim, type, queue>>>(...), with a cnrtDim3_t, a cnrtFunctionType_t and a "
+    "cnrtQueue_t, as in kernel<<<cnrtDim3_t{4, 1, 1}, cnrtFuncTypeBlock, queue>>>(...)")));
 #define __bang_printf presil_mlu_printf
 
 #define PRESIL_BUILTIN static inline __attribute__((always_inline, nodebug, unused))
@@ -70,29 +82,7 @@ PRESIL_BUILTIN long presil_mlu_bits(T value) {
   return bits;
 }
 
-PRESIL_BUILTIN float presil_mlu_round_out(float x) {
-  return __builtin_copysignf(__builtin_ceilf(__builtin_fabsf(x)), x);
-}
-
-PRESIL_BUILTIN int32_t presil_mlu_saturate(float whole, int32_t most = INT32_MAX) {
-  if (whole >= most + 1.0) return most;
-  return whole > -most - 1.0 ? (int32_t)whole : (whole < 0 ? -most - 1 : 0);
-}
-
-// `mode` counts tz, oz, up, dn, rd and rn from 0. Any other is the chip's own.
-PRESIL_BUILTIN half presil_mlu_to_half(float x, int mode) {
-#if defined(__BANG_ARCH__) && __BANG_ARCH__ < 300
-  if (mode > 5) mode = 4;
-#endif
-  const uint32_t bits = __builtin_bit_cast(uint32_t, x);
-  if (mode == 4 && __builtin_isfinite(x)) return (half) __builtin_bit_cast(float, bits | 1);
-  const half nearest = (half)x;
-  if (mode > 3) return nearest;
-  const float size = __builtin_fabsf(x), nearest_size = __builtin_fabsf(nearest);
-  const bool outward = mode == 1 || mode == (x < 0 ? 3 : 2);
-  const int step = outward ? nearest_size < size : -(nearest_size > size);
-  return __builtin_bit_cast(half, (uint16_t)(__builtin_bit_cast(uint16_t, nearest) + step));
-}
+#include "bang_scalars.h"
 
 // Made from the table of builtins.
 #include "bang_builtins.h"

@@ -51,6 +51,7 @@ typedef union {
 } CNctxConfigParam;
 
 CNresult cnInit(unsigned int flags);
+CNresult cnGetErrorString(CNresult result, const char** meaning);
 CNresult cnGetLibVersion(int* major, int* minor, int* patch);
 CNresult cnDeviceGet(CNdev* device, int ordinal);
 CNresult cnDeviceGetName(char* name, int size, CNdev device);

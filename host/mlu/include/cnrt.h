@@ -1,6 +1,7 @@
 // The Cambricon runtime API, as far as presil provides it. Names and values are the vendor's.
-#ifndef PRESIL_CNRT_H_
-#define PRESIL_CNRT_H_
+// So is the include guard, which keeps out a copy of their header that a project carries.
+#ifndef __CNRT_H
+#define __CNRT_H  // NOLINT(bugprone-reserved-identifier)
 
 #include <stddef.h>
 #include <stdint.h>
@@ -223,4 +224,4 @@ void presil_mlu_launch(cnrtDim3_t dim, cnrtFunctionType_t type, cnrtQueue_t queu
     }                                                                         \
   } while (0)
 
-#endif  // PRESIL_CNRT_H_
+#endif  // __CNRT_H

@@ -7,6 +7,23 @@ typedef uint64_t cnrtDev_t;
 cnrtRet_t cnrtGetDeviceHandle(cnrtDev_t* device, int ordinal);
 cnrtRet_t cnrtSetCurrentDevice(cnrtDev_t device);
 cnrtRet_t cnrtGetCurrentDevice(cnrtDev_t* device);
+cnrtRet_t cnrtGetCurrentOrdinal(unsigned int* ordinal);
+cnrtRet_t cnrtGetVersion(unsigned int* version);
+
+// Errors, queues and memory, under their older names.
+#define CNRT_RET_ERR_NOT_READY cnrtErrorNotReady
+#define CNRT_RET_ERR_INVALID cnrtErrorArgsInvalid
+#define CNRT_RET_ERR_NOMEM cnrtErrorNoMem
+#define CNRT_RET_ERR_NODEV cnrtErrorNoDevice
+#define CNRT_RET_ERR_UNSUPPORTED cnrtErrorNotSupport
+#define CNRT_MEMTYPE_DEFAULT cnrtMemTypeHost
+#define CNRT_MEMTYPE_LOCKED cnrtMemTypeHost
+cnrtRet_t cnrtGetLastErr(void);
+cnrtRet_t cnrtPeekLastErr(void);
+cnrtRet_t cnrtQueryQueue(cnrtQueue_t queue);
+cnrtRet_t cnrtMallocHost(void** pointer, size_t bytes, cnrtMemType_t type);
+cnrtRet_t cnrtMemsetD8(void* pointer, uint8_t value, size_t bytes);
+cnrtRet_t cnrtMemsetD8Async(void* pointer, uint8_t value, size_t bytes, cnrtQueue_t queue);
 
 // Launches. Add a kernel's arguments in order, each with its size; their bytes are copied.
 typedef struct cnrtKernelParamsBuffer* cnrtKernelParamsBuffer_t;
@@ -34,6 +51,9 @@ cnrtRet_t cnrtConvertHalfToDouble(double* value, uint16_t half);
 int cnrtDataTypeSize(cnrtDataType_t type);
 cnrtRet_t cnrtCastDataType(const void* from, cnrtDataType_t from_type, void* to,
                            cnrtDataType_t to_type, int count, cnrtQuantizedParam_t quantized);
+// Orders `n` filters, a multiple of 64, for a plain copy into 64 banks of WRAM.
+cnrtRet_t cnrtFilterReshape(void* dst, const void* src, int n, int h, int w, int c,
+                            cnrtDataType_t type);
 
 // The compiler calls this for each kernel: its address on the host, its name, how many bytes its
 // arguments take, and the offset and size of each.

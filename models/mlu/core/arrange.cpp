@@ -75,20 +75,8 @@ void execute_arrange(Core& core, const Bound& bound, Arguments& call) {
                 {reads("source", call.a, count * size, size),
                  writes("destination", call.dst, count * size, size)});
   detach(call.a, count * size, call.dst, count * size, 0);
-  const Loop transpose =
-      find_loop({.shape = Shape::transpose, .type = builtin.type}, Generation::mlu300);
-  const Word between = word(scratch(3, count * size));
-  if (builtin.op == Op::rotate90) {
-    transpose({.dst = between, .a = call.a, .height = call.height, .width = call.width});
-    bound.loop({.dst = call.dst, .a = between, .height = call.width, .width = call.height});
-  } else if (builtin.op == Op::rotate270) {
-    bound.loop({.dst = between, .a = call.a, .height = call.height, .width = call.width});
-    transpose({.dst = call.dst, .a = between, .height = call.height, .width = call.width});
-  } else {
-    bound.loop(builtin.op == Op::mirror
-                   ? call
-                   : Arguments{.dst = call.dst, .a = call.a, .height = 1, .width = count});
-  }
+  if (builtin.op == Op::rotate180) call.height = 1, call.width = count;
+  bound.loop(call);
   record_vector(core, count * size, 2);
 }
 
@@ -122,10 +110,15 @@ void execute_compare_to_bits(Core& core, const Bound& bound, Arguments& call) {
                         .result = builtin.type,
                         .b = Operand::vector};
   const Loop loop = find_loop(compare, core.machine().chip().generation());
-  const Word mask = word(scratch(3, bytes + 64 * size));
-  Arguments elements{.dst = mask, .a = call.a, .b = call.b, .n = call.n};
-  run_map(compare, loop, elements);
-  bound.loop({.dst = call.dst, .a = mask, .n = call.n});
+  const Word mask = word(scratch(3, piece_bytes + 64 * size));
+  if (call.dst > call.a) detach(call.a, bytes, call.dst, bytes / size, 0);
+  if (call.dst > call.b) detach(call.b, bytes, call.dst, bytes / size, 1);
+  for (Word done = 0; done < bytes; done += piece_bytes) {
+    const Word count = std::min(piece_bytes, bytes - done) / size;
+    Arguments elements{.dst = mask, .a = call.a + done, .b = call.b + done, .n = count};
+    run_map(compare, loop, elements);
+    bound.loop({.dst = call.dst + done / size / 8, .a = mask, .n = count});
+  }
   record_vector(core, bytes);
 }
 

@@ -30,6 +30,7 @@ struct Assignment {
   Trace* trace = nullptr;
   Gathering* gatherings = nullptr;  // of the job, by meeting place
   Checker* checker = nullptr;       // null in an unchecked launch
+  bool wide_wram = false;           // as in Kernel
 };
 
 class Core : public CoreState {
@@ -67,6 +68,8 @@ class Core : public CoreState {
   void announce_empty(const Builtin& builtin, const char* argument) const {
     if (is_checked()) job_.checker->empty(*this, builtin, argument);
   }
+  // Another for each call and each core.
+  std::int64_t next_seed() { return static_cast<std::int64_t>(own_copy << 40 | ++seeds_); }
   void yield();
   void barrier(const Builtin& builtin);
   // For a plain access: the address to use, or null if it is the checker's to judge.
@@ -143,6 +146,7 @@ class Core : public CoreState {
   std::uint64_t weight_ = 0;
   Picoseconds worked_ = 0;
   std::uint64_t epoch_ = 0;
+  std::uint64_t seeds_ = 0;
   const Builtin* waits_at_ = nullptr;
   const std::function<void()>* visitor_ = nullptr;
   bool read_junk_ = false;

@@ -13,9 +13,6 @@ namespace {
 using Bound = Machine::Bound;
 using Word = Arguments::Word;
 
-constexpr Word atomic_piece_bytes =
-    8192;  // read twice, so it should stay in the host's first cache
-
 void map(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   if (!has_work(core, builtin, call.n)) return;
@@ -49,17 +46,20 @@ void map(Core& core, const Bound& bound, Arguments& call) {
 
 void fill(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
-  if (core.is_memory_core() && (builtin.op == Op::set || core.has_read_junk())) return;
+  const bool in_nram = builtin.op != Op::set_sram && builtin.op != Op::set_gdram;
+  if (core.is_memory_core() && (in_nram || core.has_read_junk())) return;
   require(call.n >= 0, builtin, "the count", call.n, "it cannot be negative");
   if (call.n == 0) return core.announce_empty(builtin, "the count");
   const Word size = size_of(builtin.type);
   Access target = writes("destination", call.dst, call.n * size, size);
   target.in_lines = builtin.family->in_lines;
-  require(call.segnum >= 0, builtin, "the segnum", call.segnum, "it is one less than a count");
-  target.region.count = call.segnum + 1;
-  target.region.stride = call.dst_stride;
+  for (const Word segnum : {call.segnum, call.dst_segnum1}) {
+    require(segnum >= 0, builtin, "the segnum", segnum, "it is one less than a count");
+  }
+  target.region = {call.dst,        call.n * size,        call.segnum + 1,
+                   call.dst_stride, call.dst_segnum1 + 1, call.dst_stride1};
   const Costs& costs = core.costs();
-  Step step{.busy = costs.vector(target.region.bytes, target.region.count),
+  Step step{.busy = costs.vector(target.region.bytes, target.region.segments()),
             .kind = Step::Kind::ordered};
   if (builtin.is_async) {
     step = {.busy = costs.move(target.region), .kind = Step::Kind::async, .stream = Stream::move};
@@ -73,9 +73,11 @@ void fill(Core& core, const Bound& bound, Arguments& call) {
     step = {0, costs.io(traffic, 1), traffic, Step::Kind::blocking, Stream::io};
   }
   core.announce(builtin, step.stream, builtin.is_async, {target});
-  const bool plain = builtin.op == Op::set && call.segnum == 0 && !builtin.is_async;
+  const bool plain = builtin.op == Op::set && target.region.segments() == 1 && !builtin.is_async;
   if (plain && taken_over(core, bound, call)) return;
   core.record(step);
+  if (builtin.op == Op::random) call.b = core.next_seed();
+  if (builtin.op == Op::random || builtin.op == Op::sequence) return void(bound.loop(call));
   target.region.for_each([&](Word begin, Word) {
     Arguments segment{.dst = begin, .b = call.b, .n = call.n};
     run_map(builtin, bound.loop, segment);
@@ -117,18 +119,26 @@ void reduce(Core& core, const Bound& bound, Arguments& call) {
                .kind = returns ? Step::Kind::blocking : Step::Kind::ordered});
 }
 
+// Moves a mask of bits to b, where the other masks are.
+Access mask_of(const Builtin& builtin, Arguments& call) {
+  const Word size = size_of(builtin.type);
+  if (!builtin.bit_mask) return reads("mask", call.b, call.n * size, size);
+  return reads("mask", call.b = call.c, (call.n + 7) / 8, 1);
+}
+
 // It counts as reading and writing all of its destination.
 void move_masked(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   if (!has_work(core, builtin, call.n)) return;
   const Word size = size_of(builtin.type);
   const Word bytes = call.n * size;
+  const Access mask = mask_of(builtin, call);
   core.announce(
       builtin, Stream::compute, false,
-      {reads("source", call.a, bytes, size), reads("mask", call.b, bytes, size),
-       reads("destination", call.dst, bytes, size), writes("destination", call.dst, bytes, size)});
+      {reads("source", call.a, bytes, size), mask, reads("destination", call.dst, bytes, size),
+       writes("destination", call.dst, bytes, size)});
   if (call.dst > call.a) detach(call.a, bytes, call.dst, bytes, 0);
-  if (call.dst > call.b) detach(call.b, bytes, call.dst, bytes, 1);
+  if (call.dst > call.b || builtin.bit_mask) detach(call.b, mask.region.bytes, call.dst, bytes, 1);
   bound.loop(call);
   record_vector(core, bytes);
 }
@@ -142,11 +152,9 @@ void pack(Core& core, const Bound& bound, Arguments& call) {
   const Word bytes = call.n * size;
   const Word header = builtin.op == Op::select ? select_header_bytes : 0;
   const Word start = call.dst;
-  const Word mask_bytes = builtin.bit_mask ? (call.n + 7) / 8 : bytes;
-  if (builtin.bit_mask) call.b = call.c;
+  const Access mask = mask_of(builtin, call);
   if (core.is_checked()) {
     if (call.n == 0) core.announce_empty(builtin, "the count");
-    const Access mask = reads("mask", call.b, mask_bytes, builtin.bit_mask ? 1 : size);
     core.probe(builtin, mask);
     const Word kept = count_set(builtin, call.b, 0, call.n);
     core.announce(builtin, Stream::compute, false,
@@ -157,7 +165,7 @@ void pack(Core& core, const Bound& bound, Arguments& call) {
   if (!returns && !builtin.bit_mask && taken_over(core, bound, call)) return;
   call.dst += header;
   if (call.dst > call.a) detach(call.a, bytes, call.dst, bytes, 0);
-  if (call.dst > call.b || builtin.bit_mask) detach(call.b, mask_bytes, call.dst, bytes, 1);
+  if (call.dst > call.b || builtin.bit_mask) detach(call.b, mask.region.bytes, call.dst, bytes, 1);
   const std::uint32_t kept = bound.loop(call);
   if (header != 0) std::memcpy(std::memset(as(start), 0, header), &kept, sizeof kept);
   call.result = kept;
@@ -188,7 +196,8 @@ void pool(Core& core, const Bound& bound, Arguments& call) {
   } else {
     const Word whole = call.height * call.width * pixel;
     core.announce(builtin, Stream::compute, false,
-                  {reads("gradient", call.a, pooled, size), reads("index", call.b, pooled, size),
+                  {reads("gradient", call.a, pooled, size),
+                   reads("index", call.b, builtin.op == Op::mean ? 0 : pooled, size),
                    writes("destination", call.dst, whole, size)});
     detach(call.a, pooled, call.dst, whole, 0);
     detach(call.b, pooled, call.dst, whole, 1);
@@ -204,25 +213,32 @@ void atomic(Core& core, const Bound& bound, Arguments& call) {
   if (!has_work(core, builtin, call.n)) return;
   const Word size = size_of(builtin.type);
   const Word bytes = call.n * size;
-  const Access target{"target", {call.a, bytes}, true, Space::gdram, size, false, true};
+  const Object* const object = core.machine().memory().find(call.a);
+  const bool in_sram = object != nullptr && object->space == Space::sram;
+  const Access target{"target", {call.a, bytes}, true, in_sram ? Space::sram : Space::gdram,
+                      size,     false,           true};
   core.announce(
       builtin, Stream::io, false,
       {{"addend", {call.b, builtin.b == Operand::vector ? bytes : 0}, false, Space::nram, size},
        target,
+       {"new values", {call.c, builtin.c == Operand::vector ? bytes : 0}, false, Space::nram, size},
        {"destination", {call.dst, builtin.has_dst ? bytes : 0}, true, Space::nram, size}});
   if (builtin.b == Operand::vector) detach(call.b, bytes, call.dst, bytes, 2);
-  for (Word done = 0; done < bytes; done += atomic_piece_bytes) {
-    const Word part = std::min(atomic_piece_bytes, bytes - done);
+  if (builtin.c == Operand::vector) detach(call.c, bytes, call.dst, bytes, 3);
+  for (Word done = 0; done < bytes; done += piece_bytes) {
+    const Word part = std::min(piece_bytes, bytes - done);
     Arguments piece{.dst = call.a + done,
                     .a = call.a + done,
                     .b = call.b + (builtin.b == Operand::vector ? done : 0),
+                    .c = call.c + (builtin.c == Operand::vector ? done : 0),
                     .n = part / size};
     if (builtin.has_dst) std::memmove(as(call.dst + done), as(piece.a), part);
     run_map(builtin, bound.loop, piece);
   }
 
   const std::uint64_t traffic = 2 * core.costs().dram_traffic(target.region, false);
-  core.record({0, core.costs().io(traffic, 1), traffic, Step::Kind::blocking, Stream::io});
+  core.record(
+      {0, core.costs().io(traffic, 1), in_sram ? 0 : traffic, Step::Kind::blocking, Stream::io});
   core.yield();
 }
 

@@ -129,7 +129,8 @@ void Scheduler::start_job(Slot& slot) {
                  .member = member,
                  .trace = &job[member],
                  .gatherings = slot.gatherings.data(),
-                 .checker = launch_.checked ? machine_.checker_ : nullptr});
+                 .checker = launch_.checked ? machine_.checker_ : nullptr,
+                 .wide_wram = kernel.wide_wram != 0});
     initialise(core, member);
     if (!slot.used) fill_with_junk(core);
     if (launch_.checked) machine_.checker_->task_begins(core);

@@ -2,21 +2,24 @@
 
 #include <fmt/core.h>
 
-#include "models/mlu/isa/convolution.h"
-
 namespace presil::mlu {
 
 using Word = Arguments::Word;
 
+Word bank_count(const Core& core) {
+  const bool old = core.machine().chip().generation() == Generation::mlu200;
+  return old || core.assignment().wide_wram ? 64 : 16;
+}
+
 Word bank_stride(const Core& core) {
-  return static_cast<Word>(core.machine().chip().wram_bytes) / wram_banks;
+  return static_cast<Word>(core.machine().chip().wram_bytes) / bank_count(core);
 }
 
 void spread_over_banks(const Core& core, Region& in_wram, Region& other) {
-  if (other.bytes % wram_banks != 0) return;
-  const Word piece = other.bytes / wram_banks;
-  in_wram = {in_wram.begin, piece, wram_banks, bank_stride(core)};
-  other = {other.begin, piece, wram_banks, piece};
+  if (other.bytes % bank_count(core) != 0) return;
+  const Word piece = other.bytes / bank_count(core);
+  in_wram = {in_wram.begin, piece, bank_count(core), bank_stride(core)};
+  other = {other.begin, piece, bank_count(core), piece};
 }
 
 Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
@@ -24,7 +27,7 @@ Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
   const Object* const object = core.machine().memory().find(region.begin);
   if (object == nullptr || object->space != Space::wram) return region;
   const Word stride = bank_stride(core);
-  const Word share = static_cast<Word>(object->bytes) / wram_banks;
+  const Word share = static_cast<Word>(object->bytes) / bank_count(core);
   const auto part = [&](auto of) {
     return Region{of(region.begin - word(object->begin)),
                   0,
@@ -37,18 +40,19 @@ Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
   const Region places = part([&](Word bytes) { return bytes % stride; });
   // A variable that has all of WRAM has no gaps, so a segment may run on into the next bank.
   if (share == stride && object->holds(region.low(), region.high() - region.low())) return region;
-  if (banks.low() < 0 || banks.high() >= wram_banks || places.low() < 0 ||
+  if (banks.low() < 0 || banks.high() >= bank_count(core) || places.low() < 0 ||
       places.high() + region.bytes > share) {
     throw Fault{
         Kind::out_of_bounds,
         fmt::format(
             "the {} of {} covers bytes {}..{} of banks {}..{}, and `{}` has {} bytes in each "
-            "of WRAM's 64 banks",
+            "of WRAM's {} banks",
             operand, builtin.name, places.low(), places.high() + region.bytes - 1, banks.low(),
-            banks.high(), object->variable->name, share),
-        "a plain copy gives each bank a 64th of its bytes, so an offset into WRAM is a 64th of "
-        "what "
-        "comes before; each filter starts at a multiple of 64 bytes in its bank"};
+            banks.high(), object->variable->name, share, bank_count(core)),
+        fmt::format("a plain copy gives each bank a {0}th of its bytes, so an offset into WRAM is "
+                    "a {0}th of what comes before{1}",
+                    bank_count(core),
+                    bank_count(core) == 64 ? "" : "; code for 64 banks needs --bang-wram-align64")};
   }
   return {word(object->begin) + banks.begin * share + places.begin,
           region.bytes,

@@ -1,5 +1,6 @@
-// WRAM is 64 banks. A pointer into it gives a bank, in steps of WRAM's size over 64, and a place in
-// that bank. A variable has an equal share of each bank, and presil keeps its shares side by side.
+// A kernel sees WRAM as 16 or 64 banks. A pointer into it gives a bank, in equal steps, and a place
+// in that bank. A variable has an equal share of each bank, and presil keeps its shares side by
+// side.
 #pragma once
 
 #include "models/mlu/core/machine.h"
@@ -11,6 +12,7 @@ namespace presil::mlu {
 Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
                 const Region& region);
 
+std::int64_t bank_count(const Core& core);
 // From one bank to the next, as a kernel counts.
 std::int64_t bank_stride(const Core& core);
 

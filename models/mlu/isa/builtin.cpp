@@ -82,6 +82,7 @@ Field field_named(std::string_view name) {
       {"stride_h", &A::stride_h},
       {"scratch", &A::unused},
       {"scratch1", &A::unused},
+      {"expected", &A::b},
       {"id", &A::unused},
       {"id1", &A::unused},
   };
@@ -109,8 +110,9 @@ Builtin prototype_of(const Family& family, std::vector<Field>& fields) {
 // MLU200 computes on float and half only, and cannot round to even.
 int first_arch(const Builtin& builtin) {
   if (builtin.type == Type::bf16 || builtin.result == Type::bf16) return 500;
-  const bool integer_arithmetic = builtin.shape == Shape::map && !is_real(builtin.type) &&
-                                  (builtin.op <= Op::mul || builtin.op == Op::square);
+  const bool integer_arithmetic =
+      builtin.shape == Shape::map && !is_real(builtin.type) &&
+      (builtin.op <= Op::mul || builtin.op == Op::square || builtin.op == Op::neg);
   const bool to_even = builtin.shape == Shape::map && builtin.rounding == Rounding::rn;
   return std::max(builtin.family->since, integer_arithmetic || to_even ? 300 : 0);
 }
@@ -122,6 +124,7 @@ struct Expansion {
   Expansion() {
     auto family_fields = fields.begin();
     for (const Family& family : families()) {
+      if (family.types.empty()) continue;
       Builtin builtin = prototype_of(family, *family_fields++);
       for (const Type type : family.types) {
         builtin.type = type;
@@ -134,6 +137,9 @@ struct Expansion {
   void add(Builtin builtin, std::string_view name) {
     if (!name.ends_with("_R")) {
       builtin.name = name;
+      if (const std::size_t at = name.find("_T"); at != std::string_view::npos) {
+        builtin.name.replace(at + 1, 1, suffix_of(builtin.type));
+      }
       builtin.rounding =
           builtin.op == Op::convert && !is_real(builtin.result) ? Rounding::tz : Rounding::native;
       if (name.ends_with("_dn")) builtin.rounding = Rounding::dn;
@@ -141,9 +147,16 @@ struct Expansion {
       return overloads.push_back(builtin);
     }
     name.remove_suffix(1);
-    for (std::size_t mode = 0; mode < rounding_names.size(); ++mode) {
-      builtin.name = std::string(name).append(rounding_names.at(mode));
-      builtin.rounding = static_cast<Rounding>(mode);
+    using enum Rounding;
+    for (const auto& [suffix, rounding] : {std::pair{"tz", tz},
+                                           {"oz", oz},
+                                           {"up", up},
+                                           {"dn", dn},
+                                           {"rd", rd},
+                                           {"rm", rd},
+                                           {"rn", rn}}) {
+      builtin.name = std::string(name).append(suffix);
+      builtin.rounding = rounding;
       builtin.since = first_arch(builtin);
       overloads.push_back(builtin);
     }
@@ -153,10 +166,16 @@ struct Expansion {
 }  // namespace
 
 std::string_view name_of(Type type) {
-  constexpr std::array<std::string_view, 10> names{"float",    "half",    "bfloat16_t", "int32_t",
+  constexpr std::array<std::string_view, 12> names{"float",    "half",    "bfloat16_t", "int32_t",
                                                    "uint32_t", "int16_t", "uint16_t",   "int8_t",
-                                                   "uint8_t",  "char"};
+                                                   "uint8_t",  "char",    "int64_t",    "uint64_t"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+std::string_view suffix_of(Type type) {
+  constexpr std::array<std::string_view, 12> suffixes{"f32", "f16", "bf16", "s32", "u32", "s16",
+                                                      "u16", "s8",  "u8",   "s8",  "s64", "u64"};
+  return suffixes.at(static_cast<std::size_t>(type));
 }
 
 std::vector<Parameter> parameters_of(const Family& family) {
@@ -165,7 +184,8 @@ std::vector<Parameter> parameters_of(const Family& family) {
     const std::size_t space = declaration.rfind(' ');
     const std::string_view type = declaration.substr(0, space);
     const std::string_view name = declaration.substr(space + 1);
-    parameters.push_back({std::string(type), std::string(name), field_named(name), type == "T"});
+    const Field field = family.shape == Shape::scalar ? nullptr : field_named(name);
+    parameters.push_back({std::string(type), std::string(name), field, type == "T"});
   }
   return parameters;
 }

@@ -13,17 +13,18 @@
 
 namespace presil::mlu {
 
-enum class Type : std::uint8_t { f32, f16, bf16, i32, u32, i16, u16, i8, u8, plain_char };
+enum class Type : std::uint8_t { f32, f16, bf16, i32, u32, i16, u16, i8, u8, plain_char, i64, u64 };
 std::string_view name_of(Type type);
+std::string_view suffix_of(Type type);  // as in the device library's names: f32, s8
 constexpr bool is_real(Type type) { return type <= Type::bf16; }
 constexpr std::int64_t size_of(Type type) {
+  if (type >= Type::i64) return 8;
   if (type == Type::f32 || type == Type::i32 || type == Type::u32) return 4;
   return is_real(type) || type == Type::i16 || type == Type::u16 ? 2 : 1;
 }
 
 // `native` is rd on MLU200 and rn later.
 enum class Rounding : std::uint8_t { tz, oz, up, dn, rd, rn, native };
-inline constexpr std::array<std::string_view, 6> rounding_names{"tz", "oz", "up", "dn", "rd", "rn"};
 
 // How a builtin walks over its operands.
 enum class Shape : std::uint8_t {
@@ -60,7 +61,11 @@ enum class Op : std::uint8_t {
   // of bit patterns,
   band, bor, bxor, bnot, set,
   // and of integers alone, which also have div.
-  rem, shift_left, shift_right, shift_signed,
+  rem, shift_left, shift_right, shift_signed, increment, decrement, swap_if,
+  // The maths library's, of real types. Those have rem too, and integers have neg.
+  neg, trunc, round, sub_from, div_into, softplus, tan, asin, acos, atan, sinh, cosh, erf, expm1,
+  log1p, log10, pow,
+  sequence, random,
   fusion, convert, max_index, min_index, max_value_index, mean, count, first, last, collect, select,
   rotate90, rotate180, rotate270, mirror, pad, gather, scatter, repeat,
   matmul, conv, conv_partial, mlp, expand, reshape_filter,
@@ -70,12 +75,19 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+constexpr bool is_nonlinear(Op op) {
+  return (op >= Op::div && op <= Op::cos) || (op >= Op::div_into && op <= Op::pow) || op == Op::rem;
+}
+
 // (a x b) y c, where M, A and S stand for multiply, add and subtract.
 inline constexpr std::array<std::string_view, 8> fusion_names{"FMA", "FMS", "FAM", "FSM",
                                                               "FAA", "FAS", "FSA", "FSS"};
 
 // A copy's direction is from * direction_base + to, both being a Space up to ldram.
 inline constexpr std::int64_t direction_base = 5;
+constexpr std::int64_t direction_of(Space from, Space to) {
+  return static_cast<std::int64_t>(from) * direction_base + static_cast<std::int64_t>(to);
+}
 
 // The arguments of a call, by the names that the table gives them; the others keep these values.
 // A scalar operand holds its bits. The strides and segment counts are those of a 3-D copy.
@@ -104,7 +116,8 @@ inline Arguments::Word word(const void* address) {
 enum class Evidence : std::uint8_t { documented, inferred, assumed };
 
 // One row of the table. It stands for each of its names with each of its types and, if a name ends
-// in _R, with each rounding.
+// in _R, with each rounding. _T in a name is the type's suffix. The manual leaves out a row with no
+// meaning, and lists one with no types, which sums up such rows.
 struct Family {
   std::string_view section;
   std::string names;      // separated by spaces
@@ -115,11 +128,11 @@ struct Family {
   Evidence evidence;
   std::string meaning;
   std::vector<Type> result{};  // R, if that is not T
-  std::string_view returns = "void";
-  int since = 0;            // the least __BANG_ARCH__ that has it; see also Builtin::since
-  bool in_lines = true;     // MLU200 takes its NRAM operands in whole, aligned lines
-  Type filter{};            // of a tensor builtin
-  std::string_view body{};  // of a scalar builtin, which runs inline; ROUND and MODE follow _R
+  std::string returns = "void";
+  int since = 0;         // the least __BANG_ARCH__ that has it; see also Builtin::since
+  bool in_lines = true;  // MLU200 takes its NRAM operands in whole, aligned lines
+  Type filter{};         // of a tensor builtin
+  std::string body{};    // of a scalar builtin, which runs inline; it may use SELF and MODE
 };
 const std::vector<Family>& families();
 

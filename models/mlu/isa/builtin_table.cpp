@@ -1,4 +1,4 @@
-// The builtins that move data, wait, or work on scalars.
+// The builtins that move data or wait.
 #include "models/mlu/isa/builtin_table.h"
 
 #include <fmt/core.h>
@@ -16,13 +16,22 @@ Table::Table() {
   unaries();
   fusions();
   conversions();
+  integer_conversions();
   reductions();
   pools();
   layouts();
   tensors();
   atomics();
   synchronisation();
+  begin("Scalars and shorthands", Shape::scalar);
   scalars();
+  scalar_conversions();
+  strided_conversions();
+  shorthands();
+  library_functions();
+  library_arithmetic();
+  library_casts();
+  library_scalars();
 }
 
 void Table::copies() {
@@ -57,18 +66,31 @@ void Table::fills() {
   const std::string strided = fill + std::string(", int dst_stride, int segnum");
   row("__memset_nram __nramset", strided, any, Op::set, inferred, "fills `segnum + 1` segments")
       .in_lines = false;
-  row("__nramset_async __memset_nram_async", strided, any, Op::set, inferred,
-      "the same on the move stream (assumed)")
+  row("__bang_write_value", strided + ", int dst_stride1, int dst_segnum1", any, Op::set,
+      documented, "fills segments in two dimensions")
       .since = 300;
+  for (const std::string& signature : {std::string(fill), strided}) {
+    row("__nramset_async __memset_nram_async", signature, any, Op::set, inferred,
+        "fills on the move stream (assumed)")
+        .since = 300;
+  }
   row("__sramset", fill, any, Op::set_sram, documented, "the same in SRAM");
   row("__gdramset", fill, any, Op::set_gdram, documented, "the same in GDRAM");
   row("__ldramset", fill, any, Op::set_gdram, documented, "the same in LDRAM");
-  for (const auto& [name, type] :
-       {std::pair{"half", f16}, {"float", f32}, {"int", i32}, {"short", i16}}) {
+  for (const auto& [name, type] : {std::pair{"half", f16},
+                                   {"float", f32},
+                                   {"int", i32},
+                                   {"short", i16},
+                                   {"unsigned_int", u32},
+                                   {"unsigned_short", u16}}) {
     row(fmt::format("__nramset_{}", name), fill, {type}, Op::set, documented,
         "fills NRAM with `value` as that type");
   }
   row("__bang_write_zero", "T* dst, int n", any, Op::set, inferred, "fills NRAM with zeros");
+  row("__bang_incseq", "T* dst, int n", {i32, i64}, Op::sequence, inferred, "0, 1, 2 and so on")
+      .since = 500;
+  row("__bang_rand", "T* dst, int n", {i16}, Op::random, assumed,
+      "uniform random bits, the same on every run");
 }
 
 void Table::indexed() {
@@ -94,7 +116,7 @@ void Table::indexed() {
       .since = 300;
   shape_ = Shape::lookup;
   for (const char* index : {"const I* indices", "const unsigned I* indices"}) {
-    row("__bang_lut __bang_lut_s32",
+    row("__bang_lut __bang_lut_s32 __bang_lut_s16",
         fmt::format("T* dst, {}, const T* table, int n, int table_size", index), numbers,
         Op::gather, inferred,
         "`table[indices[i]]`, or 0 past its end (assumed); reads the whole table")
@@ -104,33 +126,41 @@ void Table::indexed() {
 
 void Table::atomics() {
   begin("Atomics", Shape::atomic);
-  row("__bang_atomic_add", "T* old, T* target, const T* b, int n", numbers, Op::add, inferred,
-      "adds a vector into GDRAM; `old` gets the previous values (assumed)");
-  row("__bang_atomic_add", "T* old, T* target, T b, int n", numbers, Op::add, assumed,
-      "adds `b` to each of `n` elements");
-  row("__bang_atomic_add", "T* old, T* target, T b", numbers, Op::add, assumed,
-      "adds `b` to one element");
-  for (const auto& [name, op] : {std::pair{"max", Op::max},
-                                 {"min", Op::min},
-                                 {"and", Op::band},
-                                 {"or", Op::bor},
-                                 {"xor", Op::bxor},
-                                 {"exch", Op::set}}) {
+  struct Atomic {
+    const char* name;
+    Op op;
+    const Types& types;
+    const char* result;
+  };
+  const std::array<Atomic, 9> all{
+      {{"add", Op::add, numbers, "`x + b`"},
+       {"max", Op::max, numbers, "`max(x, b)`"},
+       {"min", Op::min, numbers, "`min(x, b)`"},
+       {"and", Op::band, whole_numbers, "`x bitand b`"},
+       {"or", Op::bor, whole_numbers, "`x bitor b`"},
+       {"xor", Op::bxor, whole_numbers, "`x ^ b`"},
+       {"exch", Op::set, numbers, "`b`"},
+       {"inc", Op::increment, whole_numbers, "`x >= b ? 0 : x + 1`"},
+       {"dec", Op::decrement, whole_numbers, "`x == 0 or x > b ? b : x - 1`"}}};
+  for (const auto& [name, op, types, result] : all) {
+    const std::string plain = fmt::format("__bang_atomic_{}", name);
+    const std::string reduce = fmt::format("__bang_atomic_reduce_{}", name);
+    row(plain, "T* old, T* target, const T* b, int n", types, op, documented,
+        fmt::format("each x of the target becomes {}", result));
+    row(plain, "T* old, T* target, T b, int n", types, op, assumed, "");
+    row(plain, "T* old, T* target, T b", types, op, documented, "");
     for (const char* b : {"const T* b, int n", "T b, int n", "T b"}) {
-      row(fmt::format("__bang_atomic_{}", name), fmt::format("T* old, T* target, {}", b),
-          op >= Op::band && op != Op::set ? whole_numbers : numbers, op, assumed,
-          "like `__bang_atomic_add`");
+      row(reduce, fmt::format("T* target, {}", b), types, op, inferred, "").since = 300;
     }
   }
-  for (const auto& [name, op, meaning] : {std::tuple{"add", Op::add, "adds to the target"},
-                                          {"max", Op::max, "keeps the larger"},
-                                          {"min", Op::min, "keeps the smaller"}}) {
-    for (const char* b : {"const T* b, int n", "T b, int n", "T b"}) {
-      row(fmt::format("__bang_atomic_reduce_{}", name), fmt::format("T* target, {}", b), numbers,
-          op, inferred, meaning)
-          .since = 300;
-    }
-  }
+  row("__bang_atomic_OP", "T* old, T* target, T b[, int n]", {}, {}, documented,
+      "each of those with a scalar, on one element or on `n` (assumed)");
+  row("__bang_atomic_reduce_OP", "T* target, ...", {}, {}, inferred, "each form, without `old`")
+      .since = 300;
+  row("__bang_atomic_cas", "T* old, T* target, const T* expected, const T* c, int n", whole_numbers,
+      Op::swap_if, documented, "each x becomes `x == expected ? c : x`");
+  row("__bang_atomic_cas", "T* old, T* target, T expected, T c", whole_numbers, Op::swap_if,
+      documented, "the same for one element");
 }
 
 void Table::synchronisation() {
@@ -138,12 +168,13 @@ void Table::synchronisation() {
   const auto wait = [&](const char* names, Op op, const char* meaning) {
     row(names, "", untyped, op, shape_ == Shape::barrier ? documented : inferred, meaning);
   };
-  wait("__sync __sync_io_move_compute", Op::all_streams, "waits for all of this core's streams");
+  wait("__sync __sync_io_move_compute __mlvm_sync", Op::all_streams,
+       "waits for all of this core's streams");
   row("__sync_io_move_compute",
       "bool io, bool move, bool compute, bool then_io, bool then_move, bool then_compute", untyped,
       Op::some_streams, inferred, "the last three streams wait for the first three");
   wait("__sync_io", Op::io_stream, "waits for its IO stream");
-  wait("__sync_move", Op::move_stream, "waits for its move stream");
+  wait("__sync_move __sync_copy_sram_to_nram", Op::move_stream, "waits for its move stream");
   wait("__sync_compute", Op::compute_stream, "waits for its compute stream");
   row("__bang_lock __bang_unlock", "int id, int id1", untyped, Op::nothing, assumed,
       "a hint that spaces out DMA on MLU270; no effect");
@@ -154,65 +185,6 @@ void Table::synchronisation() {
   wait("__sync_all_mpu", Op::job_memory, "barrier of the job's memory cores");
   row("__sync_all_ipu_within_cluster", "", untyped, Op::cluster_compute, inferred,
       "barrier of a cluster's four compute cores");
-}
-
-void Table::scalars() {
-  begin("Scalars and shorthands", Shape::scalar);
-  const auto scalar = [&](const char* names, const char* signature, Type type,
-                          std::string_view returns, std::string_view body, const char* meaning) {
-    Family& family = row(names, signature, {type}, Op::convert, inferred, meaning);
-    family.returns = returns;
-    family.body = body;
-  };
-  const char* const to_int = "presil_mlu_saturate(ROUND(a))";
-  scalar("__float2int_R __float2int32_R __float2int __float2int32", "T a", f32, "int32_t", to_int,
-         "rounds to an integer; toward zero with no suffix");
-  scalar("__half2int_R __half2int32_R __half2int __half2int32", "T a", f16, "int32_t", to_int,
-         "the same");
-  scalar("__half2float __half2float_R", "T a", f16, "float", "a", "exact in every rounding");
-  scalar("__float2half_R __float2half", "T a", f32, "half", "presil_mlu_to_half(a, MODE)",
-         "rounds to half");
-  scalar("__bfloat162float", "T a", bf16, "float", "a", "exact");
-  for (const auto& [names, type, returns] :
-       {std::tuple{"f32", f32, "float"}, {"f16", f16, "half"}}) {
-    for (const auto& [function, body] : {std::pair{"sin", "sinf(a)"}, {"cos", "cosf(a)"}}) {
-      scalar(fmt::format("__cn_scalar_{}_{}", function, names).c_str(), "T a", type, returns, body,
-             "as in C");
-    }
-  }
-  const auto typed = [&](const char* names, const char* signature, std::string_view returns,
-                         std::string_view body, const char* meaning) {
-    scalar(names, signature, u8, returns, body, meaning);
-    rows.back().types = any;
-  };
-  typed("__load_nram __load_sram __load_gdram", "const T* a", "T", "*a", "a plain load");
-  typed("__store_nram __store_sram __store_gdram", "T* dst, T a", "void", "*dst = a",
-        "a plain store");
-  scalar("__is_dram", "const void* a", u8, "bool", "presil_mlu_is_dram(a)",
-         "true for GDRAM and LDRAM");
-  for (const auto& [names, type] : {std::pair{"__float2short_R", f32}, {"__half2short_R", f16}}) {
-    scalar(names, "T a", type, "int16_t", "presil_mlu_saturate(ROUND(a), INT16_MAX)",
-           "rounds to a short");
-  }
-  scalar("__bang_gather_async",
-         "void* dst, const void* src, const uint32_t* offsets, const void* bits, int bytes, int "
-         "stride, int count",
-         u8, "void", "__gather_async(dst, src, offsets, bits, bytes, GDRAM2NRAM, stride, count)",
-         "`__gather_async` from GDRAM to NRAM");
-  typed("__bang_atomic_reduce_add",
-        "T* target, const T* b, int n, int dst_segnum, int dst_segnum1, int dst_stride, int "
-        "dst_stride1, "
-        "int src_stride, int src_stride1",
-        "void",
-        "for (int j = 0; j <= dst_segnum1; ++j) for (int i = 0; i <= dst_segnum; ++i) "
-        "__bang_atomic_reduce_add((decltype(target))((char*)target + i * dst_stride + j * "
-        "dst_stride1), "
-        "(decltype(b))((const char*)b + i * src_stride + j * src_stride1), n)",
-        "the same atomic for each segment (i, j)");
-  rows.back().types = numbers;
-  scalar("__abort", "", u8, "void", "abort()", "stops the kernel");
-  scalar("__is_mpu", "", u8, "bool", "coreId == 0x80", "true on the memory core");
-  scalar("__is_ipu", "", u8, "bool", "coreId != 0x80", "true on a compute core");
 }
 
 const std::vector<Family>& families() {

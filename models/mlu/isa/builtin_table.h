@@ -21,6 +21,8 @@ class Table {
   const Types whole_numbers{i32, u32, i16, u16};
   const Types numbers{f32, f16, bf16, i32, u32, i16, u16};
   const Types any{f32, f16, bf16, i32, u32, i16, u16, i8, u8, plain_char};
+  const Types bytes_and_longs{i8, u8, plain_char, i64, u64};
+  const Types all_integers{i32, u32, i16, u16, i8, u8, i64, u64};
   const Types untyped{u8};
   std::string_view section_;
   Shape shape_{};
@@ -35,22 +37,36 @@ class Table {
                                     op, evidence, std::move(meaning)});
   }
 
+  Family& scalar(std::string names, std::string signature, const Types& types, std::string returns,
+                 std::string body, std::string meaning);
+
   // In builtin_table.cpp.
   void copies();
   void fills();
   void indexed();
   void atomics();
   void synchronisation();
-  void scalars();
   // In builtin_table_vector.cpp.
   void binaries();
   void integers();
   void unaries();
   void fusions();
-  void conversions();
   void reductions();
   void pools();
   void layouts();
+  // In builtin_table_convert.cpp.
+  void conversions();
+  void integer_conversions();
+  void scalar_conversions();
+  void strided_conversions();
+  // In builtin_table_library.cpp.
+  void library_functions();
+  void library_arithmetic();
+  void library_casts();
+  void library_scalars();
+  // In builtin_table_scalar.cpp.
+  void scalars();
+  void shorthands();
   // In builtin_table_tensor.cpp.
   void tensors();
 };

@@ -38,15 +38,18 @@ void Table::tensors() {
 
   begin("Matrices", Shape::tensor);
   for (const Form& form : forms) {
+    const auto signature = [&](std::string_view filter, const char* position) {
+      const std::string filters = fmt::format("const {}* filter, ", filter);
+      return fmt::format("R* dst, const T* src, {}{}{}",
+                         form.addend_first ? form.addend + filters : filters + form.addend,
+                         form.sizes, position);
+    };
+    row(form.name, signature("F", "[, int position]"), {}, form.op, inferred, form.meaning);
     for (const auto& [result, source, filter] : precisions) {
       if (result == i16 && form.op == Op::conv_partial) continue;
-      const std::string filters = fmt::format("const {}* filter, ", name_of(filter));
       Family& family =
-          row(form.name,
-              fmt::format("R* dst, const T* src, {}{}{}",
-                          form.addend_first ? form.addend + filters : filters + form.addend,
-                          form.sizes, is_real(source) ? "" : ", int position"),
-              {source}, form.op, inferred, fmt::format("{}, as {}", form.meaning, name_of(result)));
+          row(form.name, signature(name_of(filter), is_real(source) ? "" : ", int position"),
+              {source}, form.op, inferred, "");
       family.result = {result};
       family.filter = filter;
       family.since = is_real(source) ? 300 : 0;
@@ -64,6 +67,9 @@ void Table::tensors() {
   }
   row("__bang_reshape_filter", "T* dst, const T* src, int n, int kh, int kw, int channels", any,
       Op::reshape_filter, inferred, "orders `n` filters for a plain copy to WRAM");
+  row("__bang_reshape_filter", rows.back().signature + ", mluMemcpyDirection_t direction", any,
+      Op::reshape_filter, inferred, "and copies them there; the direction is `NRAM2WRAM`")
+      .since = 300;
 }
 
 }  // namespace presil::mlu

@@ -39,8 +39,10 @@ void Table::binaries() {
            {"bxor", Op::bxor, any, "`a[i] ^ {}`"},
        }) {
     const auto form = [&](std::string names, const char* signature, const char* b) {
-      row(std::move(names), signature, each.types, each.op, inferred,
-          fmt::format(each.meaning, +b));
+      row(names, signature, each.types, each.op, inferred, fmt::format(each.meaning, +b));
+      row(std::move(names), signature, &each.types == &any ? Types{i64, u64} : bytes_and_longs,
+          each.op, assumed, "")
+          .since = 300;
     };
     form(fmt::format("__bang_{}", each.name), vector, "b[i]");
     form(each.scalar_names.empty() ? fmt::format("__bang_{}_scalar", each.name)
@@ -48,6 +50,8 @@ void Table::binaries() {
          scalar, "b");
     form(fmt::format("__bang_cycle_{}", each.name), cycle, "b[i % m]");
   }
+  row("each of those", "the same", {}, {}, assumed, "also of 8-bit and 64-bit integers").since =
+      300;
   row("__bang_add_tz", vector, reals, Op::add_tz, inferred, "`a[i] + b[i]`, truncated");
   row("__bang_cycle_add_tz", cycle, reals, Op::add_tz, inferred, "`a[i] + b[i % m]`, truncated");
   row("__bang_div", vector, reals, Op::div, inferred, "`a[i] / b[i]`");
@@ -56,13 +60,14 @@ void Table::binaries() {
   row("__bang_div", scalar, reals, Op::div, inferred, "`a[i] / b`");
   row("__bang_nan_maximum", vector, reals, Op::max, inferred, "the larger; a NaN wins");
   row("__bang_nan_minimum", vector, reals, Op::min, inferred, "the smaller; a NaN wins");
-  row("__bang_maximum", vector, reals, Op::fmax, inferred, "the larger; a NaN loses");
-  row("__bang_minimum", vector, reals, Op::fmin, inferred, "the smaller; a NaN loses");
-  row("__bang_maximum", vector, whole_numbers, Op::max, inferred, "the larger");
-  row("__bang_minimum", vector, whole_numbers, Op::min, inferred, "the smaller");
-  row("__cn_vector_hypot_f32", "int n, T* dst, const T* a, const T* b", {f32}, Op::hypot, inferred,
-      "`sqrt(a[i] * a[i] + b[i] * b[i])`")
-      .since = 300;
+  for (const auto& [suffix, signature] : {std::pair{"", vector}, {"_scalar", scalar}}) {
+    const std::string larger = fmt::format("__bang_maximum{}", suffix);
+    const std::string smaller = fmt::format("__bang_minimum{}", suffix);
+    row(larger, signature, reals, Op::fmax, inferred, "the larger; a NaN loses");
+    row(smaller, signature, reals, Op::fmin, inferred, "the smaller; a NaN loses");
+    row(larger, signature, whole_numbers, Op::max, inferred, "the larger");
+    row(smaller, signature, whole_numbers, Op::min, inferred, "the smaller");
+  }
   shape_ = Shape::compare_to_bits;
   for (const auto& [name, op] : {std::pair{"eq", Op::eq},
                                  {"ne", Op::ne},
@@ -81,6 +86,7 @@ void Table::integers() {
       row(name, fmt::format("T* dst, const T* a, {}, int n", b), whole_numbers, op, inferred,
           meaning)
           .since = 300;
+      row(name, rows.back().signature, bytes_and_longs, op, assumed, "").since = 300;
     }
   };
   begin("Integers", Shape::map);
@@ -89,6 +95,8 @@ void Table::integers() {
   both_forms("__bang_sll", Op::shift_left, "`a << b`; b counts modulo the width (assumed)");
   both_forms("__bang_srl", Op::shift_right, "`a >> b`, filling with zeros");
   both_forms("__bang_sra", Op::shift_signed, "`a >> b`, filling with the top bit");
+  row("each of those", "the same", {}, {}, assumed, "also of 8-bit and 64-bit integers").since =
+      300;
 }
 
 void Table::unaries() {
@@ -99,6 +107,7 @@ void Table::unaries() {
   row("__bang_bnot", unary, any, Op::bnot, inferred, "inverts each bit");
   row("__bang_square", unary, numbers, Op::square, inferred, "`x * x`");
   row("__bang_abs __bang_active_abs", unary, signed_numbers, Op::abs, inferred, "magnitude");
+  row("__bang_neg", unary, signed_numbers, Op::neg, inferred, "`-x`");
   row("__bang_relu __bang_active_relu", unary, signed_numbers, Op::relu, inferred, "`max(x, 0)`");
   row("__bang_relun", "T* dst, const T* src, int n, T value", signed_numbers, Op::relun, inferred,
       "`min(max(x, 0), value)`");
@@ -108,7 +117,8 @@ void Table::unaries() {
   row("__bang_active_exp __bang_active_exphp __bang_active_exp_less_0", unary, reals, Op::exp,
       inferred, "`exp(x)`");
   row("__bang_active_log __bang_active_loghp", unary, reals, Op::log, inferred, "`ln(x)`");
-  row("__bang_active_sigmoid", unary, reals, Op::sigmoid, inferred, "`1 / (1 + exp(-x))`");
+  row("__bang_active_sigmoid __bang_sigmoid", unary, reals, Op::sigmoid, inferred,
+      "`1 / (1 + exp(-x))`");
   row("__bang_pow2 __bang_active_pow2", unary, reals, Op::exp2, inferred, "`2^x`");
   row("__bang_log2 __bang_log", unary, reals, Op::log2, inferred,
       "the logarithm to base 2, under both names");
@@ -121,14 +131,14 @@ void Table::unaries() {
       "GELU, in its form with tanh (assumed)");
   row("__bang_floor", unary, reals, Op::floor, inferred, "the integer below");
   row("__bang_ceil", unary, reals, Op::ceil, assumed, "the integer above");
-  row("__cn_vector_sin_f32", "int n, T* dst, const T* src", {f32}, Op::sin, inferred, "`sin(x)`");
-  row("__cn_vector_cos_f32", "int n, T* dst, const T* src", {f32}, Op::cos, inferred, "`cos(x)`");
   row("__bang_sin __bang_active_sin", unary, reals, Op::sin, inferred, "`sin(x)`");
   row("__bang_cos __bang_active_cos", unary, reals, Op::cos, inferred, "`cos(x)`");
   row("__bang_taylor3_sin __bang_taylor4_sin", taylor, reals, Op::sin, inferred, "`sin(x)`");
   row("__bang_taylor3_tanh __bang_taylor4_tanh", taylor, reals, Op::tanh, assumed, "`tanh(x)`");
   row("__bang_taylor3_sigmoid __bang_taylor4_sigmoid", taylor, reals, Op::sigmoid, assumed,
       "`1 / (1 + exp(-x))`");
+  row("__bang_taylor3_softplus __bang_taylor4_softplus", taylor, reals, Op::softplus, assumed,
+      "`ln(1 + exp(x))`");
   row("__bang_taylor3_cos __bang_taylor4_cos", taylor, reals, Op::cos, inferred, "`cos(x)`");
 }
 
@@ -143,64 +153,6 @@ void Table::fusions() {
   form("const T* b, T c, int n, int m", "`(a[i] x b[i % m]) y c`");
   form("T b, const T* c, int n, int m", "`(a[i] x b) y c[i % m]`");
   form("T b, T c, int n", "`(a[i] x b) y c`");
-}
-
-void Table::conversions() {
-  begin("Conversions", Shape::map);
-  const auto convert = [&](const char* names, Type from, Type to, bool may_scale = true) {
-    const bool to_real = is_real(to);
-    const bool scaled = may_scale && (!to_real || !is_real(from));
-    const char* const scale = to_real ? " times `2^position`" : " over `2^position`";
-    row(names, fmt::format("R* dst, const T* src, int n{}", scaled ? ", int position" : ""), {from},
-        Op::convert, inferred, fmt::format("`src[i]`{} as {}", scaled ? scale : "", name_of(to)))
-        .result = {to};
-  };
-  convert("__bang_float2half_R", f32, f16);
-  convert("__bang_half2float", f16, f32);
-  convert("__bang_float2int32_R __bang_float2int_R __bang_float2int32", f32, i32);
-  convert("__bang_float2int16_R", f32, i16);
-  convert("__bang_float2int8_R", f32, i8);
-  convert("__bang_half2int32_R __bang_half2int32", f16, i32);
-  convert("__bang_half2int16_R", f16, i16);
-  convert("__bang_half2int8_R", f16, i8);
-  convert("__bang_int322float __bang_int322float_R __bang_int2float __bang_int2float_R", i32, f32);
-  convert("__bang_int162float", i16, f32);
-  convert("__bang_int82float", i8, f32);
-  convert("__bang_int162half __bang_int162half_R", i16, f16);
-  convert("__bang_int82half", i8, f16);
-  convert("__bang_uchar2float", u8, f32, false);
-  convert("__bang_uchar2half", u8, f16, false);
-  convert("__bang_half2uchar_dn", f16, u8, false);
-  convert("__bang_float2uchar", f32, u8, false);
-  convert("__bang_half2short_R", f16, i16, false);
-  convert("__bang_short2half", i16, f16, false);
-  convert("__bang_int322half __bang_int322half_R", i32, f16);
-  row("__bang_half2uchar_dn", "signed char* dst, const T* src, int n", {f16}, Op::convert, inferred,
-      "the same")
-      .result = {u8};
-  for (const auto& [name, from, to] :
-       {std::tuple{"__bang_int322uchar", i32, u8}, {"__bang_uchar2int32", u8, i32}}) {
-    row(name, "R* dst, const T* src, int n, int position", {from}, Op::convert, inferred,
-        "saturates (assumed); the position must be 0")
-        .result = {to};
-  }
-  convert("__bang_float2bfloat16_R", f32, bf16);
-  convert("__bang_bfloat162float", bf16, f32);
-  row("__cn_vector_cast_f32_to_s32", "int n, R* dst, const T* src", {f32}, Op::convert, inferred,
-      "`src[i]` as int32_t, toward zero")
-      .result = {i32};
-  for (const Type from : {i32, i16, i8}) {
-    for (const Type to : {i32, i16, i8}) {
-      if (from == to) continue;
-      Family& family =
-          row(fmt::format("__bang_int{}2int{}", 8 * size_of(from), 8 * size_of(to)),
-              "R* dst, const T* src, int n, int position, int position1", {from}, Op::convert,
-              from == i32 || (from == i8 && to == i32) ? inferred : assumed,
-              "saturates (assumed); both positions must be 0");
-      family.result = {to};
-      family.since = 300;
-    }
-  }
 }
 
 void Table::reductions() {
@@ -242,6 +194,8 @@ void Table::reductions() {
       Op::select, inferred, "the same with a bit for each element");
   row("__bang_maskmove", masked, numbers, Op::move, inferred,
       "copies the elements whose mask is not zero, each to its own place");
+  row("__bang_maskmove_bitindex", "T* dst, const T* src, const void* bits, int n", numbers,
+      Op::move, assumed, "the same with a bit for each element");
 }
 
 void Table::pools() {
@@ -268,7 +222,14 @@ void Table::pools() {
     row(name, pool.substr(0, pool.find(", int stride_w")), types, op, documented,
         "the strides are the window's sides");
   }
+  for (const auto& [name, op] : {std::pair{"__bang_maxpool_index", Op::max_index},
+                                 {"__bang_minpool_index", Op::min_index}}) {
+    row(name, "unsigned I* dst, const T* src" + window.substr(0, window.find(", int stride_w")),
+        reals, op, documented, "the same");
+  }
   shape_ = Shape::unpool;
+  row("__bang_avgpool_bp", pool, reals, Op::mean, inferred,
+      "shares each gradient out over its window");
   for (const char* index : {"const I* index", "const unsigned I* index"}) {
     row("__bang_maxpool_bp", fmt::format("T* dst, const T* src, {}{}", index, window), reals,
         Op::add, inferred, "adds each gradient at its index; zero elsewhere (assumed)");

@@ -5,8 +5,8 @@
 
 namespace presil::mlu {
 
-// Output channel c has its filter in bank c % 64, after those of the lower channels.
-inline constexpr std::int64_t wram_banks = 64;
+// The matrix unit works on a round of this many filters at a time.
+inline constexpr std::int64_t round_filters = 64;
 inline constexpr std::int64_t filter_alignment = 64;  // bytes
 
 // The input is [height][width][channels], a filter [kh][kw][channels], and the output

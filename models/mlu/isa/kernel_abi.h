@@ -10,7 +10,7 @@
 namespace presil::mlu {
 
 // Raise this with any change to this file.
-inline constexpr std::uint64_t abi_revision = 3;
+inline constexpr std::uint64_t abi_revision = 4;
 
 enum class Space : std::uint64_t { gdram, nram, sram, wram, ldram, stack };
 inline constexpr std::array<std::string_view, 6> space_names{"GDRAM", "NRAM",  "SRAM",
@@ -93,6 +93,7 @@ struct Kernel {
   std::uint64_t has_async;  // 0 if it surely calls no async builtin
   Variable* const* variables;
   std::uint64_t variable_count;
+  std::uint64_t wide_wram;  // it sees WRAM as 64 banks on every chip
 };
 
 // The device code of one source file for one architecture.

@@ -5,7 +5,7 @@ find_package(Eigen3 REQUIRED CONFIG)
 set(flags_plain "")
 set(flags_avx2 -mavx2 -mfma)
 set(flags_avx512 -mavx512f -mavx512dq -mfma)
-presil_library(mlu_matrix SOURCES multiply.cpp)
+presil_library(mlu_matrix SOURCES byte_product.cpp convolve.cpp multiply.cpp USES mlu_vector)
 foreach(set plain avx2 avx512)
   presil_library(mlu_matrix_${set} SOURCES eigen_product.cpp PRIVATE Eigen3::Eigen)
   target_compile_options(mlu_matrix_${set} PRIVATE ${flags_${set}} -DNDEBUG -DEigen=Eigen_${set}

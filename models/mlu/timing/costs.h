@@ -34,7 +34,7 @@ class Costs {
     return vector(call.m * size, call.n / call.m) + cycles(lines(call.n % call.m * size));
   }
   [[nodiscard]] std::uint64_t passes_of(Op op) const {
-    return op >= Op::div && op <= Op::cos ? parameters_.nonlinear_passes : 1;
+    return is_nonlinear(op) ? parameters_.nonlinear_passes : 1;
   }
 
   // The bytes that cross the DRAM bus: whole bursts, and a part of one is read before it is

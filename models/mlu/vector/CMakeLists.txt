@@ -1,13 +1,10 @@
 presil_library(mlu_vector
-  SOURCES convert_simd.cpp integer_simd.cpp layout_simd.cpp map_simd.cpp pool_simd.cpp
+  SOURCES convert_simd.cpp integer_simd.cpp layout_simd.cpp map_simd.cpp math_simd.cpp pool_simd.cpp
           reduce_simd.cpp vector_unit.cpp
   USES mlu_isa
-  PRIVATE hwy::hwy)
+  PRIVATE mvec simd)
 
-# Three instruction sets, chosen at run time: SSSE3, AVX2 and AVX-512.
-target_compile_options(mlu_vector PRIVATE -mssse3 -fno-strict-aliasing -fno-unroll-loops -g0)
-target_compile_definitions(mlu_vector PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX3_DL)")
+target_compile_options(mlu_vector PRIVATE -fno-strict-aliasing -fno-unroll-loops -g0)
 
 # Clang would move the population counts of masks into vector registers, which is slower.
 set_source_files_properties(layout_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)

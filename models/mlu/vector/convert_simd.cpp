@@ -1,4 +1,4 @@
-// Conversions between float, half and the integers, in each rounding.
+// Conversions between the real types and the integers, in each rounding.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/mlu/vector/convert_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -44,10 +44,17 @@ HWY_INLINE void real_to_int(const typename From::T* from, typename To::T* to, VF
   }
   const VF whole = hn::IfThenZeroElse(hn::IsNaN(x), to_whole<mode>(scaled));
   const hn::Rebind<typename To::T, DF> d;
-  if constexpr (sizeof(typename To::T) == 4) {
+  if constexpr (std::is_same_v<typename To::T, std::uint32_t>) {
+    const auto large = whole >= real(0x1p31F);
+    const VF rest = hn::Max(whole - hn::IfThenElseZero(large, real(0x1p31F)), real(0));
+    const VI top = bits_of(hn::IfThenElseZero(large, real(-0.0F)));
+    hn::StoreU(hn::BitCast(d, hn::ConvertTo(DI(), rest) | top), d, to);
+  } else if constexpr (sizeof(typename To::T) == 4) {
     hn::StoreU(hn::ConvertTo(d, whole), d, to);
   } else {
-    hn::StoreU(hn::DemoteTo(d, to_int_below_limit(hn::Min(whole, real(65536)))), d, to);
+    hn::StoreU(
+        hn::DemoteTo(d, to_int_below_limit(hn::Min(whole, real(hwy::LimitsMax<typename To::T>())))),
+        d, to);
   }
 }
 
@@ -57,8 +64,16 @@ HWY_INLINE void int_to_real(const typename From::T* from, typename To::T* to, VF
   VF number;
   if constexpr (sizeof(typename From::T) < 4) {
     number = hn::ConvertTo(DF(), hn::PromoteTo(DI(), x));
+  } else if constexpr (std::is_same_v<typename From::T, std::uint32_t>) {
+    const VF upper = hn::ConvertTo(DF(), hn::BitCast(DI(), hn::ShiftRight<8>(x))) * real(256);
+    const VF lower = hn::ConvertTo(DF(), hn::BitCast(DI(), x) & integer(0xff));
+    if constexpr (mode == Rounding::rn) {
+      number = upper + lower;
+    } else {
+      number = add_ordered<mode>(upper, lower);
+    }
   } else if constexpr (sizeof(typename To::T) == 2) {
-    // Rounds to odd, so that the rounding to half is the only one that counts.
+    // Rounds to odd, so that the rounding to 16 bits is the only one that counts.
     const VI lost = hn::IfThenZeroElse((x & integer(0xff)) == integer(0), integer(0x100));
     const auto large = hn::Or(x > integer(1 << 24), x < integer(-(1 << 24)));
     number = hn::ConvertTo(DF(), hn::IfThenElse(large, (x & integer(~0xff)) | lost, x));
@@ -109,40 +124,46 @@ template <class From>
 Loop to_integer(Type result, Rounding mode) {
   if (result == Type::i32) return in_mode<From, IntLanes<std::int32_t>>(mode);
   if (result == Type::i16) return in_mode<From, IntLanes<std::int16_t>>(mode);
-  if (result == Type::u8)
-    return mode == Rounding::dn ? convert<From, IntLanes<std::uint8_t>, Rounding::dn>
-                                : convert<From, IntLanes<std::uint8_t>, Rounding::tz>;
+  if (result == Type::u8) return in_mode<From, IntLanes<std::uint8_t>>(mode);
   return in_mode<From, IntLanes<std::int8_t>>(mode);
+}
+
+// What is exact, short of an overflow, has only the chip's own rounding.
+template <class To, Rounding native>
+Loop from_integer(Type source, Rounding mode) {
+  if (source == Type::i32) return in_mode<IntLanes<std::int32_t>, To>(mode);
+  if (source == Type::u8) return convert<IntLanes<std::uint8_t>, To, native>;
+  if (source != Type::i16) return convert<IntLanes<std::int8_t>, To, native>;
+  if constexpr (sizeof(typename To::T) == 2) return in_mode<IntLanes<std::int16_t>, To>(mode);
+  return convert<IntLanes<std::int16_t>, To, native>;
 }
 
 template <bool mlu200>
 Loop of_generation(const Builtin& builtin) {
+  using Ieee = FloatLanes<false>;
   using Float = FloatLanes<mlu200>;
   using Half = HalfLanes<mlu200>;
-  using Int16 = IntLanes<std::int16_t>;
-  using Int8 = IntLanes<std::int8_t>;
   constexpr Rounding native = mlu200 ? Rounding::rd : Rounding::rn;
   const Rounding mode = builtin.rounding == Rounding::native ? native : builtin.rounding;
   const Type to = builtin.result;
   switch (builtin.type) {
-    case Type::bf16:
-      return convert<BrainLanes, FloatLanes<false>, Rounding::rn>;
-    case Type::u8:
-      return to == Type::f16 ? convert<IntLanes<std::uint8_t>, Half, native>
-                             : convert<IntLanes<std::uint8_t>, Float, native>;
     case Type::f32:
-      if (to == Type::bf16) return in_mode<FloatLanes<false>, BrainLanes>(mode);
-      return to == Type::f16 ? in_mode<FloatLanes<false>, Half>(mode) : to_integer<Float>(to, mode);
+      if (to == Type::bf16) return in_mode<Ieee, BrainLanes>(mode);
+      if (to == Type::u32) return in_mode<Float, IntLanes<std::uint32_t>>(mode);
+      return to == Type::f16 ? in_mode<Ieee, Half>(mode) : to_integer<Float>(to, mode);
     case Type::f16:
-      return to == Type::f32 ? convert<Half, FloatLanes<false>, native>
-                             : to_integer<Half>(to, mode);
-    case Type::i32:
-      return to == Type::f16 ? in_mode<IntLanes<std::int32_t>, Half>(mode)
-                             : in_mode<IntLanes<std::int32_t>, Float>(mode);
-    case Type::i16:
-      return to == Type::f16 ? in_mode<Int16, Half>(mode) : convert<Int16, Float, native>;
+      if (to == Type::bf16) return in_mode<HalfLanes<false>, BrainLanes>(mode);
+      return to == Type::f32 ? convert<Half, Ieee, native> : to_integer<Half>(to, mode);
+    case Type::bf16:
+      if (to == Type::f16) return in_mode<BrainLanes, HalfLanes<false>>(mode);
+      return to == Type::f32 ? convert<BrainLanes, Ieee, Rounding::rn>
+                             : to_integer<BrainLanes>(to, mode);
+    case Type::u32:
+      return in_mode<IntLanes<std::uint32_t>, Float>(mode);
     default:
-      return to == Type::f16 ? convert<Int8, Half, native> : convert<Int8, Float, native>;
+      if (to == Type::bf16) return from_integer<BrainLanes, Rounding::rn>(builtin.type, mode);
+      return to == Type::f16 ? from_integer<Half, native>(builtin.type, mode)
+                             : from_integer<Float, native>(builtin.type, mode);
   }
 }
 

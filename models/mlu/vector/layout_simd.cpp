@@ -156,27 +156,31 @@ HWY_INLINE void transpose_tile(const T* from, std::int64_t from_row, T* to, std:
   for (int i = 0; i < side; ++i) hn::StoreU(rows[i], d, to + i * to_row);
 }
 
-template <typename T>
+// A quarter turn is a transposition that reads the rows, or writes them, from the last to the
+// first.
+template <typename T, Op op>
 std::uint32_t transpose(const Arguments& call) {
   constexpr std::int64_t side = 16 / sizeof(T);
   constexpr std::int64_t band = 64 / sizeof(T);  // rows that fill a cache line of the result
-  const T* const from = as<T>(call.a);
-  T* const to = as<T>(call.dst);
   const std::int64_t height = call.height;
   const std::int64_t width = call.width;
+  const T* const from = as<T>(call.a) + (op == Op::rotate90 ? (height - 1) * width : 0);
+  T* const to = as<T>(call.dst) + (op == Op::rotate270 ? (width - 1) * height : 0);
+  const std::int64_t from_row = op == Op::rotate90 ? -width : width;
+  const std::int64_t to_row = op == Op::rotate270 ? -height : height;
   const std::int64_t tiled_height = height / side * side;
   const std::int64_t tiled_width = width / side * side;
   for (std::int64_t top = 0; top < tiled_height; top += band) {
     const std::int64_t bottom = std::min(top + band, tiled_height);
     for (std::int64_t x = 0; x < tiled_width; x += side) {
       for (std::int64_t y = top; y < bottom; y += side) {
-        transpose_tile(from + y * width + x, width, to + x * height + y, height);
+        transpose_tile(from + y * from_row + x, from_row, to + x * to_row + y, to_row);
       }
     }
   }
   for (std::int64_t y = 0; y < height; ++y) {
     for (std::int64_t x = y < tiled_height ? tiled_width : 0; x < width; ++x) {
-      to[x * height + y] = from[y * width + x];
+      to[x * to_row + y] = from[y * from_row + x];
     }
   }
   return 0;
@@ -256,7 +260,7 @@ std::uint32_t copy_listed(const Arguments& call) {
   return 0;
 }
 
-template <class L, bool is_real>
+template <class L, bool is_real, bool bit_mask = false>
 std::uint32_t move_masked(const Arguments& x) {
   using T = typename L::T;
   const typename L::D d;
@@ -265,8 +269,10 @@ std::uint32_t move_masked(const Arguments& x) {
   T* const to = as<T>(x.dst);
   const std::int64_t n = x.n;
   for (std::int64_t i = 0; i < n; i += lanes_of<L>) {
-    hn::BlendedStore(hn::LoadU(d, from + i), nonzero<typename L::D, is_real>(mask + i, n - i), d,
-                     to + i);
+    using D = typename L::D;
+    const auto chosen =
+        bit_mask ? set_bits<D>(x.b, i, n - i) : nonzero<D, is_real>(mask + i, n - i);
+    hn::BlendedStore(hn::LoadU(d, from + i), chosen, d, to + i);
   }
   return 0;
 }
@@ -282,15 +288,18 @@ struct Finder {
 
   template <class L>
   static Loop find(const Builtin& builtin) {
+    if (builtin.op == Op::rotate90) return transpose<typename L::T, Op::rotate90>;
+    if (builtin.op == Op::rotate270) return transpose<typename L::T, Op::rotate270>;
     if (builtin.shape == Shape::arrange) return mirror<typename L::T>;
     if constexpr (sizeof(typename L::T) > 1) {
       if (builtin.shape == Shape::compare_to_bits) return to_bits<L>;
-      if (builtin.bit_mask) return collect<L, false, true>;
+      if (builtin.bit_mask)
+        return builtin.op == Op::move ? move_masked<L, false, true> : collect<L, false, true>;
       if (builtin.shape != Shape::transpose) {
         return is_real(builtin.type) ? masked<L, true>(builtin.op) : masked<L, false>(builtin.op);
       }
     }
-    return transpose<typename L::T>;
+    return transpose<typename L::T, Op::copy>;
   }
 };
 

@@ -1,4 +1,4 @@
-// Pools over a height x width x channels block, and the gradient of max-pooling.
+// Pools over a height x width x channels block, and the gradients of max-pooling and of the mean.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/mlu/vector/pool_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -128,7 +128,7 @@ std::uint32_t pool(const Arguments& call) {
 }
 
 // One window, for `width` vectors of channels.
-template <class L, bool tiled, int width>
+template <class L, bool mean, bool tiled, int width>
 HWY_INLINE void unpool_window(const typename L::T* gradient, const typename L::T* indices,
                               typename L::T* to, const Window& window, std::int64_t left) {
   constexpr std::int64_t step = lanes_of<L>;
@@ -137,7 +137,11 @@ HWY_INLINE void unpool_window(const typename L::T* gradient, const typename L::T
 #pragma unroll
   for (int i = 0; i < width; ++i) {
     value[i] = L::load(gradient + i * step);
-    if constexpr (sizeof(*indices) == 4) {
+    if constexpr (mean) {
+      value[i] = L::Raw::settle(
+          L::template compute<Op::div>(value[i], real(static_cast<float>(window.kh * window.kw))));
+      index[i] = integer(0);
+    } else if constexpr (sizeof(*indices) == 4) {
       index[i] = bits_of(hn::LoadU(DF(), indices + i * step));
     } else {
       index[i] = hn::PromoteTo(DI(), hn::LoadU(DH(), indices + i * step));
@@ -149,7 +153,7 @@ HWY_INLINE void unpool_window(const typename L::T* gradient, const typename L::T
       for (int i = 0; i < width; ++i) {
         auto* const place = to + y * window.row + x * window.channels + i * step;
         const auto here = index[i] == integer(static_cast<std::int32_t>(y * window.kw + x));
-        const VF share = hn::IfThenElseZero(hn::RebindMask(DF(), here), value[i]);
+        const VF share = mean ? value[i] : hn::IfThenElseZero(hn::RebindMask(DF(), here), value[i]);
         store_first<L>(tiled ? share : L::template compute<Op::add>(L::load(place), share), place,
                        width == 1 ? left : step);
       }
@@ -157,19 +161,20 @@ HWY_INLINE void unpool_window(const typename L::T* gradient, const typename L::T
   }
 }
 
-template <class L, bool tiled>
+template <class L, bool mean, bool tiled>
 HWY_INLINE void unpool_channels(const typename L::T* gradient, const typename L::T* indices,
                                 typename L::T* to, const Window& window) {
   std::int64_t c = 0;
   for (; c + 4 * lanes_of<L> <= window.channels; c += 4 * lanes_of<L>) {
-    unpool_window<L, tiled, 4>(gradient + c, indices + c, to + c, window, 0);
+    unpool_window<L, mean, tiled, 4>(gradient + c, indices + c, to + c, window, 0);
   }
   for (; c < window.channels; c += lanes_of<L>) {
-    unpool_window<L, tiled, 1>(gradient + c, indices + c, to + c, window, window.channels - c);
+    unpool_window<L, mean, tiled, 1>(gradient + c, indices + c, to + c, window,
+                                     window.channels - c);
   }
 }
 
-template <class L>
+template <class L, bool mean>
 std::uint32_t unpool(const Arguments& call) {
   using T = typename L::T;
   const Window window{call.kh, call.kw, call.channels, call.width * call.channels};
@@ -184,9 +189,9 @@ std::uint32_t unpool(const Arguments& call) {
       T* const to =
           as<T>(call.dst) + y * call.stride_h * window.row + x * call.stride_w * window.channels;
       if (tiled) {
-        unpool_channels<L, true>(as<T>(call.a) + at, as<T>(call.b) + at, to, window);
+        unpool_channels<L, mean, true>(as<T>(call.a) + at, as<T>(call.b) + at, to, window);
       } else {
-        unpool_channels<L, false>(as<T>(call.a) + at, as<T>(call.b) + at, to, window);
+        unpool_channels<L, mean, false>(as<T>(call.a) + at, as<T>(call.b) + at, to, window);
       }
     }
   }
@@ -197,7 +202,8 @@ struct Finder {
   template <class L>
   static Loop find(const Builtin& builtin) {
     if constexpr (L::is_real) {
-      if (builtin.shape == Shape::unpool) return unpool<L>;
+      if (builtin.shape == Shape::unpool)
+        return builtin.op == Op::mean ? unpool<L, true> : unpool<L, false>;
       if (builtin.op == Op::max_index) return pool<L, Op::max_index>;
       if (builtin.op == Op::min_index) return pool<L, Op::min_index>;
       if (builtin.op == Op::max_value_index) return pool<L, Op::max_value_index>;

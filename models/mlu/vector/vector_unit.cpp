@@ -14,7 +14,7 @@ namespace {
 using Word = Arguments::Word;
 
 struct alignas(64) Line {
-  std::array<std::uint32_t, line_bytes / 4> words;
+  std::array<std::uint64_t, line_bytes / 8> words;
 };
 
 bool overlap(Word a, std::int64_t a_bytes, Word b, std::int64_t b_bytes) {
@@ -51,8 +51,9 @@ std::int64_t extend(Word& operand, std::int64_t period, const Geometry& shape, i
 [[gnu::always_inline]] inline std::int64_t prepare(Word& operand, Operand form, std::int64_t period,
                                                    const Geometry& shape, Line& line, int slot) {
   if (form == Operand::scalar) {
-    const auto bits = static_cast<std::uint32_t>(operand);
-    line.words.fill(shape.size == 4 ? bits : bits * (shape.size == 2 ? 0x10001U : 0x1010101U));
+    static constexpr std::array<std::uint64_t, 4> ones{0x101010101010101, 0x1000100010001,
+                                                       0x100000001, 1};
+    line.words.fill(operand * ones[std::countr_zero(static_cast<std::uint64_t>(shape.size))]);
     operand = word(&line);
     return shape.block;
   }
@@ -64,6 +65,20 @@ std::int64_t extend(Word& operand, std::int64_t period, const Geometry& shape, i
   if ((period & (shape.block - 1)) != 0) return extend(operand, period, shape, slot);
   detach(operand, period * shape.size, shape.dst, shape.dst_bytes, slot);
   return period;
+}
+
+Loop find_elementwise_loop(const Builtin& builtin, Generation generation) {
+  const Op op = builtin.op;
+  const bool is_rare = op >= Op::rem && op <= Op::random;
+  if (is_real(builtin.type) || is_real(builtin.result)) {
+    if (op == Op::convert) return find_convert_loop(builtin, generation);
+    return is_rare ? find_math_loop(builtin, generation) : find_map_loop(builtin, generation);
+  }
+  const std::int64_t size = size_of(builtin.type);
+  const bool in_lanes = size == 2 || size == 4 || (size == 1 && op >= Op::band);
+  return in_lanes && !is_rare && op != Op::div && op != Op::convert
+             ? find_map_loop(builtin, generation)
+             : find_integer_loop(builtin);
 }
 
 }  // namespace
@@ -136,13 +151,7 @@ Loop find_loop(const Builtin& builtin, Generation generation) {
     case Shape::map:
     case Shape::fill:
     case Shape::atomic:
-      if (!is_real(builtin.type) && !is_real(builtin.result) &&
-          (builtin.op == Op::div || builtin.op == Op::convert ||
-           (builtin.op >= Op::rem && builtin.op <= Op::shift_signed))) {
-        return find_integer_loop(builtin);
-      }
-      return builtin.op == Op::convert ? find_convert_loop(builtin, generation)
-                                       : find_map_loop(builtin, generation);
+      return find_elementwise_loop(builtin, generation);
     case Shape::extreme:
     case Shape::block_sum:
       return find_reduce_loop(builtin, generation);

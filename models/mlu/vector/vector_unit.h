@@ -17,17 +17,18 @@ inline constexpr std::int64_t line_bytes = 128;
 // What __bang_select writes before the elements.
 inline constexpr std::int64_t select_header_bytes = 128;
 
-// A SIMD loop. That of a map takes whole lines only, and wraps b and c at their periods.
+// A SIMD loop. That of a map takes whole lines only, and wraps b and c at their periods. Those of a
+// sequence and of random numbers take any count; b is the seed.
 using Loop = std::uint32_t (*)(const Arguments&);
 
 // Null for a builtin that touches no data. That of a copy moves one row of segments,
-// that of a rotation or a mirror reverses rows, and that of a comparison into bits packs a mask.
+// that of a half turn or a mirror reverses rows, and that of a comparison into bits packs a mask.
 Loop find_loop(const Builtin& builtin, Generation generation);
 
 // Any count, and any form of b and c. Changes `call`.
 void run_map(const Builtin& builtin, Loop loop, Arguments& call);
 
-// Points `source` at a copy of its bytes, kept until the same slot (0 to 2) is used again, if they
+// Points `source` at a copy of its bytes, kept until the same slot (0 to 3) is used again, if they
 // overlap the destination's.
 void detach(Arguments::Word& source, std::int64_t bytes, Arguments::Word dst,
             std::int64_t dst_bytes, int slot);
@@ -42,6 +43,7 @@ std::int64_t count_set(const Builtin& builtin, Arguments::Word mask, std::int64_
 // The parts of find_loop, one for each *_simd.cpp.
 Loop find_map_loop(const Builtin& builtin, Generation generation);
 Loop find_convert_loop(const Builtin& builtin, Generation generation);
+Loop find_math_loop(const Builtin& builtin, Generation generation);
 Loop find_integer_loop(const Builtin& builtin);
 Loop find_reduce_loop(const Builtin& builtin, Generation generation);
 Loop find_pool_loop(const Builtin& builtin, Generation generation);

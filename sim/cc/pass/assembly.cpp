@@ -43,10 +43,15 @@ class Statement {
       return at_.CreateSExtOrTrunc(at_.CreateSub(at_.getInt32(31), zeros), call_.getType());
     }
     if (is("index.vvr.f32", 3, 1) && call_.getType()->isVectorTy()) return index();
-    if (is("sync", 0)) {
+    if (name_.starts_with("readperf.") ||
+        (name_ == "mv.sreg.gpr" && !operands_.empty() && operands_[0].starts_with("%perf_"))) {
+      return nullptr;  // marks for the vendor's profiler
+    }
+    if (is("sync", 0) || is("sync.all", 0)) {
       call("__sync", Type::u8, false, {});
     } else if (is("gather.vector.nram.nram.nram.u32", 6)) {
-      Value* const within_nram = at_.getInt64(mlu::direction_base + 1);
+      Value* const within_nram =
+          at_.getInt64(mlu::direction_of(mlu::Space::nram, mlu::Space::nram));
       call("__gather", Type::u8, false,
            {operand(0), operand(1), operand(2), operand(3), within_nram, operand(5), operand(4)});
     } else if (type != types.end() && stem == "div.scalar.nram" && is(name_, 4)) {

@@ -1,5 +1,5 @@
-// The two ends of a launch: the host's stub, which packs a kernel's arguments, and the device's
-// entries, which unpack them; and the mlu::Module that describes the device side.
+// The device's end of a launch: the entries that unpack a kernel's arguments, and the mlu::Module
+// that describes them.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -14,76 +14,6 @@ namespace {
 using llvm::Constant;
 using llvm::Function;
 using llvm::GlobalValue;
-
-// Before any constructor of the program, and so after its destructors.
-constexpr int registration_priority = 101;
-
-llvm::StructType* packed_arguments(const Function& kernel) {
-  std::vector<llvm::Type*> fields;
-  for (const llvm::Argument& argument : kernel.args()) {
-    fields.push_back(argument.hasByValAttr() ? argument.getParamByValType() : argument.getType());
-  }
-  return llvm::StructType::get(kernel.getContext(), fields);
-}
-
-std::uint64_t size_of(const llvm::Module& module, llvm::Type* type) {
-  return module.getDataLayout().getTypeAllocSize(type);
-}
-
-Function* new_procedure(llvm::Module& module, llvm::ArrayRef<llvm::Type*> parameters,
-                        const char* name) {
-  Function* const function = Function::Create(
-      llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), parameters, false),
-      GlobalValue::InternalLinkage, name, module);
-  llvm::BasicBlock::Create(module.getContext(), "", function);
-  return function;
-}
-
-// Tells cnrt where each argument goes, for a launch by the kernel's address.
-void describe_stub(Function& kernel, Constant* key, llvm::StructType* layout) {
-  llvm::Module& module = *kernel.getParent();
-  const llvm::DataLayout& sizes = module.getDataLayout();
-  std::vector<std::uint32_t> places;
-  for (unsigned i = 0; i < layout->getNumElements(); ++i) {
-    places.push_back(sizes.getStructLayout(layout)->getElementOffset(i));
-    places.push_back(sizes.getTypeStoreSize(layout->getElementType(i)));
-  }
-  Constant* const table = llvm::ConstantDataArray::get(module.getContext(), places);
-  Function* const constructor = new_procedure(module, {}, "presil.describe");
-  llvm::IRBuilder<> at(&constructor->getEntryBlock());
-  at.CreateCall(
-      module.getOrInsertFunction("presil_mlu_describe", at.getVoidTy(), at.getPtrTy(),
-                                 at.getPtrTy(), at.getInt32Ty(), at.getPtrTy(), at.getInt32Ty()),
-      {&kernel, key, at.getInt32(size_of(module, layout)),
-       new llvm::GlobalVariable(module, table->getType(), true, GlobalValue::PrivateLinkage, table),
-       at.getInt32(layout->getNumElements())});
-  at.CreateRetVoid();
-  llvm::appendToGlobalCtors(module, constructor, registration_priority);
-}
-
-void make_stub(Function& kernel, const Target& target) {
-  llvm::Module& module = *kernel.getParent();
-  const GlobalValue::LinkageTypes linkage = kernel.getLinkage();
-  kernel.deleteBody();
-  kernel.setLinkage(linkage);
-  llvm::IRBuilder<> at(llvm::BasicBlock::Create(module.getContext(), "", &kernel));
-  llvm::StructType* const layout = packed_arguments(kernel);
-  llvm::Value* const packed = at.CreateAlloca(layout);
-  for (llvm::Argument& argument : kernel.args()) {
-    llvm::Value* const field = at.CreateStructGEP(layout, packed, argument.getArgNo());
-    if (argument.hasByValAttr()) {
-      at.CreateMemCpy(field, {}, &argument, {}, size_of(module, argument.getParamByValType()));
-    } else {
-      at.CreateStore(&argument, field);
-    }
-  }
-  Constant* const key = at.CreateGlobalString(target.unit + ":" + kernel.getName().str());
-  describe_stub(kernel, key, layout);
-  at.CreateCall(module.getOrInsertFunction("presil_mlu_stage", at.getVoidTy(), at.getPtrTy(),
-                                           at.getPtrTy(), at.getInt64Ty()),
-                {key, packed, at.getInt64(size_of(module, layout))});
-  at.CreateRetVoid();
-}
 
 Function* make_entry(Function& kernel) {
   llvm::Module& module = *kernel.getParent();
@@ -223,25 +153,6 @@ Function* calling(llvm::Module& module, const char* callee, Constant* argument) 
 
 }  // namespace
 
-void make_host_stubs(llvm::Module& module, const Target& target) {
-  const Marks marks = take_marks(module);
-  for (llvm::GlobalObject* value :
-       llvm::to_vector(llvm::make_pointer_range(module.global_objects()))) {
-    if (value->isDeclaration() || !marks.contains(value)) continue;
-    auto* const function = llvm::dyn_cast<Function>(value);
-    if (function != nullptr && marks.has(function, "kernel")) {
-      if (!function->getReturnType()->isVoidTy() || function->isVarArg()) {
-        fail(position_of(marks.at(function)), "a kernel returns void, and has no '...' parameter");
-      }
-      make_stub(*function, target);
-    } else if (!marks.has(value, "host")) {
-      // It goes unless the host uses it too.
-      value->setComdat(nullptr);
-      value->setLinkage(GlobalValue::InternalLinkage);
-    }
-  }
-}
-
 void finish_device_module(llvm::Module& module, const Target& target, const Program& program) {
   std::vector<Constant*> constants;
   for (llvm::GlobalVariable& global : module.globals()) {
@@ -283,7 +194,9 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
     description.number(size_of(module, packed_arguments(kernel)));
     for (const std::uint64_t bytes : info.footprint) description.number(bytes);
     description.number(has_async ? 1 : 0);
-    kernels.push_back(description.array(chosen(info.variables)).done());
+    description.array(chosen(info.variables)).number(target.wide_wram ? 1 : 0);
+    kernels.push_back(description.done());
+    if (target.has_stubs) add_stub_beside(kernel, target);
   }
 
   Description whole(module);

@@ -1,5 +1,6 @@
 // Reads the attributes of bang.h, and the other facts about IR that several steps need.
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -68,12 +69,15 @@ std::string readable_name(const llvm::Value& value) {
   std::string symbol = value.getName().str();
   llvm::ItaniumPartialDemangler demangler;
   // The demangler would take a plain name such as `a` for the code of a type.
-  if (!symbol.starts_with("_Z") || demangler.partialDemangle(symbol.c_str())) return symbol;
+  // It does not know bfloat16 either, so char32_t stands in.
+  const std::string known = llvm::join(llvm::split(symbol, "DF16b"), "Di");
+  if (!symbol.starts_with("_Z") || demangler.partialDemangle(known.c_str())) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> name(
       demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
                              : demangler.finishDemangle(nullptr, nullptr),
       std::free);
-  return name.get();
+  return known == symbol ? name.get()
+                         : llvm::join(llvm::split(name.get(), "char32_t"), "bfloat16_t");
 }
 
 std::string position_of(const llvm::Instruction& instruction) {

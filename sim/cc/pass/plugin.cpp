@@ -19,9 +19,15 @@ llvm::cl::opt<unsigned> nram_bytes("presil-nram");
 llvm::cl::opt<unsigned> wram_bytes("presil-wram");
 llvm::cl::opt<unsigned> sram_bytes("presil-sram");
 llvm::cl::opt<bool> exports_all("presil-exports-all");
+llvm::cl::opt<bool> wide_wram("presil-wide-wram");
+llvm::cl::opt<bool> has_stubs("presil-stubs");
 
 Target target() {
-  return {unit, {chip_name, arch, 0, nram_bytes, wram_bytes, sram_bytes}, exports_all};
+  return {unit,
+          {chip_name, arch, 0, nram_bytes, wram_bytes, sram_bytes},
+          exports_all,
+          wide_wram,
+          has_stubs};
 }
 
 struct Step : llvm::PassInfoMixin<Step> {
@@ -40,6 +46,7 @@ void add_steps(llvm::PassBuilder& builder) {
     if (chip_name.empty()) {
       passes.addPass(Step([](llvm::Module& module) { make_host_stubs(module, target()); }));
       passes.addPass(llvm::GlobalDCEPass());
+      passes.addPass(Step(refuse_task_variables));
     } else {
       passes.addPass(
           Step([=](llvm::Module& module) { *program = select_device_code(module, target()); }));

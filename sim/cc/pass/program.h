@@ -22,6 +22,8 @@ struct Target {
   std::string unit;  // the same for all sides of one compilation
   mlu::Chip chip;
   bool exports_all = false;  // every external function is device code, as in a .hip file
+  bool wide_wram = false;    // as in mlu::Kernel
+  bool has_stubs = false;    // there is no host side, so the device side has the kernels' addresses
 };
 
 // marks.cpp: the attributes of bang.h, and errors.
@@ -96,7 +98,17 @@ void check_accesses(llvm::Function& function);
 
 // device_module.cpp
 void finish_device_module(llvm::Module& module, const Target& target, const Program& program);
+
+// stubs.cpp
+// Before any constructor of the program, and so after its destructors.
+inline constexpr int registration_priority = 101;
 void make_host_stubs(llvm::Module& module, const Target& target);
+void add_stub_beside(llvm::Function& kernel, const Target& target);
+void refuse_task_variables(llvm::Module& module);
+llvm::StructType* packed_arguments(const llvm::Function& kernel);
+std::uint64_t size_of(const llvm::Module& module, llvm::Type* type);
+llvm::Function* new_procedure(llvm::Module& module, llvm::ArrayRef<llvm::Type*> parameters,
+                              const char* name);
 
 // The globals that a function or an initialiser names directly.
 std::vector<llvm::GlobalValue*> references_of(const llvm::GlobalValue& value);

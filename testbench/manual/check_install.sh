@@ -48,27 +48,35 @@ as_user() {
 
 # shellcheck disable=SC2016 # the user's shell expands these
 readonly tasks='
-  cp -r "$(presil --home)/examples" "my work" && cd "my work"
+  cp -r "$(presil --home)/examples" "my work"
+  cd "my work"
   presil run --board v1 -- ./residual_add
   presil run --board v1 -- ./missing_flush 2>&1 | grep "main at .*missing_flush.cpp:19"
-  presil cc scale.mlu -o app && ./app | grep -x 102.3
-  presil rtl copy "my rtl" && presil rtl build "my rtl" -o my.so
+  presil cc scale.mlu -o app
+  ./app >values
+  grep -x 102.3 values
+  presil rtl copy "my rtl"
+  presil rtl build "my rtl" -o my.so
   printf "%s\n" "boards = \"v2\"" "engines = \"lockstep\"" "[[test]]" "name = \"driver\"" \
     "program = [\"./sines-v2\"]" > suite.toml
-  presil regress suite.toml --update && presil regress suite.toml --rtl my.so
-  cmake -B out && cmake --build out && ctest --test-dir out
-  cd .. && rm -r "my work"'
+  presil regress suite.toml --update
+  presil regress suite.toml --rtl my.so
+  cmake -B out
+  cmake --build out
+  ctest --test-dir out
+  cd ..
+  rm -r "my work"'
 
 make_system
 git clone --quiet --bare --no-hardlinks "$checkout" "$top/builder/home/user/presil.git"
 chroot "$top/builder" chown -R user: /home/user
-as_user builder "git clone file:///home/user/presil.git 'a checkout' && cd 'a checkout'
+as_user builder "git clone file:///home/user/presil.git 'a checkout'; cd 'a checkout'
   $(commands_of README.md)
   $(commands_of docs/install.md)
-  cp build/presil_*.deb .. && cd .. && rm -rf 'a checkout' presil.git"
+  cp build/presil_*.deb ..; cd ..; rm -rf 'a checkout' presil.git"
 echo "== From cmake --install, moved"
-as_user builder "sudo apt-get remove presil && mv .local 'my tools' && PATH=\"\$HOME/my tools/bin:\$PATH\"; $tasks"
+as_user builder "sudo apt-get remove presil; mv .local 'my tools'; PATH=\"\$HOME/my tools/bin:\$PATH\"; $tasks"
 echo "== From the package, on a system that has never built presil"
 cp "$top"/builder/home/user/presil_*.deb "$top/clean/home/user"
-as_user clean "sudo apt-get update -qq && sudo apt-get install -qq ./presil_*.deb >/dev/null; $tasks"
+as_user clean "sudo apt-get update -qq; sudo apt-get install -qq ./presil_*.deb >/dev/null; $tasks"
 echo "check install: passed"

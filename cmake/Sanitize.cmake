@@ -17,3 +17,7 @@ file(WRITE "${PRESIL_CLANG}" "#!/bin/sh
 case \"$*\" in *--ld-path=*) set -- '${runtime}' -shared-libasan -rpath '${runtime_folder}' \"$@\" ;; esac
 exec '${CMAKE_CXX_COMPILER}' \"$@\"\n")
 file(CHMOD "${PRESIL_CLANG}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+
+# The assertions that these flags switch on need these, and the checks keep loops from being vectorized.
+link_libraries(stdc++ hwy)
+cmake_language(DEFER CALL target_compile_options mlu_vector PRIVATE -Wno-pass-failed)

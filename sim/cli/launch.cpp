@@ -77,12 +77,11 @@ Launch::Launch(const std::vector<std::string>& argv, const std::string& session_
     preload = fmt::format("/proc/{}/fd/{}", getpid(), preload_.get());
   }
   const auto prepend = [&](const char* name, const std::string& value) {
-    const std::string old = variable(name);
+    const std::string old = command_.environment[name].value_or(variable(name));
     command_.environment[name] = old.empty() ? value : value + ":" + old;
   };
 #ifdef PRESIL_SANITIZER_RUNTIME
   prepend(bridge::preload_variable, PRESIL_SANITIZER_RUNTIME);
-  prepend(bridge::asan_variable, "detect_leaks=0");  // the program may be anyone's
 #endif
   prepend(bridge::preload_variable, preload);
   prepend(bridge::asan_variable, bridge::asan_setting);

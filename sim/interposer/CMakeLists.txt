@@ -10,6 +10,7 @@ presil_library(presil_preload MODULE
   SOURCES hooks_exec.cpp hooks_io.cpp hooks_memory.cpp hooks_open.cpp hooks_signal.cpp
           hooks_sleep.cpp link.cpp nodes.cpp stack_switch.S
   PRIVATE program_kind)
+target_include_directories(presil_preload PRIVATE "$<TARGET_PROPERTY:findings,INCLUDE_DIRECTORIES>")
 foreach(target presil_preload program_kind)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -ftls-model=initial-exec)

@@ -22,7 +22,8 @@ inline constexpr std::array node_names{"fpgadrv0", "fpgamem0"};  // in /dev
 
 // What the preloaded library offers.
 struct Host {
-  // The simulator keeps every address that it maps for the program within these. in_gdb.py reads them.
+  // The simulator keeps every address that it maps for the program within these. in_gdb.py reads
+  // them.
   std::atomic<std::uintptr_t> low = 0;
   std::atomic<std::uintptr_t> high = 0;
 

@@ -3,7 +3,6 @@
 #include <cxxabi.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/single_threaded.h>
@@ -18,12 +17,21 @@
 #include <cstring>
 #include <utility>
 
+#include "models/core/other_stack.h"
 #include "sim/interposer/hook.h"
 #include "sim/interposer/signals.h"
 
 extern "C" void presil_call_on_stack(void (*function)(void*), void* argument, void* stack_top);
 
 extern "C" [[gnu::noinline]] void presil_debug_finding() { __asm__ volatile(""); }
+
+#ifdef PRESIL_SANITIZER_RUNTIME
+// The program may be anyone's, and the simulator's pointers lie where no leak check looks.
+extern "C" [[gnu::visibility("default"), clang::disable_sanitizer_instrumentation]] const char*
+__asan_default_options() {
+  return "detect_leaks=0";
+}
+#endif
 
 // Debuggers read the range of trapping addresses at its start.
 extern "C" {
@@ -138,24 +146,6 @@ void load_once() {
   install_trap_handler();
 }
 
-void call_on_own_stack(void (*function)(void*), void* argument) {
-#ifdef PRESIL_SANITIZER_RUNTIME
-  auto call = [=] {
-    const void* outer = nullptr;
-    std::size_t outer_bytes = 0;
-    __sanitizer_finish_switch_fiber(nullptr, &outer, &outer_bytes);
-    function(argument);
-    __sanitizer_start_switch_fiber(nullptr, outer, outer_bytes);
-  };
-  void* frames = nullptr;
-  __sanitizer_start_switch_fiber(&frames, stack_top - stack_bytes, stack_bytes);
-  presil_call_on_stack([](void* it) { (*static_cast<decltype(call)*>(it))(); }, &call, stack_top);
-  __sanitizer_finish_switch_fiber(frames, nullptr, nullptr);
-#else
-  presil_call_on_stack(function, argument, stack_top);
-#endif
-}
-
 [[gnu::constructor]] void start() {
   unblock_traps();
   // With no library handle this runs after every destructor that could still free a buffer.
@@ -214,7 +204,10 @@ void withdraw_traps() { host.high = 0; }
   board_lock.lock();
   host.thread = thread_id;
   host.stack_pointer = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) + 8;
-  call_on_own_stack(function, argument);
+  {
+    const OtherStack in_use(stack_top - stack_bytes, stack_bytes);
+    presil_call_on_stack(function, argument, stack_top);
+  }
   const bool stop = std::exchange(host.stop_debugger, false);
   board_lock.unlock();
   if (from == From::call) {

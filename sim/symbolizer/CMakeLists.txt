@@ -3,5 +3,5 @@ execute_process(COMMAND "${PRESIL_LLVM_CONFIG}" --link-static --libfiles symboli
                 OUTPUT_VARIABLE parts COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(parts UNIX_COMMAND "${parts}")
 presil_program(presil-symbolizer libexec SOURCES main.cpp USES llvm_headers ${parts} z zstd)
-target_link_options(presil-symbolizer PRIVATE -static-libstdc++ -static-libgcc
+target_link_options(presil-symbolizer PRIVATE -static-libstdc++
                     LINKER:--gc-sections,--strip-all)

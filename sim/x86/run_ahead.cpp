@@ -39,8 +39,8 @@ bool has_shadow_stack() {
   return pointer != 0;
 }
 
-// As one access, for the program's other threads.
-void move(void* to, const void* from, std::size_t bytes) {
+// As one access, for the program's other threads. It may be one of a sanitizer's own.
+[[clang::no_sanitize("address")]] void move(void* to, const void* from, std::size_t bytes) {
   switch (bytes) {
     case 8:
       return void(std::memcpy(to, from, 8));
@@ -48,6 +48,8 @@ void move(void* to, const void* from, std::size_t bytes) {
       return void(std::memcpy(to, from, 4));
     case 2:
       return void(std::memcpy(to, from, 2));
+    case 1:
+      return void(std::memcpy(to, from, 1));
     default:
       return void(std::memcpy(to, from, bytes));
   }

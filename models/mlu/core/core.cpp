@@ -6,6 +6,7 @@
 #include <boost/context/detail/fcontext.hpp>
 #include <utility>
 
+#include "models/core/other_stack.h"
 #include "models/mlu/core/machine.h"
 
 namespace presil::mlu {
@@ -30,6 +31,7 @@ void Core::assign(const Assignment& assignment) {
     stack_ = &machine_.allocate(Space::stack, stack_bytes);
     mprotect(stack_->begin - guard_bytes, guard_bytes, PROT_NONE);
   }
+  if (state_ != State::finished) OtherStack::abandon(stack_->begin, stack_bytes);
   job_ = assignment;
   job_.trace->task = identity.task_id;
   state_ = State::ready;
@@ -68,6 +70,7 @@ std::int64_t Core::resume() {
   recorded_budget_ = budget = turn_steps;
   presil_mlu_core = this;
   if (is_checked()) job_.checker->turn_begins(*this);
+  const OtherStack in_use(stack_->begin, stack_bytes);
   context_ = jump_fcontext(context_, this).fctx;
   presil_mlu_core = nullptr;
   return turn_steps - budget + static_cast<std::int64_t>(std::exchange(weight_, 0));
@@ -86,6 +89,7 @@ void Core::yield() {
 void Core::visit(const std::function<void()>& function) {
   visitor_ = &function;
   presil_mlu_core = this;
+  const OtherStack in_use(stack_->begin, stack_bytes);
   context_ = jump_fcontext(context_, this).fctx;
   presil_mlu_core = nullptr;
 }

@@ -26,11 +26,13 @@ function(_presil_add_mlu kind name)
   get_filename_component(toolkit "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../neuware" ABSOLUTE)
   list(TRANSFORM arg_ARCH PREPEND --bang-mlu-arch=)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
-  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS_${config}}")
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}}")
   set(standard "$<TARGET_PROPERTY:${name},CXX_STANDARD>")
   _bang_add(${kind} ${name} "${toolkit}/bin/cncc" "${toolkit}/include" presil::cnrt
             SOURCES ${arg_UNPARSED_ARGUMENTS}
-            FLAGS ${flags} "$<$<BOOL:${standard}>:-std=c++${standard}>" ${arg_ARCH} ${arg_FLAGS})
+            FLAGS ${flags} "$<$<BOOL:${standard}>:-std=c++${standard}>"
+                  "$<TARGET_PROPERTY:${name},COMPILE_OPTIONS>" -Wno-unknown-warning-option
+                  ${arg_ARCH} ${arg_FLAGS})
 endfunction()
 
 function(presil_add_mlu_executable name)

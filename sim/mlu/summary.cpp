@@ -69,7 +69,7 @@ void Summary::print() const {
                     row.launches == 1 ? "" : "es", row.stopped ? ", stopped early" : "");
   }
   text += fmt::format("{:>12}  in all, with launches and copies\n", duration_text(reached_));
-  std::fputs(text.c_str(), stderr);
+  std::fputs((text + reporter_.closing_line()).c_str(), stderr);
 }
 
 void Summary::at_exit(int status, void*) {

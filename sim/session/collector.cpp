@@ -45,6 +45,24 @@ json::object to_json(const LocatedFinding& finding, std::uint64_t count) {
           {"others", others}};
 }
 
+std::string key_by_address(const LocatedFinding& finding) {
+  std::string key = fmt::format("address {} {}", name_of(finding.kind), finding.rule);
+  for (const Frame& frame : finding.stack) key += fmt::format(" {}+{}", frame.module, frame.offset);
+  return key;
+}
+
+// A compiler copies a line as it unrolls a loop. The words tell apart the statements of one macro.
+std::string key_by_source(const LocatedFinding& finding) {
+  std::string key = finding.message;
+  std::erase_if(key, [](char letter) { return letter >= '0' && letter <= '9'; });
+  key = fmt::format("source {} {} {} {}", name_of(finding.kind), finding.rule, finding.final, key);
+  for (const Frame& frame : finding.stack) {
+    key += frame.line != 0 ? fmt::format(" {} {}:{}", frame.function, frame.file, frame.line)
+                           : fmt::format(" {}+{}", frame.module, frame.offset);
+  }
+  return key;
+}
+
 void add_counters(json::object& report, const std::vector<const Record*>& counters) {
   std::map<std::pair<std::string, std::string>, std::size_t> row_index;
   for (const Record* counter : counters) {
@@ -148,16 +166,17 @@ void Collector::handle(Record& record) {
 
 void Collector::handle_finding(Record& record) {
   LocatedFinding finding = wire::decode_finding(record.text());
-  std::string key = fmt::format("{} {}", name_of(finding.kind), finding.rule);
-  for (const Frame& frame : finding.stack) key += fmt::format(" {}+{}", frame.module, frame.offset);
-
-  const auto [entry, added] = finding_index_.try_emplace(key, findings_.size());
+  const auto [entry, is_new_place] = finding_index_.try_emplace(key_by_address(finding));
+  if (is_new_place || options_.show_repeats) symbolizer_.resolve(finding);
+  bool added = false;
+  if (is_new_place) {
+    entry->second =
+        finding_index_.try_emplace(key_by_source(finding), findings_.size()).first->second;
+    added = entry->second == findings_.size();
+  }
   if (added) {
-    symbolizer_.resolve(finding);
     const bool suppressed = !finding.final && options_.suppressions.match(finding);
     findings_.push_back({.finding = finding, .suppressed = suppressed});
-  } else if (options_.show_repeats) {
-    symbolizer_.resolve(finding);
   }
   Folded& folded = findings_[entry->second];
   if ((added || options_.show_repeats) && !folded.suppressed) {

@@ -32,7 +32,8 @@ std::string text_of(const std::vector<Frame>& stack) {
       i += run - 1;
       continue;
     }
-    const std::string& function = stack[i].function;
+    std::string_view function = stack[i].function;
+    if (function.starts_with("void ")) function.remove_prefix(5);  // only a template's name has it
     text += fmt::format("    #{} {}{}{}\n", i, function, function.empty() ? "" : " at ",
                         position_of(stack[i]));
   }

@@ -50,6 +50,9 @@ class LogReporter final : public Reporter {
   [[nodiscard]] bool under_run() const override { return !own_collector_; }
   [[nodiscard]] const Settings& settings() const override { return settings_; }
   [[nodiscard]] bool any_error() const override { return any_error_; }
+  [[nodiscard]] std::string closing_line() const override {
+    return own_collector_ ? own_collector_->summary() : "";
+  }
   Counter& simulated_ns() override { return log_.header().simulated_ns; }
   void name_board(std::string_view name) override { append(Record::Type::board, name); }
 

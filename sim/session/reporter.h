@@ -37,6 +37,9 @@ class Reporter {
   // Has this process reported an error that is not suppressed?
   [[nodiscard]] virtual bool any_error() const = 0;
 
+  // In a program run directly, the line that counts its findings; else nothing.
+  [[nodiscard]] virtual std::string closing_line() const = 0;
+
   // A number in the report, summed over the run's processes: ("operations", "ew_add", "cycles") is
   // {"operations": [{"name": "ew_add", "cycles": N}]}. Keep the reference; the look-up is slow.
   virtual Counter& counter(std::string_view section, std::string_view row,

@@ -35,6 +35,8 @@ TEST_F(Installation, AUsersProjectBuildsKernelsAndItsTestsFailOnFindings) {
 find_package(presil 0.1 REQUIRED)
 presil_add_mlu_library(parts SHARED part.mlu ARCH mtp_270 FLAGS "-DNAME=\"a b\"")
 target_compile_definitions(parts PUBLIC COUNT=64)
+target_compile_options(parts PRIVATE -DVALUE=1 -Werror -Wno-maybe-uninitialized
+                       $<$<COMPILE_LANGUAGE:CUDA>:--bad>)
 set_target_properties(parts PROPERTIES CXX_STANDARD 20)
 )");
   save("own/parts/part.mlu", R"(
@@ -45,7 +47,7 @@ __mlu_global__ void fill(float* data) {
 #ifdef __BANG_ARCH__
   printf("%s on %d\n", NAME, __BANG_ARCH__);
 #endif
-  data[COUNT * size] = 1;
+  data[COUNT * size] = VALUE;
 }
 void start() { launch(fill); }
 )");

@@ -93,6 +93,19 @@ int main(int argc, char**) {
               HasSubstr("  at sines.cpp:"));
 }
 
+TEST_F(Shell, CopiesOfALineFoldButItsStatementsDoNot) {
+  save("own.mlu", R"(#include "try_kernel.h"
+__mlu_global__ void spill(float* data) {
+  __nram__ float a[32] = {}, b[32] = {};
+#pragma unroll
+  for (int i = 1; i <= 4; ++i) __bang_write_zero(a + i, 32), __bang_write_zero(b + i, 32);
+}
+int main() { launch(spill); })");
+  EXPECT_EQ(must("presil cc own.mlu -o own; ./own &> out; grep -c 'error: out-of-bounds' out"),
+            "2\n");
+  EXPECT_EQ(must("tail -n 1 out"), "presil: found 8 out-of-bounds errors\n");
+}
+
 TEST_F(Shell, ColourIsOnlyForATerminalThatWantsIt) {
   save("bad.mlu", "int main() { return x; }");
   for (const std::string command :

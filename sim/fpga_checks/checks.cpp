@@ -25,10 +25,7 @@ std::string unflushed_text(Buffer& buffer, Range range) {
 }
 
 Range first_stale_in(const Buffer& buffer, Range within) {
-  Range first;
-  buffer.stale().for_each(within & buffer.asked(),
-                          [&](Range run) { first = first.empty() ? run : first; });
-  return first;
+  return buffer.stale().first_run(within & buffer.asked());
 }
 
 }  // namespace

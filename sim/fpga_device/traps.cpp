@@ -82,8 +82,7 @@ bool Traps::store(std::uintptr_t address, std::span<const std::byte> bytes) {
       exact_stores_ = 0;
     }
     if (board_.checks() != nullptr) board_.checks()->on_cpu_write(*at.buffer, at.range);
-    bool on_stale = false;
-    at.buffer->stale().for_each(at.range, [&](Range) { on_stale = true; });
+    const bool on_stale = !at.buffer->stale().first_run(at.range).empty();
     if (board_.checks() == nullptr || (on_stale && ++exact_stores_ > most_stores_on_stale_bytes) ||
         !afford_trap()) {
       open_for_writing(at);

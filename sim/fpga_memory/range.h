@@ -40,6 +40,14 @@ struct Strided {
     return {{extent.begin + row_bytes, extent.end}, pitch - row_bytes, pitch};
   }
 
+  [[nodiscard]] Range first_run(Range within) const {
+    within = within & extent;
+    if (within.empty() || dense()) return within;
+    const std::uint64_t column = (within.begin - extent.begin) % pitch;
+    const std::uint64_t row = within.begin - column + (column < row_bytes ? 0 : pitch);
+    return within & Range{row, row + row_bytes};
+  }
+
   template <typename Function>
   void for_each(Range within, Function visit) const {
     within = within & extent;

@@ -4,7 +4,7 @@
 
 #include <boost/icl/interval_map.hpp>
 #include <memory>
-#include <optional>
+#include <vector>
 
 #include "models/core/finding.h"
 #include "models/fpga/operation.h"
@@ -27,6 +27,8 @@ class WrittenBytes {
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
 
+  [[nodiscard]] Range first_run(Range within) const;  // empty if there is none
+
   // In ascending order: the runs in the set; what is not in it, as rows within a part; the pages
   // without any entry.
   void for_each(Range within, const Visit& visit) const;
@@ -40,11 +42,17 @@ class WrittenBytes {
   [[nodiscard]] const Job& writer(std::uint64_t offset) const;
 
  private:
-  struct Entry {
+  struct Layer {
     Strided rows;
     std::shared_ptr<const Job> writer;
+    bool operator==(const Layer&) const = default;
+  };
+  // Rows of several shapes may lie over each other, the newest last.
+  struct Entry {
+    std::vector<Layer> layers;
     bool operator==(const Entry&) const = default;
-    Entry& operator+=(const Entry& newer) { return *this = newer; }
+    Entry& operator+=(const Entry& newer);
+    [[nodiscard]] Range first_run(Range within) const;
   };
   boost::icl::interval_map<std::uint64_t, Entry, boost::icl::partial_enricher, std::less,
                            boost::icl::inplace_plus, boost::icl::inter_section, Interval>

@@ -2,12 +2,12 @@
 #include <linux/ioctl.h>
 #include <unistd.h>
 
-#include <clocale>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "sim/fpga_device/ioctls.h"
+#include "sim/fpga_device/one_thread.h"
 #include "sim/fpga_device/traps.h"
 #include "sim/os/error.h"
 
@@ -71,6 +71,7 @@ class FpgaSimulator final : public bridge::Simulator {
   }
 
   void forked() override {
+    one_thread_.enter();
     registers_.on_fork();
     if (Checks* checks = board_.checks()) checks->on_fork();
   }
@@ -112,7 +113,7 @@ class FpgaSimulator final : public bridge::Simulator {
   // No exception may leave for the program's frames.
   template <typename Call>
   long guarded(Call call, const ucontext_t* trap = nullptr) {
-    uselocale(LC_GLOBAL_LOCALE);  // this C library did not start the thread
+    one_thread_.enter();
     caller_.begin(trap);
     Reporter& reporter = caller_.reporter();
     try {
@@ -137,6 +138,7 @@ class FpgaSimulator final : public bridge::Simulator {
     simulated_ns_ += now_ns - std::exchange(published_ns_, now_ns);
   }
 
+  OneThread one_thread_;
   Caller caller_;
   Board board_{caller_};
   Mappings mappings_{board_};

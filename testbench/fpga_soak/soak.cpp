@@ -47,13 +47,19 @@ bool is_steady(const char* who, Usage before, Usage after) {
   return false;
 }
 
+// Threads come and go, as a server's do.
 void run_round(int round, long operations) {
-  std::array<std::jthread, threads> all;
-  for (int i = 0; i < threads; ++i) {
-    all[i] = std::jthread([=] {
-      soak::Worker worker(round * threads + i);
-      for (long done = 0; done < operations / threads; ++done) worker.operate();
-    });
+  constexpr long shift = 25;  // operations of one thread
+  std::vector<soak::Worker> workers;
+  workers.reserve(threads);
+  for (int i = 0; i < threads; ++i) workers.emplace_back(round * threads + i);
+  for (long done = 0; done < operations; done += threads * shift) {
+    std::array<std::jthread, threads> all;
+    for (int i = 0; i < threads; ++i) {
+      all[i] = std::jthread([&worker = workers[i]] {
+        for (long n = 0; n < shift; ++n) worker.operate();
+      });
+    }
   }
 }
 

@@ -88,6 +88,11 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
                          reinterpret_cast<std::uintptr_t>(z) % (step * sizeof(Out)) == 0;
   Largest<Wide> largest_wide;
   Largest<typename Kernel::Out> largest;
+  const auto settled = [](auto result) HWY_ATTR __attribute__((always_inline)) {
+    constexpr bool adds = std::is_same_v<Kernel, AddHalves<Activation::none>>;
+    if constexpr (adds || activation == Activation::leaky_relu) result = with_one_nan(result);
+    return result;
+  };
   const auto one = [&](std::size_t i) HWY_ATTR
       __attribute__((always_inline)) { return kernel(hn::LoadU(in, x + i), hn::LoadU(in, y + i)); };
   const auto wide = [&](std::size_t i) HWY_ATTR __attribute__((always_inline)) {
@@ -98,7 +103,7 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
       result = hn::Combine(Wide(), one(i + lanes), one(i));
     }
     largest_wide.add(result);
-    return result;
+    return settled(result);
   };
   for (std::size_t row = 0; row < end; row += rows.pitch) {
     std::size_t i = row;
@@ -115,14 +120,14 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
     if (i != row + whole) {
       const auto result = one(i);
       largest.add(result);
-      hn::StoreU(result, out, z + i);
+      hn::StoreU(settled(result), out, z + i);
       i += lanes;
     }
     if (rest == 0) continue;
     if (i + lanes <= end) {
       const auto result = one(i);
       largest.add(hn::IfThenElseZero(in_row, result));
-      hn::StoreU(hn::IfThenElse(in_row, result, hn::LoadU(out, z + i)), out, z + i);
+      hn::StoreU(hn::IfThenElse(in_row, settled(result), hn::LoadU(out, z + i)), out, z + i);
     } else {
       In last[2][lanes] = {};
       Out written[lanes];
@@ -130,7 +135,7 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
       std::memcpy(last[1], y + i, rest * sizeof(In));
       const auto result = kernel(hn::LoadU(in, last[0]), hn::LoadU(in, last[1]));
       largest.add(hn::IfThenElseZero(in_row, result));
-      hn::StoreU(result, out, written);
+      hn::StoreU(settled(result), out, written);
       std::memcpy(z + i, written, rest * sizeof(Out));
     }
   }

@@ -127,12 +127,12 @@ HWY_INLINE Int fixed_sigmoid(Float v) {
   return hn::IfThenElse(bits_of(v) < ints(0), g, ints(fixed_one) - g);
 }
 
+// Only the curves give the one NaN.
 template <Activation activation>
 HWY_INLINE Float activate(Float v, Float slope) {
   if constexpr (activation == Activation::leaky_relu) {
     const Float scaled = hn::IfThenZeroElse(slope == floats(0), slope * v);
-    const Float result = hn::IfThenElse(v < floats(0), scaled, v);
-    return or_nan(result, result);
+    return hn::IfThenElse(v < floats(0), scaled, v);
   } else if constexpr (activation == Activation::sigmoid) {
     return or_nan(v, from_fixed(fixed_sigmoid(v)));
   } else if constexpr (activation == Activation::tanh) {
@@ -142,8 +142,19 @@ HWY_INLINE Float activate(Float v, Float slope) {
   } else if constexpr (activation == Activation::softmax) {
     return activate<Activation::sigmoid>(v - hn::Reverse2(Floats(), v), slope);
   } else {
-    return or_nan(v, v);
+    return v;
   }
+}
+
+// The same for results, as bits. Halves are twice as many to a vector.
+template <typename V>
+HWY_INLINE V with_one_nan(V bits) {
+  const hn::DFromV<V> tag;
+  using T = hn::TFromV<V>;
+  constexpr T infinity = sizeof(T) == 2 ? 0x7C00 : T(0x7F80'0000);
+  constexpr T nan = sizeof(T) == 2 ? 0x7E00 : T(0x7FC0'0000);
+  const V magnitude = bits & hn::Set(tag, hwy::LimitsMax<T>());
+  return hn::IfThenElse(magnitude > hn::Set(tag, infinity), hn::Set(tag, nan), bits);
 }
 
 // A kernel maps a vector of In from each input to a vector of Out. Both hold bits, as integers.

@@ -1,12 +1,12 @@
 presil_library(bare_loops SOURCES bare_loops.cpp)
 target_compile_options(bare_loops PRIVATE -O3 -march=native -Wno-psabi -ffp-contract=fast)
 
-# Only work.cpp depends on the board's defines.
-presil_library(fpga_bench_parts OBJECT SOURCES calls.cpp costs.cpp runtime.cpp worker.cpp
+# These do not depend on the board's defines.
+presil_library(fpga_bench_parts OBJECT SOURCES calls.cpp costs.cpp worker.cpp
                USES bare_loops bench_support)
 target_include_directories(fpga_bench_parts PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/include")
 foreach(board v1 v2-int8 kd)
-  presil_program(fpga_bench_${board} tests SOURCES work.cpp
+  presil_program(fpga_bench_${board} tests SOURCES runtime.cpp work.cpp
                  USES fpga_bench_parts paddle_mobile_${board})
   list(APPEND workers fpga_bench_${board})
 endforeach()

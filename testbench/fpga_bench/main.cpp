@@ -1,5 +1,5 @@
 // ./dev bench fpga: the FPGA boards through the host runtime, beside the machine's limits.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <cstdio>
@@ -17,7 +17,7 @@ constexpr std::array boards{"v1", "v2-int8", "kd"};
 
 void must(const Command& command) {
   std::fflush(stdout);
-  if (wait_for(spawn(command)) != 0) throw Error("{} failed", command.argv.back());
+  if (wait_for(spawn(command)) != 0) throw Error("{} failed", fmt::join(command.argv, " "));
 }
 
 void part(const std::string& board, const char* check, const char* name, double number = 0) {
@@ -55,7 +55,7 @@ void all() {
     table(title("Engine calls of 16 M elements"), "bare loop");
     for (const char* board : boards) part(board, check, "large", target);
     table(title("Other sizes"), "bare loop");
-    for (const char* board : boards) part(board, check, "sizes", std::min(target, 0.5));
+    for (const char* board : boards) part(board, check, "sizes", target < 0.5 ? target : 0);
     table(title("Copy in, flush, call, invalidate, copy out"), "plain memory");
     for (const char* board : boards) part(board, check, "round-trips");
     table(title("The runtime's kernels"), "plain memory");
@@ -65,8 +65,10 @@ void all() {
     table(title("Buffers"), "mmap");
     part("v1", check, "allocations");
   }
+  table("An output that is used again with no whole invalidate, checks on", "with one");
+  part("v1", "on", "reuse");
   table("Activations, checks off", "bare loop");
-  part("v1", "off", "activations", 0.5);
+  part("v1", "off", "activations");
   table("Growth, checks on: time a step, and peak memory", "a tenth");
   part("v1", "on", "growth");
 }

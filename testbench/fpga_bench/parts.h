@@ -20,6 +20,7 @@ void real_time(const Request& request);  // the number is the board's time for t
 // The rest of the runtime, beside the C library.
 void cache(const Request& request);
 void allocations(const Request& request);
+void reuse(const Request& request);
 void kernels(const Request& request);
 
 // Fixed costs, and their growth.

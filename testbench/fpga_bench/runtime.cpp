@@ -103,6 +103,37 @@ void allocations(const Request& request) {
   }
 }
 
+// Each baseline has a whole invalidate after each add.
+void reuse(const Request& request) {
+  constexpr size_t bytes = 1'600'000;
+  auto* x = static_cast<char*>(std::memset(fpga::fpga_malloc(bytes), 1, bytes));
+  auto* out = static_cast<char*>(fpga::fpga_malloc(bytes));
+  auto* other = static_cast<char*>(fpga::fpga_malloc(bytes));
+  fpga::fpga_flush(x, bytes);
+  const auto add = [&](char* to, uint32_t channels, uint32_t height) {
+    const fpga::ImageInputArgs image{x, nullptr, channels, 1, height};
+    fpga::ComputeFpgaEWAdd(
+        {.const0 = 0x3C00, .const1 = 0x3C00, .image0 = image, .image1 = image, .output = {to}});
+    if (to == other) fpga::fpga_invalidate(to, bytes);
+  };
+  const auto measure = [&](const char* name, const std::function<void(char*)>& work) {
+    fpga::fpga_invalidate(out, bytes);
+    const auto times = race({[&] { work(out); }, [&] { work(other); }}, 0.1);
+    row(request.board + ": " + name, times[0], times[1]);
+  };
+  measure("adds of two narrow shapes in turn",
+          [&](char* to) { add(to, 3, 50'000), add(to, 21, 25'000); });
+  measure("an add, and the CPU clears it", [&](char* to) {
+    add(to, 800, 1000);
+    fpga::fpga_flush(std::memset(to, 0, bytes), bytes);
+  });
+  measure("an add, and 1,000 invalidates of rows", [&](char* to) {
+    add(to, 800, 1000);
+    for (size_t i = 0; i < 1000; ++i) fpga::fpga_invalidate(to + 1600 * i, 1600);
+  });
+  for (void* buffer : {x, out, other}) fpga::fpga_free(buffer);
+}
+
 void kernels(const Request& request) {
   for (const Shape shape : {Shape{3, 224, 224}, {3, 299, 299}, {3, 1023, 1023}}) {
     (request.board == "v2-int8" ? int8_add : feed)(request, shape);

@@ -15,6 +15,7 @@ int main(int /*argc*/, char** argv) {
       {"real-time", real_time},
       {"cache", cache},
       {"allocations", allocations},
+      {"reuse", reuse},
       {"kernels", kernels},
       {"traps", traps},
       {"growth", growth},

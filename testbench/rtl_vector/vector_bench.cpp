@@ -81,12 +81,13 @@ struct Case {
   std::string builtin;
   mlu::Type type;
   mlu::Arguments arguments;
+  std::uint64_t cycles = 1'000'000;  // of a run
 };
 
 // In the order of programs/speed.mlu.
 const std::vector<Case> cases{
-    {"add, 8192 floats", "__bang_add", mlu::Type::f32, {.n = 8192}},
-    {"multiply, 16384 halves", "__bang_mul", mlu::Type::f16, {.n = 16384}},
+    {"add, 8192 floats", "__bang_add", mlu::Type::f32, {.n = 8192}, 300'000},
+    {"multiply, 16384 halves", "__bang_mul", mlu::Type::f16, {.n = 16384}, 200'000},
     {"bitwise and, 32 KiB", "__bang_band", mlu::Type::i32, {.n = 8192}},
     {"float to half, 1001 unaligned",
      "__bang_float2half_rd",
@@ -97,8 +98,6 @@ const std::vector<Case> cases{
      mlu::Type::f32,
      {.channels = 96, .height = 8, .width = 8, .kh = 2, .kw = 2, .stride_w = 2, .stride_h = 2}},
     {"add, 32 floats", "__bang_add", mlu::Type::f32, {.n = 32}}};
-
-constexpr std::uint64_t cycles_a_run = 1'000'000;
 
 std::function<void()> program(const std::vector<std::string>& options, std::size_t which,
                               std::uint64_t repeats, int tasks = 1) {
@@ -134,7 +133,7 @@ void run() {
     bare.run(call.encoded.instruction);
     if (!rig.check(call).empty() || nram != rig.nram)
       throw std::runtime_error("the results differ");
-    const std::uint64_t repeats = cycles_a_run / rig.cycles;
+    const std::uint64_t repeats = each.cycles / rig.cycles;
     times.push_back(bench::race({[&] {
                                    for (std::uint64_t i = 0; i < repeats; ++i)
                                      bare.run(call.encoded.instruction);
@@ -142,7 +141,7 @@ void run() {
                                  program({"--engine", "rtl", "--check", "off"}, which, repeats),
                                  program({"--engine", "rtl"}, which, repeats),
                                  program({"--engine", "lockstep"}, which, repeats)},
-                                2));
+                                1));
     paces.push_back(double(repeats * rig.cycles) / times.back()[1] / 1e6);
   }
   const std::array<std::string, 3> ways{"--engine rtl --check off", "--engine rtl",

@@ -69,7 +69,7 @@ void run_all() {
   race_diff("presil's RTL");
   traced({"--waves", a}, "20")();
   race_diff("presil's RTL");
-  write_bits(a, 100'000, 500, 20'000);
+  write_bits(a, 100'000, 500, 4'000);
   race_diff("100,000 single bits");
   write_bits(a, 8, 1, 3'000'000);
   race_diff("8 single bits");
@@ -78,13 +78,16 @@ void run_all() {
   const auto times =
       bench::race({traced({}, "20"), traced({"--waves", fst}, "20"), traced({"--waves", a}, "20"),
                    traced({"--waves", fst, "--waves-scope", "m_axi_*"}, "20"),
-                   traced({"--waves", fst, "--waves-ops", "20"}, "20")},
+                   traced({"--waves", fst, "--waves-ops", "20"}, "20"),
+                   running({"vcd2fst", a, scratch.path("a.fst")})},
                   1);
   bench::table("20 operations on RTL with --waves", "untraced");
   bench::row("FST", times[1], times[0]);
   bench::row("VCD", times[2], times[0]);
   bench::row("FST of the memory port", times[3], times[0]);
   bench::row("FST of the last operation", times[4], times[0]);
+  bench::table("That whole run with FST, against only converting its VCD", "vcd2fst");
+  bench::row("FST", times[1], times[5], 1);
 }
 
 }  // namespace

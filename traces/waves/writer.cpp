@@ -103,13 +103,15 @@ class Fst : public Writer::Format {
                             : shape.type == Type::real  ? FST_VT_VCD_REAL
                             : shape.type == Type::event ? FST_VT_VCD_EVENT
                                                         : FST_VT_GEN_STRING;
+    if (handles_[signal] == 0) value_bytes_ += shape.bits + 8;
     handles_[signal] = fstWriterCreateVar(file_, type, FST_VD_IMPLICIT, shape.bits,
                                           reference.c_str(), handles_[signal]);
   }
 
   void time(std::uint64_t time) override {
-    // The library would keep up to an eighth of the machine's memory in one block.
-    if (block_bytes_ > 32 << 20) {
+    // The library would keep up to an eighth of the machine's memory in one block, and walks it
+    // once for each signal. So a block should fit the cache, but each starts with every value.
+    if (block_bytes_ > std::max<std::size_t>(4 << 20, 32 * value_bytes_)) {
       fstWriterFlushContext(file_);
       block_bytes_ = 0;
     }
@@ -143,6 +145,7 @@ class Fst : public Writer::Format {
   fs::path draft_;
   void* file_;
   std::vector<fstHandle> handles_;
+  std::size_t value_bytes_ = 0;
   std::size_t block_bytes_ = 0;
 };
 

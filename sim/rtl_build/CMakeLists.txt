@@ -1,4 +1,4 @@
-presil_library(rtl_builder SOURCES builder.cpp coverage.cpp initial_state.cpp ports.cpp sources.cpp
+presil_library(rtl_builder SOURCES builder.cpp coverage.cpp rewrites.cpp ports.cpp sources.cpp
                USES fpga_models os rtl_plugin)
 target_compile_definitions(rtl_builder PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
 

@@ -13,8 +13,8 @@
 #include "sim/os/files.h"
 #include "sim/os/process.h"
 #include "sim/os/temporary_folder.h"
-#include "sim/rtl_build/initial_state.h"
 #include "sim/rtl_build/ports.h"
+#include "sim/rtl_build/rewrites.h"
 #include "sim/rtl_build/sources.h"
 
 namespace presil::rtl {
@@ -149,7 +149,7 @@ std::array<std::string, 3> generated_parts(const fs::path& work, const PlainName
                                                                 : trace_part;
     parts[part] += names.restored(read_file(work / name), true);
   }
-  parts[design_part] = seeded_by_name(parts[design_part]);
+  parts[design_part] = settling_once_a_cycle(seeded_by_name(parts[design_part]));
   boost::replace_all(parts[design_part], "vlSymsp->_traceDumpOpen();",
                      "if (PRESIL_OWN_DUMP && !presil_rtl_is_watched) vlSymsp->_traceDumpOpen();");
   return parts;

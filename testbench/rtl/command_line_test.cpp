@@ -152,6 +152,20 @@ TEST_F(OwnRtl, AssertionsFatalAndFinishBecomeFindings) {
   }
 }
 
+TEST_F(OwnRtl, AGatedClockTicksWithTheOther) {
+  edit("fpga/fpga_top.sv", "endmodule",
+       "  logic gated /* verilator public_flat_rd */;\n"
+       "  int plain_ticks = 0, gated_ticks = 0;\n"
+       "  assign gated = clk_i & rst_ni;\n"
+       "  always @(posedge clk_i) if (rst_ni) plain_ticks <= plain_ticks + 1;\n"
+       "  always @(posedge gated) gated_ticks <= gated_ticks + 1;\n"
+       "  final $display(\"%0d ticks, %0d lost\", plain_ticks, plain_ticks - gated_ticks);\n"
+       "endmodule");
+  ASSERT_EQ(build().status, 0);
+  EXPECT_THAT(sines({"--engine", "rtl", "--rtl", library}).err,
+              testing::ContainsRegex("[0-9]{4} ticks, 0 lost"));
+}
+
 TEST_F(OwnRtl, AStrayWriteIsOneFindingWithATimeThatTheWavesShow) {
   edit("dma/dma_writer.sv", "w_strobe_o <= head.strobe;", "w_strobe_o <= '1;");
   edit("fpga/fpga_top.sv", "endmodule",

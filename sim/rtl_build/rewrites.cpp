@@ -1,7 +1,8 @@
-#include "sim/rtl_build/initial_state.h"
+#include "sim/rtl_build/rewrites.h"
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 
 namespace presil::rtl {
@@ -26,6 +27,20 @@ std::string seeded_by_name(const std::string& code) {
                               line.substr(name, line.find_first_of(" [)", name) - name)));
   }
   return seeded;
+}
+
+std::string settling_once_a_cycle(std::string code) {
+  // Verilator has "ico" in the name of each function of that logic.
+  bool in_it = false;
+  std::istringstream lines(code);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(' ') && line.ends_with('{'))
+      in_it = line.find("_ico") != std::string::npos;
+    if (in_it && line.find("clk_i") != std::string::npos) return code;
+  }
+  boost::replace_first(code, "__VicoContinue = 1U;\n    while",
+                       "__VicoContinue = !vlSelf->clk_i;\n    while");
+  return code;
 }
 
 }  // namespace presil::rtl

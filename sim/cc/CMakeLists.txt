@@ -1,7 +1,8 @@
 find_program(PRESIL_CLANG clang++-19 REQUIRED)
 find_program(PRESIL_LLD ld.lld-19 REQUIRED)
 
-presil_library(cc_driver SOURCES driver.cpp jobs.cpp launch_syntax.cpp options.cpp USES mlu_chips)
+presil_library(cc_driver SOURCES driver.cpp jobs.cpp launch_syntax.cpp options.cpp unused_builtins.cpp
+               USES mlu_chips)
 target_compile_definitions(cc_driver PRIVATE PRESIL_CLANG="${PRESIL_CLANG}"
                            PRESIL_LLD="${PRESIL_LLD}" PRESIL_VERSION="${PROJECT_VERSION}")
 presil_cli_part(cc_command SOURCES command.cpp USES cc_driver)

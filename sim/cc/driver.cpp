@@ -1,5 +1,6 @@
 #include "sim/cc/driver.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include "sim/cc/jobs.h"
 #include "sim/cc/launch_syntax.h"
 #include "sim/cc/options.h"
+#include "sim/cc/unused_builtins.h"
 #include "sim/os/error.h"
 #include "sim/os/files.h"
 #include "sim/os/terminal.h"
@@ -196,7 +198,9 @@ class Driver {
           text = rewrite_launches(read_file(side.expanded));
         }
         if (!text) throw Error("in {}, a <<<...>>> has no arguments after it", unit.input->word);
-        write_file(side.expanded, *text);
+        write_file(side.expanded,
+                   without_unused_builtins(std::move(*text),
+                                           fmt::format("{}", fmt::join(options_.flags, " "))));
       }
     }
   }

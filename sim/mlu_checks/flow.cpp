@@ -9,35 +9,6 @@ namespace {
 
 using Word = Arguments::Word;
 
-// The same holes in whole elements, counted in elements.
-void to_elements(Holes& holes, Word size) {
-  for (Hole& hole : holes) hole = {hole.begin / size, (hole.end + size - 1) / size, hole.origin};
-}
-
-// Collects a result's holes, given in elements.
-class Result {
- public:
-  Result(Holes& holes, Word size) : holes_(holes), size_(size) {}
-
-  void add(Word begin, Word end, Shadow::Value origin) const {
-    if (begin >= end) return;
-    if (!holes_.empty() && holes_.back().end == begin * size_ && holes_.back().origin == origin) {
-      holes_.back().end = end * size_;
-    } else {
-      holes_.push_back({begin * size_, end * size_, origin});
-    }
-  }
-
- private:
-  Holes& holes_;
-  Word size_;
-};
-
-const Hole* hole_at(const Holes& sorted, Word element) {
-  const auto found = std::ranges::upper_bound(sorted, element, {}, &Hole::end);
-  return found != sorted.end() && found->begin <= element ? &*found : nullptr;
-}
-
 // The values of one operand that decide a result, whatever the other is. A zero decides an AND, and
 // a product too unless the junk could be a NaN. After an infinity no sum is finite, which is how
 // kernels keep padding out of a comparison.
@@ -73,7 +44,7 @@ void map(const Operation& operation, Generation generation, Flow& flow) {
   const Builtin& builtin = operation.builtin;
   const Arguments& call = operation.call;
   const Word size = size_of(builtin.type);
-  const Result result(flow.after[3], size_of(builtin.result));
+  const ResultHoles result(flow.after[3], size_of(builtin.result));
   const Deciding deciding(builtin, generation);
   if (builtin.b == Operand::scalar && deciding.is(call.b)) return;
   const auto period_of = [&](std::size_t source) {
@@ -137,7 +108,7 @@ void pack(const Operation& operation, Flow& flow) {
   const Arguments& call = operation.call;
   const Word size = size_of(builtin.type);
   const Word header = builtin.op == Op::select ? select_header_bytes / size : 0;
-  const Result result(flow.after[2], size);
+  const ResultHoles result(flow.after[2], size);
   to_elements(flow.before[0], size);
   to_masked_elements(operation, flow.before[1]);
   const Holes& mask = flow.before[1];
@@ -162,7 +133,7 @@ void pack(const Operation& operation, Flow& flow) {
 // The source's holes count where the mask is set, and the destination's own where it is not.
 void move_masked(const Operation& operation, Flow& flow) {
   const Word size = size_of(operation.builtin.type);
-  const Result result(flow.after[3], size);
+  const ResultHoles result(flow.after[3], size);
   for (std::size_t source = 0; source < 3; ++source) {
     source == 1 ? to_masked_elements(operation, flow.before[1])
                 : to_elements(flow.before[source], size);
@@ -180,116 +151,9 @@ void move_masked(const Operation& operation, Flow& flow) {
   }
 }
 
-// Calls visit(pixel, first channel, end channel) for each pixel of the hole.
-template <typename Visit>
-void for_each_pixel(const Hole& hole, Word channels, Visit visit) {
-  for (Word pixel = hole.begin / channels; pixel * channels < hole.end; ++pixel) {
-    const Word start = pixel * channels;
-    visit(pixel, std::max(hole.begin - start, Word{0}), std::min(hole.end - start, channels));
-  }
-}
-
-void pool(const Operation& operation, Flow& flow) {
-  const Arguments& x = operation.call;
-  const Word size = size_of(operation.builtin.type);
-  const Word rows = pooled_height(x);
-  const Word columns = pooled_width(x);
-  const Result result(flow.after[2], size);
-  const auto first_window = [](Word at, Word length, Word stride) {
-    return at < length ? 0 : (at - length) / stride + 1;
-  };
-  to_elements(flow.before[0], size);
-  for (const Hole& hole : flow.before[0]) {
-    for_each_pixel(hole, x.channels, [&](Word pixel, Word begin, Word end) {
-      const Word down = pixel / x.width;
-      const Word across = pixel % x.width;
-      for (Word row = first_window(down, x.kh, x.stride_h); row < rows && row * x.stride_h <= down;
-           ++row) {
-        for (Word column = first_window(across, x.kw, x.stride_w);
-             column < columns && column * x.stride_w <= across; ++column) {
-          const Word start = (row * columns + column) * x.channels;
-          result.add(start + begin, start + end, hole.origin);
-        }
-      }
-    });
-  }
-  if (operation.builtin.op == Op::max_value_index) flow.after[1] = flow.after[2];
-}
-
-// A gradient with a hole reaches the pixel at its index. An index with one may reach any.
-void unpool(const Operation& operation, Flow& flow) {
-  const Arguments& x = operation.call;
-  const Word size = size_of(operation.builtin.type);
-  const Word columns = pooled_width(x);
-  const Result result(flow.after[2], size);
-  for (std::size_t source = 0; source < 2; ++source) {
-    to_elements(flow.before[source], size);
-    for (const Hole& hole : flow.before[source]) {
-      for_each_pixel(hole, x.channels, [&](Word pixel, Word begin, Word end) {
-        const Word corner = pixel / columns * x.stride_h * x.width + pixel % columns * x.stride_w;
-        const auto reach = [&](Word index, Word from, Word to) {
-          const Word start = (corner + index / x.kw * x.width + index % x.kw) * x.channels;
-          if (index < x.kh * x.kw) result.add(start + from, start + to, hole.origin);
-        };
-        const bool spreads = source == 1 || operation.builtin.op == Op::mean;
-        for (Word index = 0; spreads && index < x.kh * x.kw; ++index) reach(index, begin, end);
-        for (Word channel = begin; !spreads && channel < end; ++channel) {
-          Word index = 0;
-          std::memcpy(&index, as(x.b + (pixel * x.channels + channel) * size), size);
-          reach(index, channel, channel + 1);
-        }
-      });
-    }
-  }
-}
-
-void transpose(const Operation& operation, Flow& flow) {
-  const Word size = size_of(operation.builtin.type);
-  const Word height = operation.call.height;
-  const Word width = operation.call.width;
-  const Result result(flow.after[1], size);
-  to_elements(flow.before[0], size);
-  for (const Hole& hole : flow.before[0]) {
-    Word row = hole.begin / width;
-    Word column = hole.begin % width;
-    const Word whole_rows = (hole.end - hole.begin) / width;
-    const Word rest = (hole.end - hole.begin) % width;
-    for (Word i = 0; i < (whole_rows != 0 ? width : rest); ++i) {
-      const Word start = column * height + row;
-      result.add(start, start + whole_rows + (i < rest ? 1 : 0), hole.origin);
-      if (++column == width) column = 0, ++row;
-    }
-  }
-}
-
-// Where a rotation, a mirror or a padding puts an element.
-Word place_of(Op op, const Arguments& x, Word element) {
-  const Word channels = op == Op::pad ? x.channels : 1;
-  const Word row = element / channels / x.width;
-  const Word column = element / channels % x.width;
-  if (op == Op::mirror) return row * x.width + x.width - 1 - column;
-  if (op == Op::rotate90) return column * x.height + x.height - 1 - row;
-  if (op == Op::rotate180) return x.height * x.width - 1 - element;
-  if (op == Op::rotate270) return (x.width - 1 - column) * x.height + row;
-  return ((x.kh + row) * (x.kw + x.width + x.stride_w) + x.kw + column) * channels +
-         element % channels;
-}
-
-void arrange(const Operation& operation, Flow& flow) {
-  const Word size = size_of(operation.builtin.type);
-  const Result result(flow.after[1], size);
-  to_elements(flow.before[0], size);
-  for (const Hole& hole : flow.before[0]) {
-    for (Word element = hole.begin; element < hole.end; ++element) {
-      const Word place = place_of(operation.builtin.op, operation.call, element);
-      result.add(place, place + 1, hole.origin);
-    }
-  }
-}
-
 void lookup(const Operation& operation, Flow& flow) {
   const Word size = size_of(operation.builtin.type);
-  const Result result(flow.after[2], size);
+  const ResultHoles result(flow.after[2], size);
   for (Holes& holes : flow.before) to_elements(holes, size);
   for (Word i = 0; i < operation.call.n && !flow.before[1].empty(); ++i) {
     Word index = 0;
@@ -323,13 +187,10 @@ void Flow::carry(const Operation& operation, Generation generation) {
       return operation.builtin.op == Op::move ? move_masked(operation, *this)
                                               : pack(operation, *this);
     case Shape::pool:
-      return pool(operation, *this);
     case Shape::unpool:
-      return unpool(operation, *this);
     case Shape::transpose:
-      return transpose(operation, *this);
     case Shape::arrange:
-      return arrange(operation, *this);
+      return carry_image(operation);
     case Shape::lookup:
       return lookup(operation, *this);
     case Shape::compare_to_bits:

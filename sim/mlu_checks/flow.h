@@ -1,6 +1,7 @@
 // How each shape of builtin carries unwritten bytes from its sources to its results.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "models/mlu/core/observer.h"
@@ -16,6 +17,35 @@ struct Hole {
 };
 using Holes = std::vector<Hole>;
 
+// The same holes in whole elements, counted in elements.
+inline void to_elements(Holes& holes, std::int64_t size) {
+  for (Hole& hole : holes) hole = {hole.begin / size, (hole.end + size - 1) / size, hole.origin};
+}
+
+// Collects a result's holes, given in elements.
+class ResultHoles {
+ public:
+  ResultHoles(Holes& holes, std::int64_t size) : holes_(holes), size_(size) {}
+
+  void add(std::int64_t begin, std::int64_t end, Shadow::Value origin) const {
+    if (begin >= end) return;
+    if (!holes_.empty() && holes_.back().end == begin * size_ && holes_.back().origin == origin) {
+      holes_.back().end = end * size_;
+    } else {
+      holes_.push_back({begin * size_, end * size_, origin});
+    }
+  }
+
+ private:
+  Holes& holes_;
+  std::int64_t size_;
+};
+
+inline const Hole* hole_at(const Holes& sorted, std::int64_t element) {
+  const auto found = std::ranges::upper_bound(sorted, element, {}, &Hole::end);
+  return found != sorted.end() && found->begin <= element ? &*found : nullptr;
+}
+
 // From the holes of each access of an operation that has not yet taken effect, those that each
 // access that writes will have, in any order. A result that the builtin returns is a hole of
 // `returned`.
@@ -26,6 +56,7 @@ struct Flow {
   Holes returned;
 
   void carry(const Operation& operation, Generation generation);
+  void carry_image(const Operation& operation);
   void carry_tensor(const Operation& operation);
 };
 

@@ -93,7 +93,7 @@ Touch Order::simplified(Touch touch) const {
   const Clock& clock = clocks_[touch.core];
   if (has_ended(touch)) {
     touch.tick = 0;
-  } else if (touch.tick < std::ranges::min(clock.ended[index(touch.route)])) {
+  } else if (is_behind(touch)) {
     // Other cores know of this one's clock only what it was at a barrier.
     const std::uint32_t barrier = clock.known[clock.member];
     if (touch.tick >= barrier) touch.tick = barrier;

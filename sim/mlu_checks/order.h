@@ -5,6 +5,7 @@
 // The order in which the simulator happens to run the cores plays no part.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -21,6 +22,7 @@ enum class Route : std::uint8_t { program, io, move, nram_move };
 
 // An echo is a read of what the task itself has written.
 enum class Mode : std::uint8_t { read, echo, write, atomic };
+constexpr bool is_read(Mode mode) { return mode == Mode::read || mode == Mode::echo; }
 
 // One access, as the shadow remembers it.
 struct Touch {
@@ -58,6 +60,10 @@ class Order {
     const Clock& clock = clocks_[now.core];
     if (earlier.core != now.core) return earlier.tick < clock.known[clocks_[earlier.core].member];
     return earlier.tick < clock.ended[index(earlier.route)][index(now.route)];
+  }
+  // Whatever its core starts from now on comes after it.
+  [[nodiscard]] bool is_behind(const Touch& touch) const {
+    return touch.tick < std::ranges::min(clocks_[touch.core].ended[index(touch.route)]);
   }
   [[nodiscard]] bool has_ended(const Touch& touch) const {
     return clocks_[touch.core].job != touch.job;

@@ -1,25 +1,17 @@
 #include "sim/mlu_checks/races.h"
 
-#include <fmt/core.h>
-
 #include <cstring>
-
-#include "sim/mlu_checks/wording.h"
 
 namespace presil::mlu {
 namespace {
 
 constexpr std::size_t least_garbage = 1 << 14;  // touches
-
-bool is_read(Mode mode) { return mode == Mode::read || mode == Mode::echo; }
+constexpr std::size_t most_own_bytes = 1 << 20;
+constexpr std::size_t most_under_way = 16;
 
 bool conflict(Mode one, Mode other) {
   if (is_read(one) && is_read(other)) return false;
   return one != Mode::atomic || other != Mode::atomic;
-}
-
-const char* verb_of(Mode mode) {
-  return is_read(mode) ? "reads" : (mode == Mode::write ? "writes" : "updates");
 }
 
 bool holds_already(const Region& values, std::int64_t offset, std::int64_t at, std::int64_t bytes) {
@@ -39,7 +31,24 @@ Races::Races(const Sink& sink, Memory& memory, Sites& sites)
       sites_(sites),
       collect_at_(least_garbage) {}
 
+void Races::begin(const Launch& launch, const Chip& chip) {
+  order_.begin(launch, chip);
+  own_.resize(chip.clusters * JobShape::cluster_width);
+}
+
+void Races::task_begins(const Core& core) {
+  order_.task_begins(core);
+  own_[core.own_copy].under_way.clear();
+  own_[core.own_copy].waiting.clear();
+}
+
+void Races::met(std::span<Core* const> cores) {
+  order_.met(cores);
+  for (const Core* core : cores) ticked(*core);
+}
+
 void Races::end() {
+  offset_bytes_ = 0;
   shadow_.clear();
   histories_.clear();
   reads_.clear();
@@ -76,22 +85,13 @@ Histories::Id Races::extend(std::span<const Touch> history, const Touch& now, Be
   return histories_.add(next_);
 }
 
-bool Races::postpone(const Event& event) {
-  Reads& reads = reads_[&event.object];
-  if (reads.entered) return false;
-  const std::size_t listed = reads.waiting.size() * sizeof(reads.waiting.front());
-  if (event.mode == Mode::read && !event.is_plain && event.region.offsets == nullptr &&
-      listed < event.object.bytes / 4 + 4096) {
-    reads.waiting.emplace_back(event.region,
-                               order_.touch(event.core, event.site, event.route, event.mode));
-    return true;
-  }
-  reads.entered = true;
-  for (const auto& [region, read] : std::exchange(reads.waiting, {})) {
+// None of them races with anything so far.
+void Races::enter(Deferred& deferred) {
+  deferred.drain([&](const Region& region, const Touch& made) {
     if (histories_.touches() > collect_at_) collect_garbage();
-    const Touch touch = order_.simplified(read);
+    const Touch touch = order_.simplified(made);
     const auto is_before = [&](const Touch& earlier) {
-      return earlier.same_task(touch) && earlier.route == touch.route;
+      return earlier.same_task(touch) && earlier.route == touch.route && earlier.tick <= made.tick;
     };
     Step last{.from = Shadow::mixed};
     region.joined().for_each([&](std::int64_t begin, std::int64_t bytes) {
@@ -100,12 +100,66 @@ bool Races::postpone(const Event& event) {
         return last.to;
       });
     });
+  });
+}
+
+bool Races::defer_read(const Event& event) {
+  Reads& reads = reads_[&event.object];
+  if (reads.entered) return false;
+  if (event.mode == Mode::read && !event.is_plain && offset_bytes_ < Deferred::most_offset_bytes &&
+      reads.waiting.bytes() < event.object.bytes / 4 + 4096) {
+    offset_bytes_ -= reads.waiting.offset_bytes();
+    reads.waiting.add(event.region, order_.touch(event.core, event.site, event.route, event.mode));
+    offset_bytes_ += reads.waiting.offset_bytes();
+    return true;
   }
+  reads.entered = true;
+  offset_bytes_ -= reads.waiting.offset_bytes();
+  enter(reads.waiting);
+  reads.waiting = {};
   return false;
 }
 
+bool Races::defer_own(const Event& event) {
+  const Region& region = event.region;
+  if (event.route == Route::program && region.segments() == 1) return false;
+  Own& own = own_[event.core.own_copy];
+  const Touch touch = order_.touch(event.core, event.site, event.route, event.mode);
+  const std::int64_t low = region.low();
+  const std::int64_t high = region.high();
+  if (event.route != Route::program) {
+    if (own.waiting.may_overlap(region)) enter(own.waiting);
+    const auto alike = std::ranges::find_if(
+        own.under_way, [&](const Own::Async& each) { return each.touch.route == touch.route; });
+    if (own.under_way.size() < most_under_way || alike == own.under_way.end()) {
+      own.under_way.push_back({low, high, touch});
+    } else {
+      *alike = {std::min(low, alike->low), std::max(high, alike->high), touch};
+    }
+    return false;
+  }
+  if (std::ranges::any_of(own.under_way, [&](const Own::Async& each) {
+        return each.low < high && low < each.high;
+      })) {
+    return false;
+  }
+  if (own.waiting.bytes() + own.waiting.offset_bytes() > most_own_bytes) enter(own.waiting);
+  own.waiting.add(region, own.latest = touch);
+  return true;
+}
+
+void Races::ticked(const Core& core) {
+  era_ += era_step;
+  Own& own = own_[core.own_copy];
+  std::erase_if(own.under_way,
+                [&](const Own::Async& each) { return order_.is_behind(each.touch); });
+  if (own.waiting.bytes() == 0) return;
+  order_.is_behind(own.latest) ? own.waiting.clear() : enter(own.waiting);
+}
+
 void Races::access(const Event& event) {
-  if (event.object.space == Space::gdram && postpone(event)) return;
+  const Space space = event.object.space;
+  if (space == Space::gdram ? defer_read(event) : space != Space::sram && defer_own(event)) return;
   if (histories_.touches() > collect_at_) collect_garbage();
   Step last{.from = Shadow::mixed};
   std::int64_t offset = 0;
@@ -181,44 +235,6 @@ Histories::Id Races::advance(const Event& event, Histories::Id from, const Run& 
   if (!rewrites_ && (event.is_plain || clashes_.empty()))
     steps_[slot(event.key, from)] = {event.key + era_, from, to};
   return to;
-}
-
-void Races::report_clash(const Event& event, const Clash& clash) {
-  const Touch now = order_.touch(event.core, event.site, event.route, event.mode);
-  const Touch& earlier = clash.earlier;
-  const bool streams = earlier.same_task(now);
-  const auto [known, added] =
-      reported_.try_emplace({now.site, earlier.site, streams, clash.same_value});
-  Finding& finding = known->second;
-  if (added) {
-    const Object& object = event.object;
-    const Site& other = sites_[earlier.site];
-    const std::string mine =
-        fmt::format("{}: {} {} {}", event.core.name(), doer(sites_[now.site].builtin),
-                    verb_of(now.mode), bytes_of(object, clash.begin, clash.end));
-    const std::string who =
-        streams ? fmt::format("an earlier {}",
-                              other.builtin != nullptr ? other.builtin->name : "plain access")
-                : order_.name_of_core(earlier, now);
-    finding = {
-        .kind = streams ? Kind::stream_race : Kind::core_race,
-        .severity = clash.same_value ? Severity::warning : Severity::error,
-        .rule = fmt::format("{} {}", earlier.site, clash.same_value),
-        .message = fmt::format("{}, which {} {}{} no {} between", mine, who, verb_of(earlier.mode),
-                               clash.same_value ? " too, with the same value and" : " with",
-                               streams ? "sync" : "barrier"),
-        .fix = clash.same_value ? "let one core store it" : order_.remedy(earlier, now),
-        .stack = event.core.stack(),
-        .others = {{fmt::format("{} {} them here", doer(other.builtin), verb_of(earlier.mode)),
-                    other.stack}}};
-    if (streams && Order::is_disputed(earlier, now)) {
-      finding.severity = Severity::warning;
-      finding.fix +=
-          "; chips may run an async NRAM2NRAM in program order, but that is not promised";
-    }
-    add_lifetime(finding, object);
-  }
-  report_again(sink_, event.core, finding);
 }
 
 // Keeps the histories that some byte still has, and merges those that have become alike.

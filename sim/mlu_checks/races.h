@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 
+#include "sim/mlu_checks/deferred.h"
 #include "sim/mlu_checks/histories.h"
 #include "sim/mlu_checks/shadow.h"
 #include "sim/mlu_checks/sites.h"
@@ -19,14 +20,14 @@ class Races {
  public:
   Races(const Sink& sink, Memory& memory, Sites& sites);
 
-  void begin(const Launch& launch, const Chip& chip) { order_.begin(launch, chip); }
+  void begin(const Launch& launch, const Chip& chip);
   void end();
-  void task_begins(const Core& core) { order_.task_begins(core); }
+  void task_begins(const Core& core);
   void forget(const Object& object);  // a new task has it
   void turn_begins() { era_ += era_step; }
-  void met(std::span<Core* const> cores) { order_.met(cores); }
+  void met(std::span<Core* const> cores);
   void wait(const Core& core, const Operation& operation) {
-    if (order_.wait(core, operation)) era_ += era_step;
+    if (order_.wait(core, operation)) ticked(core);
   }
 
   struct Event {
@@ -67,8 +68,19 @@ class Races {
   };
   // Builtins' reads of a buffer are only listed, until it has another access or the list is long.
   struct Reads {
-    std::vector<std::pair<Region, Touch>> waiting;
+    Deferred waiting;
     bool entered = false;
+  };
+  // In a core's own memories, work in program order can race only with async work that is under
+  // way or comes before the next sync. So that of many segments waits until there is some.
+  struct Own {
+    struct Async {
+      std::int64_t low, high;
+      Touch touch;
+    };
+    std::vector<Async> under_way;  // one may stand for several of its route
+    Deferred waiting;
+    Touch latest{};  // of those that wait
   };
   struct Clash {
     Touch earlier;
@@ -88,7 +100,10 @@ class Races {
     return (key + from * 0x61) & (step_count - 1);
   }
 
-  bool postpone(const Event& event);
+  void ticked(const Core& core);
+  bool defer_read(const Event& event);
+  bool defer_own(const Event& event);
+  void enter(Deferred& deferred);
   template <typename Before>
   Histories::Id extend(std::span<const Touch> history, const Touch& now, Before before);
   Histories::Id advance(const Event& event, Histories::Id from, const Run& run);
@@ -106,6 +121,8 @@ class Races {
   Histories histories_;
   std::size_t collect_at_;
   std::unordered_map<const Object*, Reads> reads_;
+  std::size_t offset_bytes_ = 0;  // that those have listed
+  std::vector<Own> own_;
   std::vector<Touch> next_;
   std::vector<Clash> clashes_;  // of the access in hand
   bool rewrites_ = false;       // it stores what another core has stored there

@@ -79,13 +79,9 @@ void Flow::carry_tensor(const Operation& operation) {
       return addend.origins[element % addend.origins.size()];
     };
     for (Word c = 0; c < x.outputs; ++c) {
-      if (const Source origin = origin_of(c)) {
-        const Word begin = (pixel * x.outputs + c) * size;
-        Holes& holes = after[4];
-        const bool joins =
-            !holes.empty() && holes.back().end == begin && holes.back().origin == origin;
-        (joins ? holes.back() : holes.emplace_back(Hole{begin, 0, *origin})).end = begin + size;
-      }
+      const Word element = pixel * x.outputs + c;
+      if (const Source origin = origin_of(c))
+        ResultHoles(after[4], size).add(element, element + 1, *origin);
     }
   }
 }

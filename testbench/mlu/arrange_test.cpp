@@ -111,6 +111,20 @@ TEST_P(Arranging, GathersScattersAndRepeatsMoveEachPiece) {
   });
 }
 
+TEST_P(Arranging, StridedCopiesTakePiecesOfEverySize) {
+  for_each(Shape::copy, [&](const Builtin& builtin) {
+    if (builtin.name != "__bang_move" || builtin.fields.size() != 6) return;
+    for (int bytes = 1; bytes < 600; bytes += 1 + bytes / 140 * 28) {
+      const Array src = array("uint8_t", 1300);
+      const Array dst = array("uint8_t", 1300);
+      for (int b = 0; b < 2 * bytes; ++b) {
+        expect_bits(dst + (b / bytes * 650 + b % bytes), bits(src + (b / bytes * 7 + b % bytes)));
+      }
+      call(builtin, {dst.address, src.address, bytes, 650, 7, 1});
+    }
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(Mlu, Arranging, testing::ValuesIn(Rig::setups()), Rig::setup_name);
 
 }  // namespace

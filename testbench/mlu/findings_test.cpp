@@ -53,6 +53,8 @@ const std::vector<Case> races{
     {"compute_then_store", "stream-race", "an earlier __bang_write_zero writes",
      "__sync_compute()"},
     {"load_overtakes", "stream-race", "writes byte 255 of 'a'"},
+    {"sums_then_store", "stream-race", "an earlier __bang_reduce_sum writes"},
+    {"gathered", "core-race", "writes bytes 400..403"},
     {"scalar_after_load", "stream-race", "a plain access reads bytes 148..151"},
     {"scalar_before_store", "stream-race", "an earlier plain access writes"},
     {"scalar_in_gdram", "stream-race", "bytes 1020..1023 of a buffer"},

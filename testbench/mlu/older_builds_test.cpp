@@ -80,6 +80,17 @@ TEST_F(OlderBuilds, NeverHideAFunctionOfTheCLibrary) {
   EXPECT_EQ(run_after("cncc -c k.mlu").out, "kept\n");
 }
 
+TEST_F(OlderBuilds, FindBuiltinsWhoseNamesArePastedOrMisspelt) {
+  scratch.write("k.mlu",
+                "#define TO(type) __float2##type\n#define GLUE(a, b) a##b\n"
+                "__mlu_global__ void k(float* p) { *p = TO(int_up)(*p); GLUE(__bang_sub, "
+                "_scalar)(p, p, 1, 1); OP(p, p, 1); }\n");
+  const Output pasted = shell("cncc -c k.mlu -DOP=__bang_neg");
+  EXPECT_EQ(pasted.status, 0) << pasted;
+  EXPECT_THAT(shell("cncc -c k.mlu -DOP=__bang_sqaure").err,
+              HasSubstr("did you mean '__bang_square'"));
+}
+
 TEST_F(OlderBuilds, ExplainCudasHabits) {
   scratch.write("k.mlu", "__mlu_global__ void k() {}\nint main() { k<<<4, 1>>>(); }\n");
   EXPECT_THAT(

@@ -253,7 +253,15 @@ TEST_P(Structured, BackwardPoolsSendEachGradientToItsIndexOrShareItOut) {
 
 TEST_P(Structured, TransposeTakesAnyShape) {
   for_each(Shape::transpose, [&](const Builtin& builtin) {
-    for (const auto& [height, width] : {std::pair{1, 1}, {3, 50}, {32, 64}, {67, 35}, {80, 17}}) {
+    for (const auto& [height, width] : {std::pair{1, 1},
+                                        {3, 50},
+                                        {32, 64},
+                                        {67, 35},
+                                        {80, 17},
+                                        {131, 3},
+                                        {70, 2},
+                                        {4, 90},
+                                        {5, 6}}) {
       const Array src = array(type_of(builtin), height * width);
       const Array dst = height == 67 ? src : array(type_of(builtin), height * width);
       for (int i = 0; i < height * width; ++i)
@@ -269,7 +277,7 @@ TEST_P(Structured, CopiesMoveEachSegment) {
     if (builtin.family->signature.ends_with("cluster")) return;  // needs a Union: kernels_test.cpp
     const bool moves = builtin.name == "__bang_move";
     const std::size_t strides = builtin.fields.size() - (moves ? 3 : 4);
-    for (const int bytes : {1, 2, 4, 8, 16, 45}) {
+    for (const int bytes : {1, 2, 3, 4, 8, 13, 16, 45}) {
       for (const int src_stride : {0, bytes, 50, -48}) {
         const Array src = array("uint8_t", 4000) + 2000;
         const Array dst = array("uint8_t", 4000);

@@ -272,6 +272,18 @@ void bare_vector(Vector which, float* data, float* gdram) {
         store(hn::ConvertTo(df, hn::PromoteTo(di, narrow)), halves(d) + i);
       }
       return;
+    case add_odd:
+      for (int i = 0; i < n - 9; ++i) d[i + 1] = a[i + 3] + b[i + 5];
+      return;
+    case transpose_points:
+      for (int i = 0; i < n / 3; ++i) d[i] = a[3 * i], d[n / 3 + i] = a[3 * i + 1], d[2 * (n / 3) + i] = a[3 * i + 2];
+      return;
+    case memcpy_12_bytes:
+      for (int i = 0; i < n / 3; ++i) std::memcpy(d + 3 * i, gdram + 5 * i, 12);
+      return;
+    case memset_strided:
+      for (int i = 0; i < n; i += 4) std::fill_n(d + i, 3, 1.5F);
+      return;
     case incseq: return std::iota(whole(d), whole(d) + n, 0);
     case rand:
       for (std::uint32_t i = 0; i < 2 * n; ++i) {

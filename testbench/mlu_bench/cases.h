@@ -84,6 +84,10 @@
   X(incseq, FROM_300(__bang_incseq(I(d), n)))                                               \
   X(rand, __bang_rand((int16_t*)d, 2 * n))                                                  \
   X(avgpool_bp, __bang_avgpool_bp(d, a, 64, 16, 16, 2, 2, 2, 2))                            \
+  X(add_odd, FROM_300(__bang_add(d + 1, a + 3, b + 5, n - 9)))                              \
+  X(transpose_points, FROM_300(__bang_transpose(d, a, n / 3, 3)))                           \
+  X(memcpy_12_bytes, __memcpy(d, gdram, 12, GDRAM2NRAM, 12, 20, n / 3 - 1))                 \
+  X(memset_strided, __memset_nram(d, 3, 1.5f, 16, n / 4 - 1))                               \
   X(atomic_add_float, __bang_atomic_add(d, gdram, a, n))                                    \
   X(memcpy_from_gdram, __memcpy(d, gdram, bytes, GDRAM2NRAM))                               \
   X(memcpy_async_strided, __memcpy_async(d, gdram, 128, GDRAM2NRAM, 128, 256, 511))
@@ -148,6 +152,7 @@ void launch_vector(Vector which, const float* data, float* gdram, int repeats);
 void launch_matrix(Matrix which, const float* data, int repeats);
 void launch_scalar(Scalar which, float* data, bool in_nram, int repeats);
 void launch_small_builtins(const float* data, int tasks, int repeats);
+void launch_printing(int lines);
 void launch_empty(int tasks);
 
 // out = a + b on 32 cores, which take tiles of that many floats in turns.

@@ -72,6 +72,11 @@ void measure_times() {
   say("kernels", "320,000 adds of 128 bytes",
       best([&] { launch_small_builtins(data->device, 32, 10'000); }));
 
+  say("calls", "cnrtMemcpy of 256 bytes",
+      best([&] { cnrtMemcpy(data->gdram, data->host.data(), 256, cnrtMemcpyHostToDev); }));
+  say("calls", "making and freeing three buffers of 48 KiB",
+      best([] { const Tensors three(144 << 10); }));
+
   for (const auto& [which, name, accesses] :
        {std::tuple{Scalar::matmul, "matrix product", 64 * 64 * 129},
         {Scalar::histogram, "histogram", 4 * operand_floats},
@@ -139,6 +144,9 @@ void compare() {
         fmt::print("\nPeak memory that the checks add, with 1 GiB of tensors (under 2 GiB)\n\n");
       fmt::print("{}: {:.0f} MiB, {}\n", name, (best[0] - best[1]) / (1 << 20),
                  best[0] - best[1] < 2.0 * gibibyte ? "met" : "MISSED");
+    } else if (kind == "calls") {
+      if (first) table("Checked cnrt calls, which protect each buffer from the host", "unchecked");
+      row(name, best[0], best[1]);
     } else if (kind == "scalars") {
       if (first) table("Checked scalar code, all its time over its accesses", "the limit");
       row(name, best[0], 5e-9, 1);

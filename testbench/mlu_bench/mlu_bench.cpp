@@ -1,7 +1,11 @@
 // ./dev bench mlu. It runs itself under `presil run --check off`, once for each generation, so
 // every figure is of a compiled kernel launched through cnrt, with the timing model running.
 #include <cnrt.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "testbench/bench_support/race.h"
 #include "testbench/mlu_bench/operands.h"
@@ -66,6 +70,42 @@ void scalars(Operands& data) {
   }
 }
 
+void host_calls() {
+  constexpr std::size_t bytes = 64 << 20;
+  constexpr int count = 100'000;
+  std::vector<float> from(bytes / 4, 1.5F);
+  std::vector<float> to(bytes / 4);
+  void* device = nullptr;
+  CNRT_CHECK(cnrtMalloc(&device, bytes));
+  table("cnrt and printf", "the C library");
+  const auto compare = [](const char* name, const std::vector<double>& times, double each = 1) {
+    row(name, times[0] / each, times[1] / each, 0.5);
+  };
+  compare("cnrtMemcpy of 64 MiB",
+          race({[&] { cnrtMemcpy(device, from.data(), bytes, cnrtMemcpyHostToDev); },
+                [&] { std::ranges::copy(from, to.begin()); }}));
+  compare("cnrtMalloc, cnrtMemset and cnrtFree of 64 MiB",
+          race({[&] {
+                  cnrtFree(device);
+                  cnrtMalloc(&device, bytes);
+                  cnrtMemset(device, 1, bytes);
+                },
+                [&] { to = std::vector<float>(bytes / 4, 1); }}));
+  cnrtFree(device);
+
+  std::fflush(stdout);
+  const int out = dup(STDOUT_FILENO);
+  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  const std::vector<double> printing = race({[] { launch_printing(count); },
+                                             [] {
+                                               for (int i = 0; i < count; ++i)
+                                                 std::printf("%d %f\n", i, 1.5 * i);
+                                             }});
+  std::fflush(stdout);
+  dup2(out, STDOUT_FILENO);
+  compare("a kernel's printf", printing, count);
+}
+
 void overheads(const Operands& data) {
   constexpr int calls = 320'000;
   table("A 128-byte __bang_add", "one SystemC wait");
@@ -84,6 +124,7 @@ void overheads(const Operands& data) {
     };
   };
   table("Launching and compiling", "the limit");
+  row("a launch of one empty task", race({[] { launch_empty(1); }})[0], 1e-5, 1);
   row("65,536 empty Block tasks", race({[] { launch_empty(65536); }})[0], 0.1, 1);
   row("compile vector_add.mlu", race({compile("host/mlu/examples/vector_add.mlu")})[0], 3, 1);
   row("compile execution.mlu (12 kernels)",
@@ -110,5 +151,6 @@ int main(int argc, char** argv) {
   if (mlu200) return 0;
   bench::matrices(*data);
   bench::scalars(*data);
+  bench::host_calls();
   bench::overheads(*data);
 }

@@ -30,6 +30,17 @@ double off_a_tie(double value) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | 1);
 }
 
+// Without F16C each cast of a half is a call into the compiler's library, many times slower.
+template <typename From, typename To>
+[[gnu::target("f16c")]] void cast_with_f16c(const void* from, void* to, int count) {
+  for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
+    From source;
+    std::memcpy(&source, static_cast<const char*>(from) + i * sizeof source, sizeof source);
+    const auto target = static_cast<To>(source);
+    std::memcpy(static_cast<char*>(to) + i * sizeof target, &target, sizeof target);
+  }
+}
+
 }  // namespace
 
 cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, void* to,
@@ -40,6 +51,12 @@ cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, voi
   require(rounding == cnrtRounding_rn || rounding == cnrtRounding_rm, "the rounding is unknown");
   if (quantized != nullptr) throw Failure{cnrtErrorNotSupport, "quantization is not modelled"};
   const bool away = rounding == cnrtRounding_rm && to_type != cnrtDouble;
+  if (__builtin_cpu_supports("x86-64-v3")) {
+    if (from_type == cnrtHalf && to_type == cnrtFloat)
+      return cast_with_f16c<_Float16, float>(from, to, count), cnrtSuccess;
+    if (from_type == cnrtFloat && to_type == cnrtHalf && !away)
+      return cast_with_f16c<float, _Float16>(from, to, count), cnrtSuccess;
+  }
   with_type(from_type, [&](auto source) {
     with_type(to_type, [&]<typename T>(T target) {
       for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {

@@ -2,7 +2,7 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS context)
 
 presil_library(mlu_core
   SOURCES arrange.cpp copy.cpp core.cpp crash.cpp entry.cpp execute.cpp machine.cpp memory.cpp
-          scheduler.cpp tensor.cpp wram.cpp
+          reduce.cpp scheduler.cpp tensor.cpp wram.cpp
   USES findings mlu_timing
   PRIVATE mlu_matrix mlu_vector Boost::context)
 

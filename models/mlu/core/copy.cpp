@@ -87,11 +87,8 @@ class Listed {
   Listed(Word begin, Word bytes, std::span<const std::uint32_t> offsets)
       : region{begin + offsets.front(), bytes} {
     if (offsets.size() == 1) return;
-    list_ = {offsets.data(), offsets.front(), offsets.front()};
-    for (const std::uint32_t offset : offsets) {
-      list_.least = std::min(list_.least, offset);
-      list_.most = std::max(list_.most, offset);
-    }
+    const auto [least, most] = range_of(offsets);
+    list_ = {offsets.data(), least, most};
     region = {.begin = begin, .bytes = bytes, .count = std::ssize(offsets), .offsets = &list_};
   }
   Listed(const Listed&) = delete;

@@ -13,6 +13,11 @@ void execute_copy(Core& core, const Machine::Bound& bound, Arguments& call);
 // Gathers, scatters and repeats, there too.
 void execute_indexed(Core& core, const Machine::Bound& bound, Arguments& call);
 
+// In reduce.cpp.
+void execute_reduce(Core& core, const Machine::Bound& bound, Arguments& call);
+void execute_pack(Core& core, const Machine::Bound& bound, Arguments& call);
+void execute_pool(Core& core, const Machine::Bound& bound, Arguments& call);
+
 // In arrange.cpp.
 void execute_transpose(Core& core, const Machine::Bound& bound, Arguments& call);
 void execute_arrange(Core& core, const Machine::Bound& bound, Arguments& call);

@@ -131,6 +131,17 @@ std::uint32_t look_up(const Arguments& x) {
   return 0;
 }
 
+std::pair<std::uint32_t, std::uint32_t> find_range(std::span<const std::uint32_t> numbers) {
+  std::uint32_t least = UINT32_MAX;
+  std::uint32_t most = 0;
+#pragma clang loop interleave_count(4)
+  for (const std::uint32_t number : numbers) {
+    least = std::min(least, number);
+    most = std::max(most, number);
+  }
+  return {least, most};
+}
+
 template <typename T, Op... ops>
 Loop among(Op wanted) {
   Loop found = nullptr;
@@ -195,6 +206,10 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace presil::mlu {
+HWY_EXPORT(find_range);
+std::pair<std::uint32_t, std::uint32_t> range_of(std::span<const std::uint32_t> numbers) {
+  return HWY_DYNAMIC_DISPATCH(find_range)(numbers);
+}
 HWY_EXPORT(find);
 Loop find_integer_loop(const Builtin& builtin) { return HWY_DYNAMIC_DISPATCH(find)(builtin); }
 }  // namespace presil::mlu

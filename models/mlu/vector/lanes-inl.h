@@ -10,141 +10,13 @@
 #define PRESIL_MLU_LANES_INL
 #endif
 
-#include <hwy/highway.h>
-
 #include <array>
 #include <cstring>
 
-#include "models/mlu/vector/vector_unit.h"
+#include "models/mlu/vector/rounding-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace presil::mlu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using DF = hn::ScalableTag<float>;
-using DI = hn::RebindToSigned<DF>;
-using DU = hn::RebindToUnsigned<DF>;
-using DH = hn::Rebind<std::uint16_t, DF>;
-using VF = hn::Vec<DF>;
-using VI = hn::Vec<DI>;
-
-HWY_INLINE VF real(float value) { return hn::Set(DF(), value); }
-HWY_INLINE VI integer(std::int32_t value) { return hn::Set(DI(), value); }
-HWY_INLINE VI bits_of(VF v) { return hn::BitCast(DI(), v); }
-HWY_INLINE VF from_bits(VI v) { return hn::BitCast(DF(), v); }
-
-// Limits the magnitude by bit pattern, so that NaN is limited too.
-HWY_INLINE VF clamp(VF v, std::int32_t largest) {
-  const auto positive = hn::BitCast(DU(), hn::Min(bits_of(v), integer(largest)));
-  return hn::BitCast(DF(), hn::Min(positive, hn::Set(DU(), 0x80000000U | largest)));
-}
-
-// Half to float, and back with ties to even. Highway's own are wrong without F16C.
-#if HWY_TARGET <= HWY_AVX2
-HWY_INLINE VF widen(hn::Vec<DH> h) {
-  VF v = hn::PromoteTo(DF(), hn::BitCast(hn::Rebind<hwy::float16_t, DF>(), h));
-  asm("" : "+v"(v.raw));  // or clang moves comparisons back to half, where it has no instructions
-  return v;
-}
-HWY_INLINE hn::Vec<DH> narrow(VF v) {
-  return hn::BitCast(DH(), hn::DemoteTo(hn::Rebind<hwy::float16_t, DF>(), v));
-}
-#else
-HWY_INLINE VF widen(hn::Vec<DH> h) {
-  const VI wide = hn::PromoteTo(DI(), h);
-  const VI magnitude = hn::ShiftLeft<13>(wide & integer(0x7fff));
-  const VI special = hn::IfThenElseZero(magnitude > integer(0x0f7fffff), integer(0x7f800000));
-  const VI scaled = bits_of(from_bits(magnitude) * real(0x1p112F));
-  const VI quiet = hn::IfThenElseZero(magnitude > integer(0x0f800000), integer(0x00400000));
-  return from_bits(scaled | special | quiet | hn::ShiftLeft<16>(wide & integer(0x8000)));
-}
-HWY_INLINE hn::Vec<DH> narrow(VF v) {
-  const VF size = hn::Abs(v);
-  const VI bits = bits_of(size);
-  const VI odd = hn::ShiftRight<13>(bits) & integer(1);
-  const VI normal = hn::ShiftRight<13>(bits + odd + integer(0xfff - (112 << 23)));
-  // Adding 0.5 leaves a subnormal's bits at the bottom of the float.
-  const VI small = bits_of(size + real(0.5F)) - bits_of(real(0.5F));
-  VI h = hn::IfThenElse(bits < integer(113 << 23), small, hn::Min(normal, integer(0x7c00)));
-  h = hn::IfThenElse(bits > integer(0x7f800000),
-                     integer(0x7e00) | (hn::ShiftRight<13>(bits) & integer(0x1ff)), h);
-  return hn::DemoteTo(DH(), h | (hn::ShiftRight<16>(bits_of(v)) & integer(0x8000)));
-}
-#endif
-
-// Of two NaNs x86 keeps the first, as the RTL does. A compiler is free to swap the operands of a
-// sum or a product, so these are spelled out.
-template <Op op>
-HWY_INLINE VF in_order(VF a, VF b) {
-#if HWY_TARGET <= HWY_AVX2
-  VF result;
-  if constexpr (op == Op::add) asm("vaddps %2, %1, %0" : "=v"(result.raw) : "v"(a.raw), "v"(b.raw));
-  if constexpr (op == Op::mul) asm("vmulps %2, %1, %0" : "=v"(result.raw) : "v"(a.raw), "v"(b.raw));
-  return result;
-#else
-  if constexpr (op == Op::add) asm("addps %1, %0" : "+x"(a.raw) : "x"(b.raw));
-  if constexpr (op == Op::mul) asm("mulps %1, %0" : "+x"(a.raw) : "x"(b.raw));
-  return a;
-#endif
-}
-
-template <Op op, class V>
-HWY_INLINE V arithmetic(V a, V b) {
-  if constexpr (std::is_same_v<V, VF> && (op == Op::add || op == Op::mul))
-    return in_order<op>(a, b);
-  if constexpr (op == Op::add) return a + b;
-  if constexpr (op == Op::sub) return a - b;
-  if constexpr (op == Op::mul) return a * b;
-  if constexpr (op == Op::div) return a / b;
-}
-
-// The step, in bit patterns, from a result rounded to nearest to one rounded as `mode` says.
-// `excess` is the exact value less the nearest.
-template <Rounding mode>
-HWY_INLINE VI directed_step(VF nearest, VF excess) {
-  const VF outward = hn::Xor(excess, hn::And(nearest, hn::SignBit(DF())));
-  const VI down = hn::VecFromMask(DI(), hn::RebindMask(DI(), outward < real(0)));
-  const VI up = hn::IfThenElseZero(hn::RebindMask(DI(), outward > real(0)), integer(1));
-  const auto negative = bits_of(nearest) < integer(0);
-  if constexpr (mode == Rounding::tz) return down;
-  if constexpr (mode == Rounding::oz) return up;
-  if constexpr (mode == Rounding::up) return hn::IfThenElse(negative, down, up);
-  if constexpr (mode == Rounding::dn) return hn::IfThenElse(negative, up, down);
-}
-
-// Moves a result that was rounded to nearest outward if it was a tie. With its last bit set, the
-// excess of a tie reaches the other neighbour, and no other excess does. For 2^-100 and above.
-HWY_INLINE VF ties_away(VF nearest, VF excess) {
-  const VF other = nearest + from_bits(bits_of(excess) | integer(1));
-  return hn::BitCast(DF(), hn::Max(hn::BitCast(DU(), nearest), hn::BitCast(DU(), other)));
-}
-
-// a + b in float, for |a| >= |b| or a == 0 (Dekker's exact error term).
-template <Rounding mode>
-HWY_INLINE VF add_ordered(VF a, VF b) {
-  const VF sum = in_order<Op::add>(a, b);
-  const VF excess = b - (sum - a);
-  if constexpr (mode == Rounding::rd) {
-    return hn::IfThenZeroElse(sum == real(0), ties_away(sum, excess));  // only integers come here
-  } else {
-    return from_bits(bits_of(sum) + directed_step<mode>(sum, excess));
-  }
-}
-
-template <Rounding mode>
-HWY_INLINE hn::Vec<DH> narrow_as(VF v) {
-  if constexpr (mode == Rounding::rn) {
-    return narrow(v);
-  } else if constexpr (mode == Rounding::rd) {
-    // Setting the last bit moves a tie outward, and changes no other rounding.
-    return narrow(hn::IfThenElse(hn::IsInf(v), v, from_bits(bits_of(v) | integer(1))));
-  } else {
-    const hn::Vec<DH> nearest = narrow(v);
-    const VF back = widen(nearest);
-    return hn::DemoteTo(DH(), hn::PromoteTo(DI(), nearest) + directed_step<mode>(back, v - back));
-  }
-}
 
 // Each Lanes type has load and store, and compute<op> for the four basic operations. That may take
 // its operands from Raw::load, and its result is right once Raw::store or Raw::settle has rounded
@@ -254,20 +126,37 @@ struct HalfLanes {
   static HWY_INLINE void store(V v, T* to) { Raw::store(limit(v), to); }
   template <Rounding mode>
   static HWY_INLINE void store_as(V v, T* to) {
-    hn::StoreU(narrow_as<mode>(limit(v)), DH(), to);
+    if constexpr (mlu200) v = clamp(v, largest_bits);
+    hn::StoreU(mlu200 && mode == Rounding::rd ? rounded(v) : narrow_as<mode>(v), DH(), to);
   }
 
   template <Op op>
   static HWY_INLINE V compute(V a, V b) {
     if constexpr (!mlu200) return arithmetic<op>(a, b);
-    // A product of halves is exact in float. Only a quotient can hide an infinite operand.
-    const V quick = op == Op::mul ? hn::MulAdd(a, b, real(0)) : arithmetic<op>(a, b) + real(0);
+#if HWY_TARGET > HWY_AVX3
+    // Only a quotient can hide an infinite operand.
+    const V quick = without_negative_zero<op>(a, b);
     if (op != Op::div && HWY_LIKELY(hn::AllTrue(D(), hn::Abs(quick) <= real(65504)))) return quick;
-    return limit(arithmetic<op>(limit(a), limit(b)) + real(0));
+#endif
+    return limit(without_negative_zero<op>(limit(a), limit(b)));
   }
 
  private:
-  static HWY_INLINE V limit(V v) { return mlu200 ? clamp(v, 0x477fe000) : v; }
+  static constexpr std::int32_t largest_bits = 0x477fe000;
+
+  // A product of halves is exact in float.
+  template <Op op>
+  static HWY_INLINE V without_negative_zero(V a, V b) {
+    return op == Op::mul ? hn::MulAdd(a, b, real(0)) : arithmetic<op>(a, b) + real(0);
+  }
+  // Any NaN is a quiet one, as all are that have been widened or computed.
+  static HWY_INLINE V limit(V v) {
+#if HWY_TARGET <= HWY_AVX3
+    constexpr int lesser_with_first_sign = 2;
+    if constexpr (mlu200) return {_mm512_range_ps(v.raw, real(65504).raw, lesser_with_first_sign)};
+#endif
+    return mlu200 ? clamp(v, largest_bits) : v;
+  }
   static HWY_INLINE hn::Vec<DH> rounded(V v) {
     return narrow(mlu200 ? from_bits(bits_of(v) | integer(1)) : v);
   }

@@ -1,139 +1,15 @@
-// Builtins that search or rearrange elements without changing them.
+// Builtins that put elements in other places: transpositions, mirrors, and copies of many pieces.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/mlu/vector/layout_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "models/mlu/vector/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace presil::mlu::HWY_NAMESPACE {
 namespace {
-
-// Which of the first `count` lanes are not zero. For a real type, -0 is zero too.
-template <class D, bool is_real>
-HWY_INLINE hn::Mask<D> nonzero(const hn::TFromD<D>* from, std::int64_t count) {
-  using T = hn::TFromD<D>;
-  const auto significant = hn::Set(D(), static_cast<T>(hwy::LimitsMax<T>() >> (is_real ? 1 : 0)));
-  const auto mask = (hn::LoadU(D(), from) & significant) != hn::Zero(D());
-  if (count >= static_cast<std::int64_t>(hn::MaxLanes(D()))) return mask;
-  return hn::And(mask, hn::FirstN(D(), count));
-}
-
-template <class L, bool is_real>
-std::uint32_t count(const Arguments& x) {
-  using D = typename L::D;
-  constexpr std::int64_t step = lanes_of<L>;
-  const auto* const from = as<typename L::T>(x.a);
-  std::size_t total = 0;
-  std::int64_t i = 0;
-  for (; i + 4 * step <= x.n; i += 4 * step) {
-#pragma unroll
-    for (int k = 0; k < 4; ++k)
-      total += hn::CountTrue(D(), nonzero<D, is_real>(from + i + k * step, step));
-  }
-  for (; i < x.n; i += step) total += hn::CountTrue(D(), nonzero<D, is_real>(from + i, x.n - i));
-  return total;
-}
-
-template <class L, bool is_real>
-std::uint32_t first(const Arguments& x) {
-  using D = typename L::D;
-  constexpr std::int64_t step = lanes_of<L>;
-  const auto* const from = as<typename L::T>(x.a);
-  std::int64_t i = 0;
-  for (; i + 2 * step <= x.n; i += 2 * step) {
-    const auto either =
-        hn::Or(nonzero<D, is_real>(from + i, step), nonzero<D, is_real>(from + i + step, step));
-    if (!hn::AllFalse(D(), either)) break;
-  }
-  for (; i < x.n; i += step) {
-    const std::intptr_t lane = hn::FindFirstTrue(D(), nonzero<D, is_real>(from + i, x.n - i));
-    if (lane >= 0) return i + lane;
-  }
-  return 0xffffffff;
-}
-
-template <class L, bool is_real>
-std::uint32_t last(const Arguments& x) {
-  using D = typename L::D;
-  constexpr std::int64_t step = lanes_of<L>;
-  const auto* const from = as<typename L::T>(x.a);
-  for (std::int64_t i = (x.n - 1) / step * step; i >= 0; i -= step) {
-    const auto found = nonzero<D, is_real>(from + i, x.n - i);
-    if (hn::AllFalse(D(), found)) continue;
-    std::array<std::uint8_t, 8> bits{};
-    hn::StoreMaskBits(D(), found, bits.data());
-    return i + std::bit_width(std::bit_cast<std::uint64_t>(bits)) - 1;
-  }
-  return 0xffffffff;
-}
-
-// A bit for each element that is not zero. The last byte is filled up with zeros.
-template <class L>
-std::uint32_t to_bits(const Arguments& x) {
-  using D = typename L::D;
-  constexpr std::int64_t step = lanes_of<L>;
-  const auto* const from = as<typename L::T>(x.a);
-  const std::int64_t n = x.n;
-  for (std::int64_t i = 0; i < n; i += 64) {
-    std::uint64_t all = 0;
-#pragma unroll
-    for (std::int64_t k = 0; k < 64; k += step) {
-      std::array<std::uint8_t, 8> bits{};
-      hn::StoreMaskBits(D(), nonzero<D, false>(from + i + k, step), bits.data());
-      all |= std::bit_cast<std::uint64_t>(bits) << k;
-    }
-    if (n - i >= 64) {
-      std::memcpy(as(x.dst + i / 8), &all, sizeof all);
-    } else {
-      all &= (std::uint64_t{1} << (n - i)) - 1;
-      std::memcpy(as(x.dst + i / 8), &all, (n - i + 7) / 8);
-    }
-  }
-  return 0;
-}
-
-template <class D>
-HWY_INLINE hn::Mask<D> set_bits(Arguments::Word bits, std::int64_t first, std::int64_t count) {
-  std::uint64_t some = 0;
-  std::memcpy(&some, as(bits + first / 8), sizeof some);
-  some >>= first % 8;
-  return hn::And(hn::LoadMaskBits(D(), reinterpret_cast<const std::uint8_t*>(&some)),
-                 hn::FirstN(D(), std::min<std::int64_t>(count, hn::MaxLanes(D()))));
-}
-
-// Writes the packed elements and nothing after them, and returns their number.
-template <class L, bool is_real, bool bit_mask = false>
-std::uint32_t collect(const Arguments& x) {
-  using T = typename L::T;
-  using D = hn::Rebind<T, DU>;
-  constexpr std::int64_t step = hn::MaxLanes(DU());
-  const T* const from = as<T>(x.a);
-  const T* const mask = as<T>(x.b);
-  T* const to = as<T>(x.dst);
-  const std::int64_t n = x.n;
-  std::size_t total = 0;
-  for (std::int64_t i = 0; i < n; i += step) {
-    const auto chosen =
-        bit_mask ? set_bits<D>(x.b, i, n - i) : nonzero<D, is_real>(mask + i, n - i);
-    const auto v = hn::LoadU(D(), from + i);
-    const std::size_t kept = hn::CountTrue(D(), chosen);
-    auto packed = v;
-    if constexpr (sizeof(T) == 4) {
-      packed = hn::Compress(v, chosen);
-    } else {
-      // Only the newest processors can compress 16-bit lanes.
-      const auto wide = hn::PromoteTo(DU(), hn::VecFromMask(D(), chosen)) != hn::Zero(DU());
-      packed = hn::TruncateTo(D(), hn::Compress(hn::PromoteTo(DU(), v), wide));
-    }
-    hn::BlendedStore(packed, hn::FirstN(D(), kept), D(), to + total);
-    total += kept;
-  }
-  return total;
-}
 
 // Transposes a square of 128-bit rows: each round interleaves its upper half with its lower.
 template <typename T>
@@ -156,10 +32,35 @@ HWY_INLINE void transpose_tile(const T* from, std::int64_t from_row, T* to, std:
   for (int i = 0; i < side; ++i) hn::StoreU(rows[i], d, to + i * to_row);
 }
 
+// Points of 2 to 4 coordinates are too narrow for a tile, and the compiler shuffles those.
+template <typename T, int side>
+HWY_INLINE bool transpose_thin(const Arguments& call) {
+  const T* __restrict const from = as<T>(call.a);
+  T* __restrict const to = as<T>(call.dst);
+  const std::int64_t points = call.height * call.width / side;
+  const auto for_each = [&](auto move) HWY_ATTR {
+#pragma clang loop vectorize(assume_safety)
+    for (std::int64_t i = 0; i < points; ++i) {
+#pragma unroll
+      for (int k = 0; k < side; ++k) move(i * side + k, k * points + i);
+    }
+    return true;
+  };
+  if (call.width == side)
+    return for_each([=](auto joined, auto apart) { to[apart] = from[joined]; });
+  return call.height == side &&
+         for_each([=](auto joined, auto apart) { to[joined] = from[apart]; });
+}
+
 // A quarter turn is a transposition that reads the rows, or writes them, from the last to the
 // first.
 template <typename T, Op op>
 std::uint32_t transpose(const Arguments& call) {
+  if constexpr (op == Op::copy) {
+    if (transpose_thin<T, 1>(call) || transpose_thin<T, 2>(call) || transpose_thin<T, 3>(call) ||
+        transpose_thin<T, 4>(call))
+      return 0;
+  }
   constexpr std::int64_t side = 16 / sizeof(T);
   constexpr std::int64_t band = 64 / sizeof(T);  // rows that fill a cache line of the result
   const std::int64_t height = call.height;
@@ -198,112 +99,74 @@ std::uint32_t mirror(const Arguments& call) {
   return 0;
 }
 
-template <std::size_t fixed_bytes>
-HWY_INLINE void move_each(const Arguments& call) {
-  const Arguments::Word to_stride = call.dst_stride;
-  const Arguments::Word from_stride = call.src_stride;
-  const std::size_t bytes = fixed_bytes != 0 ? fixed_bytes : call.n;
-  Arguments::Word to = call.dst;
-  Arguments::Word from = call.a;
-  for (std::int64_t left = call.segnum; left >= 0; --left, to += to_stride, from += from_stride) {
-    std::memmove(as(to), as(from), bytes);
+// Moves from `part` bytes to twice as many, as two parts that may overlap, and so needs no call.
+template <std::size_t part, bool once>
+HWY_INLINE void move_small(Arguments::Word to, Arguments::Word from, std::size_t bytes) {
+  std::array<std::uint8_t, part> first;
+  std::memcpy(first.data(), as(from), part);
+  if constexpr (!once) std::memmove(as(to) + bytes - part, as(from) + bytes - part, part);
+  std::memcpy(as(to), first.data(), part);
+}
+
+// Calls loop(move) with the quickest move(to, from) for that size.
+template <std::size_t part = 1, typename Body>
+HWY_INLINE void with_move(std::size_t bytes, Body loop) {
+  using Word = Arguments::Word;
+  if constexpr (part > 256) {
+    loop([=](Word to, Word from) { std::memmove(as(to), as(from), bytes); });
+  } else if (bytes == part) {
+    loop([=](Word to, Word from) HWY_ATTR { move_small<part, true>(to, from, bytes); });
+  } else if (bytes < 2 * part) {
+    loop([=](Word to, Word from) HWY_ATTR { move_small<part, false>(to, from, bytes); });
+  } else {
+    with_move<2 * part>(bytes, loop);
   }
 }
 
-// One row of a strided copy. A size that the compiler knows needs no call for each segment.
+// One row of a strided copy.
 std::uint32_t copy_row(const Arguments& call) {
-  switch (call.n) {
-      // clang-format off
-    case 1: move_each<1>(call); break;
-    case 2: move_each<2>(call); break;
-    case 4: move_each<4>(call); break;
-    case 8: move_each<8>(call); break;
-    case 16: move_each<16>(call); break;
-    case 32: move_each<32>(call); break;
-    case 64: move_each<64>(call); break;
-    case 128: move_each<128>(call); break;
-    case 256: move_each<256>(call); break;
-    default: move_each<0>(call);
-      // clang-format on
-  }
-  return 0;
-}
-
-template <bool gathers, std::size_t fixed_bytes>
-HWY_INLINE void move_listed(const Arguments& call) {
-  const Arguments x = call;
-  const std::size_t bytes = fixed_bytes != 0 ? fixed_bytes : x.n;
-  const auto move = [&](std::int64_t near, std::int64_t far) {
-    std::memmove(as(x.dst + (gathers ? near : far)), as(x.a + (gathers ? far : near)), bytes);
-  };
-  const auto* const far = as<std::uint32_t>(x.b);
-  if (x.c != 0) {
-    for (std::int64_t i = 0; i < x.height; ++i) move(as<std::uint32_t>(x.c)[i], far[i]);
-    return;
-  }
+  with_move(call.n, [&](auto move) HWY_ATTR {
+    const Arguments::Word to_stride = call.dst_stride;
+    const Arguments::Word from_stride = call.src_stride;
+    Arguments::Word to = call.dst;
+    Arguments::Word from = call.a;
 #pragma unroll 4
-  for (std::int64_t i = 0; i < x.height; ++i) move(i * x.dst_stride, far[i]);
+    for (std::int64_t left = call.segnum; left >= 0; --left, to += to_stride, from += from_stride)
+      move(to, from);
+  });
+  return 0;
 }
 
 // b lists the offsets of one side. c lists those of the other, unless they go by the stride.
 template <bool gathers>
 std::uint32_t copy_listed(const Arguments& call) {
-  switch (call.n) {
-      // clang-format off
-    case 2: move_listed<gathers, 2>(call); break;
-    case 4: move_listed<gathers, 4>(call); break;
-    case 8: move_listed<gathers, 8>(call); break;
-    case 16: move_listed<gathers, 16>(call); break;
-    default: move_listed<gathers, 0>(call);
-      // clang-format on
-  }
-  return 0;
-}
-
-template <class L, bool is_real, bool bit_mask = false>
-std::uint32_t move_masked(const Arguments& x) {
-  using T = typename L::T;
-  const typename L::D d;
-  const T* const from = as<T>(x.a);
-  const T* const mask = as<T>(x.b);
-  T* const to = as<T>(x.dst);
-  const std::int64_t n = x.n;
-  for (std::int64_t i = 0; i < n; i += lanes_of<L>) {
-    using D = typename L::D;
-    const auto chosen =
-        bit_mask ? set_bits<D>(x.b, i, n - i) : nonzero<D, is_real>(mask + i, n - i);
-    hn::BlendedStore(hn::LoadU(d, from + i), chosen, d, to + i);
-  }
+  with_move(call.n, [&](auto move) HWY_ATTR {
+    const Arguments x = call;
+    const auto move_piece = [&](std::int64_t near, std::int64_t far) HWY_ATTR {
+      move(x.dst + (gathers ? near : far), x.a + (gathers ? far : near));
+    };
+    const auto* const far = as<std::uint32_t>(x.b);
+    if (x.c != 0) {
+      for (std::int64_t i = 0; i < x.height; ++i) move_piece(as<std::uint32_t>(x.c)[i], far[i]);
+      return;
+    }
+#pragma unroll 4
+    for (std::int64_t i = 0; i < x.height; ++i) move_piece(i * x.dst_stride, far[i]);
+  });
   return 0;
 }
 
 struct Finder {
-  template <class L, bool is_real>
-  static Loop masked(Op op) {
-    if (op == Op::count) return count<L, is_real>;
-    if (op == Op::move) return move_masked<L, is_real>;
-    if (op == Op::last) return last<L, is_real>;
-    return op == Op::first ? first<L, is_real> : collect<L, is_real>;
-  }
-
   template <class L>
   static Loop find(const Builtin& builtin) {
-    if (builtin.op == Op::rotate90) return transpose<typename L::T, Op::rotate90>;
-    if (builtin.op == Op::rotate270) return transpose<typename L::T, Op::rotate270>;
-    if (builtin.shape == Shape::arrange) return mirror<typename L::T>;
-    if constexpr (sizeof(typename L::T) > 1) {
-      if (builtin.shape == Shape::compare_to_bits) return to_bits<L>;
-      if (builtin.bit_mask)
-        return builtin.op == Op::move ? move_masked<L, false, true> : collect<L, false, true>;
-      if (builtin.shape != Shape::transpose) {
-        return is_real(builtin.type) ? masked<L, true>(builtin.op) : masked<L, false>(builtin.op);
-      }
-    }
-    return transpose<typename L::T, Op::copy>;
+    using T = typename L::T;
+    if (builtin.op == Op::rotate90) return transpose<T, Op::rotate90>;
+    if (builtin.op == Op::rotate270) return transpose<T, Op::rotate270>;
+    return builtin.shape == Shape::arrange ? mirror<T> : transpose<T, Op::copy>;
   }
 };
 
-Loop find(const Builtin& builtin, Generation) {
+Loop find(const Builtin& builtin) {
   if (builtin.shape == Shape::indexed)
     return builtin.op == Op::gather ? copy_listed<true> : copy_listed<false>;
   return builtin.shape == Shape::copy ? copy_row : with_bit_lanes<Finder>(builtin);
@@ -316,8 +179,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace presil::mlu {
 HWY_EXPORT(find);
-Loop find_layout_loop(const Builtin& builtin, Generation generation) {
-  return HWY_DYNAMIC_DISPATCH(find)(builtin, generation);
-}
+Loop find_layout_loop(const Builtin& builtin) { return HWY_DYNAMIC_DISPATCH(find)(builtin); }
 }  // namespace presil::mlu
 #endif

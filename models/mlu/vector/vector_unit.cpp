@@ -93,8 +93,8 @@ std::byte* scratch(int slot, std::int64_t bytes) {
 std::int64_t count_set(const Builtin& builtin, Word mask, std::int64_t begin, std::int64_t end) {
   if (begin >= end) return 0;
   if (!builtin.bit_mask) {
-    const Loop loop = find_layout_loop(
-        {.shape = Shape::search, .op = Op::count, .type = builtin.type}, Generation::mlu300);
+    const Loop loop =
+        find_mask_loop({.shape = Shape::search, .op = Op::count, .type = builtin.type});
     return loop({.a = mask + begin * size_of(builtin.type), .n = end - begin});
   }
   std::int64_t total = 0;
@@ -168,13 +168,14 @@ Loop find_loop(const Builtin& builtin, Generation generation) {
       }
       if (builtin.op == Op::add) return find_reduce_loop(builtin, generation);
       [[fallthrough]];
-    case Shape::arrange:
-    case Shape::indexed:
     case Shape::compare_to_bits:
     case Shape::pack:
+      return find_mask_loop(builtin);
+    case Shape::arrange:
+    case Shape::indexed:
     case Shape::transpose:
     case Shape::copy:
-      return find_layout_loop(builtin, generation);
+      return find_layout_loop(builtin);
     default:
       return nullptr;
   }

@@ -40,6 +40,9 @@ std::byte* scratch(int slot, std::int64_t bytes);
 std::int64_t count_set(const Builtin& builtin, Arguments::Word mask, std::int64_t begin,
                        std::int64_t end);
 
+// The least and the greatest of some numbers.
+std::pair<std::uint32_t, std::uint32_t> range_of(std::span<const std::uint32_t> numbers);
+
 // The parts of find_loop, one for each *_simd.cpp.
 Loop find_map_loop(const Builtin& builtin, Generation generation);
 Loop find_convert_loop(const Builtin& builtin, Generation generation);
@@ -47,7 +50,8 @@ Loop find_math_loop(const Builtin& builtin, Generation generation);
 Loop find_integer_loop(const Builtin& builtin);
 Loop find_reduce_loop(const Builtin& builtin, Generation generation);
 Loop find_pool_loop(const Builtin& builtin, Generation generation);
-Loop find_layout_loop(const Builtin& builtin, Generation generation);
+Loop find_mask_loop(const Builtin& builtin);
+Loop find_layout_loop(const Builtin& builtin);
 
 // How many windows a pool has down and across.
 inline std::int64_t pooled_height(const Arguments& x) { return (x.height - x.kh) / x.stride_h + 1; }

@@ -77,6 +77,7 @@ Format::Format(std::string_view format) {
       refusal = "'" + std::string(conversion.text) + "' " +
                 (letter == 'n' ? "is refused: it would write to memory"
                                : "is not a conversion that device printf accepts");
+      if (length == "h" && letter == 'f') refusal += "; a half prints with %f";
       return;
     }
     conversion.argument = *argument;

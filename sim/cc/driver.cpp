@@ -132,6 +132,7 @@ class Driver {
                          "-D__BANG__",
                          "-fno-lto",
                          "-fno-addrsig",
+                         "-fshow-overloads=best",
                          fmt::format("-D__MLU_NRAM_SIZE__={}", chip.nram_bytes >> 10),
                          fmt::format("-D__MLU_WRAM_SIZE__={}", chip.wram_bytes >> 10),
                          fmt::format("-D__MLU_SRAM_SIZE__={}", chip.sram_bytes >> 10)};
@@ -262,8 +263,11 @@ class Driver {
       Words join{PRESIL_LLD, "-r", "-o", unit.output};
       for (Side& side : unit.sides) {
         side.object = unit.sides.size() == 1 ? unit.output : jobs_.temporary(".o");
-        commands.push_back(clang(side) + plugin_flags(unit, side, id) +
-                           Words{stage, side.expanded, "-o", side.object});
+        // Only the IR tells what a chip lacks.
+        const Words goal = checks_only ? Words{"-S", "-emit-llvm", "-o", "/dev/null"}
+                                       : Words{stage, "-o", side.object};
+        commands.push_back(clang(side) + plugin_flags(unit, side, id) + goal +
+                           Words{side.expanded});
         join.push_back(side.object);
       }
       if (unit.sides.size() > 1 && !checks_only) joins.push_back(std::move(join));
@@ -310,7 +314,12 @@ int run(const std::vector<std::string>& arguments) {
       Driver(std::move(options)).build();
     }
     return 0;
-  } catch (const CommandFailed&) {
+  } catch (const CommandFailed& failure) {
+    if (failure.messages.find("undeclared identifier '__") != std::string::npos) {
+      fmt::print(stderr,
+                 "presil cc: note: the manual's builtins.md lists the builtins, and those left out "
+                 "because no public source says what they do\n");
+    }
     return 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "presil cc: error: {}\n", error.what());

@@ -24,6 +24,7 @@ void Jobs::run(const std::vector<std::vector<std::string>>& commands) {
   };
   std::deque<Running> running;
   bool failed = false;
+  std::string last;
   const auto finish_oldest = [&] {
     const int status = wait_for(running.front().process);
     const std::string messages = read_file(running.front().log);
@@ -31,6 +32,7 @@ void Jobs::run(const std::vector<std::vector<std::string>>& commands) {
     if (!failed && printed_.insert(messages).second) fmt::print(stderr, "{}", messages);
     if (!failed && status > 128)
       fmt::print(stderr, "presil cc: clang ended with signal {}\n", status - 128);
+    if (!failed) last = messages;
     failed |= status != 0;
   };
 
@@ -43,7 +45,7 @@ void Jobs::run(const std::vector<std::vector<std::string>>& commands) {
     running.push_back({spawn({.argv = command, .stdio = {-1, -1, file.get()}}), log});
   }
   while (!running.empty()) finish_oldest();
-  if (failed) throw CommandFailed{};
+  if (failed) throw CommandFailed{last};
 }
 
 }  // namespace presil::cc

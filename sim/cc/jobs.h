@@ -10,7 +10,9 @@
 namespace presil::cc {
 
 // Thrown once a command has failed and its messages are printed.
-struct CommandFailed {};
+struct CommandFailed {
+  std::string messages;
+};
 
 class Jobs {
  public:

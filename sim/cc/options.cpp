@@ -165,10 +165,13 @@ class Parser {
     } else if (flag == "--bang-mlu-arch") {
       // Older releases name the chip: MLU270.
       if (value == "MLU200") return take("--bang-arch", "compute_20");
-      const std::string number =
-          value == "MLU370" ? "372" : value.substr(std::min<std::size_t>(3, value.size()));
-      archs_.push_back(value.starts_with("MLU") || value.starts_with("tp_2") ? "mtp_" + number
-                                                                             : value);
+      const bool is_chip =
+          value.starts_with("MLU") || value.starts_with("mlu") || value.starts_with("tp_2");
+      const std::string number = is_chip ? value.substr(3) : "";
+      archs_.push_back(!is_chip ? value
+                                : "mtp_" + (number == "370"   ? "372"
+                                            : number == "590" ? "592"
+                                                              : number));
     } else if (flag == "--bang-arch") {
       const auto family = arch_families.find(value);
       const Words members = family != arch_families.end() ? family->second : Words{value};

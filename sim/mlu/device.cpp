@@ -107,6 +107,17 @@ class Device final : public cnrt::Driver, public Observer {
     report(reporter_, finding);
   }
 
+  void not_launched(const char* key, const std::string& reason) override try {
+    if (!checks_) return;
+    const char* const name = key != nullptr ? Registry::instance().find(key).name : "a kernel";
+    report(reporter_, {.kind = Kind::protocol,
+                       .rule = reason,
+                       .message = fmt::format("{} did not run: {}", name, reason),
+                       .stack = host_stack()});
+  } catch (const std::exception& error) {
+    reporter_.fail(error.what());
+  }
+
   Place locate(const void* address) override {
     const Object* const object = machine_.memory().find(word(address));
     if (object == nullptr) return {};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/mlu_checks/wording.h"
 
 namespace presil::mlu {
@@ -12,6 +14,25 @@ std::string excess(const Region& region, std::int64_t begin, std::int64_t bytes)
   return offset < 0 ? fmt::format("starting {} bytes before", -offset)
                     : fmt::format("at offset {}, ending {} bytes past", offset,
                                   region.high() - begin - bytes);
+}
+
+// The usual slips, where the access would fit without them.
+std::string likely_cause(const Builtin& builtin, const Access& access, const Object& object) {
+  Region fewer = access.region;
+  if (fewer.count > 1 && std::ranges::count(builtin.fields, &Arguments::segnum) != 0) {
+    --fewer.count;
+    if (is_inside(object, fewer)) return "segnum is the number of segments minus 1";
+  }
+  if (builtin.shape == Shape::fill && builtin.b == Operand::scalar) {
+    return fmt::format("the value's type, {}, sets the width of each element",
+                       name_of(builtin.type));
+  }
+  if (access.in_lines && access.element > 1 && access.region.segments() == 1 &&
+      access.region.bytes / access.element ==
+          word(object.begin + object.bytes) - access.region.begin) {
+    return "counts are in elements, not in bytes";
+  }
+  return "";
 }
 
 }  // namespace
@@ -39,10 +60,7 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
     throw Fault{finding.kind, finding.message};
   }
   add_lifetime(finding, *object);
-  if (builtin != nullptr && builtin->shape == Shape::fill && builtin->b == Operand::scalar) {
-    finding.fix = fmt::format("the value is a {}, and its type sets the width of each element",
-                              name_of(builtin->type));
-  }
+  if (builtin != nullptr && object->live) finding.fix = likely_cause(*builtin, access, *object);
   report(sink, core, std::move(finding));
 }
 

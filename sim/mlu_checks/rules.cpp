@@ -91,11 +91,11 @@ void Rules::other_space(const Core& core, const Builtin& builtin, const Access& 
   // A chip keeps the stack in NRAM or in LDRAM.
   if (object.space == Space::stack && (access.space == Space::nram || access.space == Space::ldram))
     return;
-  Finding finding{
-      .kind = Kind::wrong_space,
-      .rule = access.operand,
-      .message = fmt::format("the {} of {} must be in {}, and it is in {}", access.operand,
-                             builtin.name, name_of(access.space), name_of(object))};
+  Finding finding{.kind = Kind::wrong_space,
+                  .rule = access.operand,
+                  .message = fmt::format(
+                      "the {} of {} must be in {}, and it is in {}", access.operand, builtin.name,
+                      access.atomic ? "GDRAM or SRAM" : name_of(access.space), name_of(object))};
   if (std::ranges::count(builtin.fields, &Arguments::direction) != 0) {
     finding.fix = "make the direction name the source's memory, then the destination's";
   } else if (access.space == Space::nram) {
@@ -106,13 +106,15 @@ void Rules::other_space(const Core& core, const Builtin& builtin, const Access& 
 
 void Rules::misaligned(const Core& core, const Builtin& builtin, const Access& access,
                        const Object& object, std::int64_t alignment) const {
+  const bool fills = builtin.shape == Shape::fill && alignment != access.element;
   report(sink_, core,
          {.kind = Kind::misaligned,
           .rule = access.operand,
           .message = fmt::format(
               "the {} of {} is at offset {} of {}, and {} a multiple of {}", access.operand,
               builtin.name, access.region.begin - word(object.begin), name_of(object),
-              alignment == access.element ? "its type needs" : "MLU200 needs", alignment)});
+              alignment == access.element ? "its type needs" : "MLU200 needs", alignment),
+          .fix = fills ? "use __memset_nram, which takes any place and length" : ""});
 }
 
 void Rules::empty(const Core& core, const Builtin& builtin, const char* argument) const {
@@ -150,8 +152,10 @@ void Rules::mlu200_lengths(const Core& core, const Operation& operation) const {
             .rule = what,
             .message = fmt::format("{} of {} spans {} bytes, and MLU200 needs a multiple of {}",
                                    what, builtin.name, elements * size, unit),
-            .fix = fmt::format("pad it from {} to {}", elements,
-                               (elements * size / unit + 1) * unit / size)});
+            .fix = fmt::format(
+                "pad it from {} to {}{}", elements, (elements * size / unit + 1) * unit / size,
+                builtin.shape == Shape::fill ? ", or use __memset_nram, which takes any length"
+                                             : "")});
   };
   const Word size = size_of(builtin.type);
   switch (builtin.shape) {

@@ -147,10 +147,20 @@ TEST(MluKernels, UncheckedCodeHasNoBoundsButSurvivesACrash) {
   EXPECT_EQ(result.findings[0].stack.at(0).line, line_marked("faults", "gdram_load"));
 }
 
-TEST(MluKernels, InvalidLaunchesReturnErrors) { expect_passes(scenario("faults", "bad_launches")); }
+TEST(MluKernels, InvalidLaunchesReturnErrorsAndAreFindings) {
+  expect_passes(scenario("faults", "bad_launches", {"--check", "off"}));
+  const auto result = scenario("faults", "bad_launches");
+  EXPECT_EQ(result.status, 66);
+  ASSERT_THAT(result.findings, testing::Not(IsEmpty()));
+  EXPECT_EQ(result.findings[0].message,
+            "misbehave did not run: a grid of 0 x 1 x 1 tasks has none");
+  EXPECT_THAT(result.findings[0].stack.at(0).file, testing::EndsWith("faults.mlu"));
+}
 
 TEST(MluKernels, ALastCallWithoutALaunchIsReported) {
-  EXPECT_THAT(scenario("faults", "never_launched").err, HasSubstr("called without <<<...>>>"));
+  const Output direct = capture({{built("tests/mlu/faults"), "never_launched"}});
+  EXPECT_THAT(direct.err, HasSubstr("did not run: it was called without <<<...>>>"));
+  EXPECT_EQ(direct.status, 66);
 }
 
 TEST(MluKernels, ADirectRunIsCheckedAndPrintsItsEstimate) {

@@ -91,6 +91,25 @@ TEST_F(OlderBuilds, FindBuiltinsWhoseNamesArePastedOrMisspelt) {
               HasSubstr("did you mean '__bang_square'"));
 }
 
+TEST_F(OlderBuilds, HearOfAllThatAChipLacksAtOnce) {
+  scratch.write("k.mlu",
+                "__mlu_global__ void k(float* p, int* q) {\n__bang_matmul(p, p, p, 1, 64, 64);\n"
+                "__bang_incseq(q, 1);\n}\n");
+  EXPECT_THAT(shell("cncc -fsyntax-only --bang-mlu-arch=mlu270 k.mlu").err,
+              testing::AllOf(HasSubstr("k.mlu:2:1: error: mlu270 has no __bang_matmul of float;"),
+                             HasSubstr("k.mlu:3:1: error: mlu270 has no __bang_incseq;")));
+}
+
+TEST_F(OlderBuilds, AreWarnedOfAnIntInARealArrayAndSentToTheManual) {
+  scratch.write("k.mlu", "__mlu_global__ void k(float* p) { __bang_write_value(p, 8, VALUE); }\n");
+  EXPECT_THAT(shell("cncc -c k.mlu -DVALUE=1").err,
+              HasSubstr("warning: this writes the bits of an int"));
+  for (const std::string value : {"0", "1.0f", "0x7f800000", "taskId"}) {
+    EXPECT_EQ(shell("cncc -c -Wall k.mlu -DVALUE=" + value).err, "");
+  }
+  EXPECT_THAT(shell("cncc -c k.mlu -DVALUE=__bang_histogram").err, HasSubstr("builtins.md lists"));
+}
+
 TEST_F(OlderBuilds, ExplainCudasHabits) {
   scratch.write("k.mlu", "__mlu_global__ void k() {}\nint main() { k<<<4, 1>>>(); }\n");
   EXPECT_THAT(

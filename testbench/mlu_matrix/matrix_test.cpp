@@ -33,13 +33,16 @@ TEST(Matrices, AreChecked) {
   EXPECT_THAT(kinds("masked_padding"), IsEmpty());
   EXPECT_THAT(kinds("junk_padding"), ElementsAre("uninitialized"));
   EXPECT_THAT(kinds("async_filters"), testing::Contains("stream-race"));
-  EXPECT_THAT(kinds("filters_in_nram"), testing::Contains("wrong-space"));
+  EXPECT_THAT(kinds("filters_in_nram"), ElementsAre("wrong-space"));
   EXPECT_THAT(kinds("too_many_filters"), ElementsAre("out-of-bounds"));
   EXPECT_THAT(kinds("few_filters", "mlu270"), testing::Contains("misaligned"));
+  EXPECT_THAT(kinds("reshape_too_few"), ElementsAre("bad-count"));
+  EXPECT_THAT(scenario("reshape_ragged", "mlu590").err,
+              HasSubstr("pad the channels with zeros from 19 to 32"));
   EXPECT_THAT(kinds("few_filters"), ElementsAre("uninitialized"));
   EXPECT_THAT(
       scenario("flat_offset", "mlu590").err,
-      HasSubstr("covers bytes 4096..4351 of banks 0..15, and `weights` has 512 bytes in each"));
+      HasSubstr("covers bytes 4096..4351 of banks 0..15, and 'weights' has 512 bytes in each"));
 }
 
 TEST(Matrices, TheEstimatesAreNearThePublishedTimesAndInTheManual) {
@@ -68,7 +71,7 @@ TEST(OlderCnrt, LaunchesFromAParameterBuffer) {
   const auto result = scenario("older_launch", "mlu270");
   EXPECT_EQ(result.out, "passed\n") << result;
   EXPECT_THAT(result.err, HasSubstr("the kernel has more parameters than the 4 added"));
-  EXPECT_THAT(result.err, HasSubstr("parameter 1 was added with 4 bytes, and the kernel's has 8"));
+  EXPECT_THAT(result.err, HasSubstr("parameter 1 was added with 4 bytes, and the kernel takes 8"));
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ class Driver {
   // `clusters` is 0 for Block tasks.
   virtual Launched launch(const char* kernel, std::span<const std::byte> arguments, cnrtDim3_t dim,
                           int clusters, Time earliest) = 0;
+  // A launch is refused. That may be a finding too. `kernel` is null if none is known.
+  virtual void not_launched(const char* kernel, const std::string& reason) = 0;
 
  protected:
   ~Driver() = default;

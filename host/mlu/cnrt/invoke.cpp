@@ -62,7 +62,7 @@ Bytes pack(const Signature& kernel, const std::vector<Bytes>& given) {
     const bool is_split = size > 8 && size <= 16 && field->bytes <= 8 &&
                           field + 1 != kernel.fields.end() && field[1].bytes + 8 <= size;
     if (size < field->bytes || (size > std::max(field->bytes, 8U) && !is_split)) {
-      refuse("was added with " + std::to_string(size) + " bytes, and the kernel's has " +
+      refuse("was added with " + std::to_string(size) + " bytes, and the kernel takes " +
              std::to_string(field->bytes));
     }
     for (std::size_t part = 0; part < (is_split ? 2 : 1); ++part, ++field) {
@@ -81,6 +81,18 @@ cnrtRet_t create(const char* function, Handle* handle, Map& map) {
   return enter(function, [&](Runtime& runtime) {
     require(handle != nullptr, "the pointer is null");
     map[*handle = reinterpret_cast<Handle>(++runtime.handles)] = {};
+  });
+}
+
+cnrtRet_t invoke(const char* function, const void* kernel, const cnrtKernelInitParam_t* init,
+                 cnrtDim3_t dim, cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+                 cnrtQueue_t queue) {
+  return enter_launch(function, [=](Runtime& runtime, const char*& key) {
+    const Signature& signature = signature_of(kernel);
+    key = signature.key.c_str();
+    require(init == nullptr || kernel_of(*init) == kernel,
+            "cnrtInitKernelMemory was not called for this kernel");
+    runtime.launch(key, pack(signature, buffer_of(params)), dim, type, queue);
   });
 }
 
@@ -136,17 +148,11 @@ cnrtRet_t cnrtDestroyKernelInitParamAndMemory(cnrtKernelInitParam_t init) {
 
 cnrtRet_t cnrtInvokeKernel_V2(const void* kernel, cnrtDim3_t dim, cnrtKernelParamsBuffer_t params,
                               cnrtFunctionType_t type, cnrtQueue_t queue) {
-  return enter(__func__, [=](Runtime& runtime) {
-    const Signature& signature = signature_of(kernel);
-    runtime.launch(signature.key.c_str(), pack(signature, buffer_of(params)), dim, type, queue);
-  });
+  return invoke(__func__, kernel, nullptr, dim, params, type, queue);
 }
 
 cnrtRet_t cnrtInvokeKernel_V3(const void* kernel, cnrtKernelInitParam_t init, cnrtDim3_t dim,
                               cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
                               cnrtQueue_t queue, void* /*extra*/) {
-  const cnrtRet_t result = enter(__func__, [=](Runtime&) {
-    require(kernel_of(init) == kernel, "cnrtInitKernelMemory was not called for this kernel");
-  });
-  return result != cnrtSuccess ? result : cnrtInvokeKernel_V2(kernel, dim, params, type, queue);
+  return invoke(__func__, kernel, &init, dim, params, type, queue);
 }

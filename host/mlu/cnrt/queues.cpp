@@ -24,14 +24,18 @@ std::unique_ptr<Staged> take_staged() {
 
 // The next call of a kernel reports such a call, and the program's end reports the last.
 [[gnu::destructor]] void report_unlaunched() {
-  if (take_staged() == nullptr) return;
-  fail("launch", {cnrtErrorArgsInvalid, "a kernel was called without <<<...>>>, and did not run"});
+  const std::unique_ptr<Staged> call = take_staged();
+  if (call == nullptr) return;
+  enter_launch("launch", [&](Runtime&, const char*& kernel) {
+    kernel = call->kernel;
+    throw Failure{cnrtErrorArgsInvalid, "it was called without <<<...>>>"};
+  });
 }
 
 // The clusters of a job: 0 for Block.
 int validate(const cnrtDeviceProp_t& chip, cnrtDim3_t dim, int type) {
   const auto refuse = [&](const std::string& problem) {
-    throw Failure{cnrtErrorArgsInvalid, "the launch of " + std::to_string(dim.x) + " x " +
+    throw Failure{cnrtErrorArgsInvalid, "a grid of " + std::to_string(dim.x) + " x " +
                                             std::to_string(dim.y) + " x " + std::to_string(dim.z) +
                                             " tasks " + problem};
   };
@@ -73,6 +77,9 @@ cnrtRet_t elapsed(const char* function, cnrtNotifier_t start, cnrtNotifier_t end
 }  // namespace
 
 void presil_mlu_stage(const char* kernel, const void* arguments, size_t bytes) {
+  // After the device is opened, so that it comes before the device's own last words.
+  [[maybe_unused]] static const int at_exit =
+      (enter("launch", [](Runtime&) {}), std::atexit(report_unlaunched));
   report_unlaunched();
   const auto* const first = static_cast<const std::byte*>(arguments);
   staged = new Staged{kernel, {first, first + bytes}};
@@ -80,11 +87,11 @@ void presil_mlu_stage(const char* kernel, const void* arguments, size_t bytes) {
 
 void presil_mlu_launch(cnrtDim3_t dim, cnrtFunctionType_t type, cnrtQueue_t handle) {
   const std::unique_ptr<Staged> call = take_staged();
-  enter("launch", [&](Runtime& runtime) {
+  enter_launch("launch", [&](Runtime& runtime, const char*& kernel) {
     if (call == nullptr) {
       throw Failure{cnrtErrorNoKernel, "the function before <<<...>>> is not __mlu_global__"};
     }
-    runtime.launch(call->kernel, call->arguments, dim, type, handle);
+    runtime.launch(kernel = call->kernel, call->arguments, dim, type, handle);
   });
 }
 

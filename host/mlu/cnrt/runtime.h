@@ -72,4 +72,19 @@ cnrtRet_t enter(const char* function, Work work) {
   }
 }
 
+// The same for a launch, whose refusal the driver hears of. `work` sets the kernel once it knows
+// it.
+template <typename Work>
+cnrtRet_t enter_launch(const char* function, Work work) {
+  return enter(function, [&](Runtime& runtime) {
+    const char* kernel = nullptr;
+    try {
+      work(runtime, kernel);
+    } catch (const Failure& failure) {
+      runtime.driver.not_launched(kernel, failure.reason);
+      throw;
+    }
+  });
+}
+
 }  // namespace presil::cnrt

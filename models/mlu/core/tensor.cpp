@@ -1,4 +1,6 @@
 // The matrix unit: products, convolutions, and the order of filters that they need.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -58,6 +60,13 @@ Picoseconds time_of(const Core& core, const Builtin& builtin, const Convolution&
 // Each bank has an equal part of each round of filters.
 Region filters_at(const Core& core, const Builtin& builtin, const char* operand, Word begin,
                   Word count, Word filter_bytes) {
+  const Object* const object = core.machine().memory().find(begin);
+  if (object != nullptr && object->space != Space::wram) {
+    throw Fault{Kind::wrong_space,
+                fmt::format("the {} of {} must be in WRAM, and it is in {}", operand, builtin.name,
+                            name_of(object->space)),
+                "use a __wram__ array, and __memcpy the filters there with NRAM2WRAM"};
+  }
   const Word group = round_filters / bank_count(core);
   return in_banks(core, builtin, operand,
                   {begin, std::min(group, count) * filter_bytes,
@@ -68,8 +77,12 @@ Region filters_at(const Core& core, const Builtin& builtin, const char* operand,
 
 void reshape_filter(Core& core, const Builtin& builtin, Arguments& call) {
   if (!has_work(core, builtin, call.n, "the number of filters")) return;
-  require(call.n % round_filters == 0, builtin, "the number of filters", call.n,
-          "it must be a multiple of 64");
+  if (call.n % round_filters != 0) {
+    throw Fault{Kind::bad_count,
+                fmt::format("the number of filters of {} is {}; it must be a multiple of 64",
+                            builtin.name, call.n),
+                "pad the filters with zeros"};
+  }
   for (const Word size : {call.kh, call.kw, call.channels}) {
     require(size > 0, builtin, "a size", size, "it must be positive");
   }
@@ -82,6 +95,16 @@ void reshape_filter(Core& core, const Builtin& builtin, Arguments& call) {
   const bool copies = builtin.fields.back() == &Arguments::direction;
   require(!copies || call.direction == direction_of(Space::nram, Space::wram), builtin,
           "the direction", call.direction, "it must be NRAM2WRAM");
+  if (!copies && rounds > 1 && group % filter_alignment != 0) {
+    const Word unit = std::max<Word>(1, filter_alignment / (group / filter * size));
+    throw Fault{
+        Kind::bad_count,
+        fmt::format("{} orders {} filters of {} bytes for a plain copy, and each round of 64 must "
+                    "start at a multiple of 64 bytes in its bank",
+                    builtin.name, call.n, filter),
+        fmt::format("pad the channels with zeros from {} to {}, in both operands", call.channels,
+                    round_up(call.channels, unit))};
+  }
   const Region places =
       copies ? filters_at(core, builtin, "destination", call.dst, call.n, filter)
              : Region{call.dst, group, bank_count(core), rounds * group, rounds, group};

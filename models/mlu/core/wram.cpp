@@ -45,7 +45,7 @@ Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
     throw Fault{
         Kind::out_of_bounds,
         fmt::format(
-            "the {} of {} covers bytes {}..{} of banks {}..{}, and `{}` has {} bytes in each "
+            "the {} of {} covers bytes {}..{} of banks {}..{}, and '{}' has {} bytes in each "
             "of WRAM's {} banks",
             operand, builtin.name, places.low(), places.high() + region.bytes - 1, banks.low(),
             banks.high(), object->variable->name, share, bank_count(core)),

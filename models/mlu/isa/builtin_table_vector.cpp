@@ -50,8 +50,6 @@ void Table::binaries() {
          scalar, "b");
     form(fmt::format("__bang_cycle_{}", each.name), cycle, "b[i % m]");
   }
-  row("each of those", "the same", {}, {}, assumed, "also of 8-bit and 64-bit integers").since =
-      300;
   row("__bang_add_tz", vector, reals, Op::add_tz, inferred, "`a[i] + b[i]`, truncated");
   row("__bang_cycle_add_tz", cycle, reals, Op::add_tz, inferred, "`a[i] + b[i % m]`, truncated");
   row("__bang_div", vector, reals, Op::div, inferred, "`a[i] / b[i]`");
@@ -95,8 +93,6 @@ void Table::integers() {
   both_forms("__bang_sll", Op::shift_left, "`a << b`; b counts modulo the width (assumed)");
   both_forms("__bang_srl", Op::shift_right, "`a >> b`, filling with zeros");
   both_forms("__bang_sra", Op::shift_signed, "`a >> b`, filling with the top bit");
-  row("each of those", "the same", {}, {}, assumed, "also of 8-bit and 64-bit integers").since =
-      300;
 }
 
 void Table::unaries() {

@@ -85,17 +85,24 @@ const mlu::Builtin* builtin_called_by(const llvm::Instruction& instruction) {
 }
 
 // After simplification, so that a call which no instantiation reaches is no error.
-void refuse_missing_builtins(const Function& function, const mlu::Chip& chip) {
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    const mlu::Builtin* const builtin = builtin_called_by(instruction);
-    if (builtin == nullptr || builtin->since <= chip.arch) continue;
-    const bool by_type =
-        builtin->since != builtin->family->since && builtin->family->types.size() > 1;
-    fail(position_of(instruction),
-         chip.name + " has no " + builtin->name +
-             (by_type ? " of " + std::string(name_of(builtin->type)) : "") +
-             "; it needs __BANG_ARCH__ >= " + std::to_string(builtin->since));
+void refuse_missing_builtins(const llvm::Module& module, const mlu::Chip& chip) {
+  std::set<std::string> errors;
+  for (const Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const mlu::Builtin* const builtin = builtin_called_by(instruction);
+      if (builtin == nullptr || builtin->since <= chip.arch) continue;
+      const bool by_type = std::ranges::any_of(mlu::builtins(), [&](const mlu::Builtin& other) {
+        return other.name == builtin->name && other.type != builtin->type &&
+               other.since <= chip.arch;
+      });
+      const std::string position = position_of(instruction);
+      const std::string message = chip.name + " has no " + builtin->name +
+                                  (by_type ? " of " + std::string(name_of(builtin->type)) : "") +
+                                  "; it needs __BANG_ARCH__ >= " + std::to_string(builtin->since);
+      if (errors.insert(position + message).second) complain(position, message);
+    }
   }
+  if (!errors.empty()) std::_Exit(1);
 }
 
 // A function of another file may call anything.
@@ -154,6 +161,7 @@ Function* calling(llvm::Module& module, const char* callee, Constant* argument) 
 }  // namespace
 
 void finish_device_module(llvm::Module& module, const Target& target, const Program& program) {
+  refuse_missing_builtins(module, target.chip);
   std::vector<Constant*> constants;
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.isConstant() || !global.hasInitializer()) continue;
@@ -166,7 +174,6 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
       continue;
     functions.push_back(&function);
     forget_effects(function);
-    refuse_missing_builtins(function, target.chip);
   }
   for (Function* function : functions) {
     if (!function->isDeclaration()) count_work(*function, program);

@@ -89,8 +89,12 @@ std::string position_of(const llvm::Instruction& instruction) {
 
 std::string position_of(const Mark& mark) { return mark.file + ":" + std::to_string(mark.line); }
 
-void fail(const std::string& position, const std::string& message) {
+void complain(const std::string& position, const std::string& message) {
   llvm::errs() << position << ": error: " << message << "\n";
+}
+
+void fail(const std::string& position, const std::string& message) {
+  complain(position, message);
   std::_Exit(1);
 }
 

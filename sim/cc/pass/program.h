@@ -43,6 +43,7 @@ Marks take_marks(llvm::Module& module);
 std::string readable_name(const llvm::Value& value);
 std::string position_of(const llvm::Instruction& instruction);
 std::string position_of(const Mark& mark);
+void complain(const std::string& position, const std::string& message);
 [[noreturn]] void fail(const std::string& position, const std::string& message);
 
 // Symbols are kept by name, since the optimiser may delete or replace them.

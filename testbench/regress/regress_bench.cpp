@@ -76,7 +76,7 @@ void runner_overhead(const Folder& folder) {
   fmt::print(
       "\n### The runner's own time, on tests of one operation\n\n"
       "| Tests | ms a test | ms without the runner | ms added | Target |\n|---|---|---|---|---|\n");
-  for (const int tests : {1000, 10'000}) {
+  for (const int tests : {200, 2000}) {
     folder.scratch.write(
         "s.toml",
         fmt::format("[[test]]\nname = 't'\nboards = 'v2'\nrandom = 1\nseeds = '1..{}'", tests));

@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 cmake -S . -B build-sanitize -G Ninja -DPRESIL_SANITIZE=ON -DPRESIL_CONFORMANCE_DIR="$1" >/dev/null
 shift
-cmake --build build-sanitize --parallel "$(nproc)"
+# clang, which loads presil's plugin, has no sanitizer of its own.
+ASAN_OPTIONS=verify_asan_link_order=0 cmake --build build-sanitize --parallel "$(nproc)"
 
 reports=$PWD/build-sanitize/reports
 rm -rf "$reports" && mkdir "$reports"

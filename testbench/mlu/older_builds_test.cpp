@@ -110,6 +110,19 @@ TEST_F(OlderBuilds, AreWarnedOfAnIntInARealArrayAndSentToTheManual) {
   EXPECT_THAT(shell("cncc -c k.mlu -DVALUE=__bang_histogram").err, HasSubstr("builtins.md lists"));
 }
 
+TEST_F(OlderBuilds, FillARealArrayByValueOnMlu200) {
+  scratch.write("k.mlu", R"(__mlu_global__ void k() {
+  __nram__ half h[128];
+  __bang_write_value(h, 64, 255);
+  __nramset(h + 64, 64, 0.5);
+  printf("%g %g\n", (float)h[63], (float)h[127]);
+}
+int main() { k<<<cnrtDim3_t{1, 1, 1}, cnrtFuncTypeBlock, nullptr>>>(); return cnrtSyncDevice(); }
+)");
+  const Output result = shell("cncc -Werror --bang-mlu-arch=mtp_270 k.mlu && ./a.out");
+  EXPECT_EQ(result.out, "255 0.5\n") << result;
+}
+
 TEST_F(OlderBuilds, ExplainCudasHabits) {
   scratch.write("k.mlu", "__mlu_global__ void k() {}\nint main() { k<<<4, 1>>>(); }\n");
   EXPECT_THAT(

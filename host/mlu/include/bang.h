@@ -86,28 +86,8 @@ PRESIL_BUILTIN long presil_mlu_bits(T value) {
 
 // Made from the table of builtins.
 #include "bang_builtins.h"
+#include "bang_fills.h"
 #include "bang_registers.h"
-
-// A small int in a real array is meant as a number, not as bits. All ones is a mask.
-#define PRESIL_WARN_OF_INT(fill)                                                                \
-  template <typename T, typename V,                                                             \
-            typename = typename std::enable_if<(std::is_same<T, float>::value ||                \
-                                                std::is_same<T, half>::value) &&                \
-                                               std::is_same<V, int>::value>::type>              \
-  PRESIL_BUILTIN void fill(T* dst, int n, V value) __attribute__((diagnose_if(                  \
-      value != 0 && value != -1 && value > -65536 && value < 65536,                             \
-      "this writes the bits of an int; give the value the array's type, as in 1.0f or (half)1", \
-      "warning"))) {                                                                            \
-    fill((void*)dst, n, value);                                                                 \
-  }
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wgcc-compat"
-PRESIL_WARN_OF_INT(__bang_write_value)
-PRESIL_WARN_OF_INT(__nramset)
-PRESIL_WARN_OF_INT(__memset_nram)
-PRESIL_WARN_OF_INT(__gdramset)
-#pragma clang diagnostic pop
-#undef PRESIL_WARN_OF_INT
 
 #endif  // __BANG__
 #endif  // PRESIL_BANG_H_

@@ -38,6 +38,19 @@ std::uint32_t count(const Arguments& x) {
   return total;
 }
 
+// Of the bits from number m up to number n.
+std::uint32_t count_bits(const Arguments& x) {
+  std::uint32_t total = 0;
+  for (std::int64_t begin = x.m; begin < x.n;) {
+    const std::int64_t bits = std::min<std::int64_t>(64 - begin % 8, x.n - begin);
+    std::uint64_t some = 0;
+    std::memcpy(&some, as(x.a + begin / 8), sizeof some);
+    total += hwy::PopCount(some >> begin % 8 << (64 - bits));
+    begin += bits;
+  }
+  return total;
+}
+
 template <class L, bool is_real>
 std::uint32_t first(const Arguments& x) {
   using D = typename L::D;
@@ -166,6 +179,7 @@ struct Finder {
   static Loop find(const Builtin& builtin) {
     if constexpr (sizeof(typename L::T) > 1) {
       if (builtin.shape == Shape::compare_to_bits) return to_bits<L>;
+      if (builtin.shape == Shape::search && builtin.bit_mask) return count_bits;
       if (builtin.bit_mask)
         return builtin.op == Op::move ? move_masked<L, false, true> : collect<L, false, true>;
       return is_real(builtin.type) ? masked<L, true>(builtin.op) : masked<L, false>(builtin.op);

@@ -97,15 +97,8 @@ std::int64_t count_set(const Builtin& builtin, Word mask, std::int64_t begin, st
         find_mask_loop({.shape = Shape::search, .op = Op::count, .type = builtin.type});
     return loop({.a = mask + begin * size_of(builtin.type), .n = end - begin});
   }
-  std::int64_t total = 0;
-  while (begin < end) {
-    const std::int64_t bits = std::min<std::int64_t>(56, end - begin);
-    std::uint64_t some = 0;
-    std::memcpy(&some, as(mask + begin / 8), sizeof some);
-    total += std::popcount(some >> begin % 8 << (64 - bits));
-    begin += bits;
-  }
-  return total;
+  return find_mask_loop({.shape = Shape::search, .type = Type::u32, .bit_mask = true})(
+      {.a = mask, .n = end, .m = begin});
 }
 
 void detach(Word& source, std::int64_t bytes, Word dst, std::int64_t dst_bytes, int slot) {
@@ -161,11 +154,6 @@ Loop find_loop(const Builtin& builtin, Generation generation) {
     case Shape::lookup:
       return find_integer_loop(builtin);
     case Shape::search:
-      if (builtin.bit_mask) {
-        return [](const Arguments& x) -> std::uint32_t {
-          return count_set({.bit_mask = true}, x.a, 0, x.n);
-        };
-      }
       if (builtin.op == Op::add) return find_reduce_loop(builtin, generation);
       [[fallthrough]];
     case Shape::compare_to_bits:

@@ -1,15 +1,16 @@
 // Fills of a float or half array with an int or a double. Include bang.h, not this.
 //
-// The toolkits of MLU200's time convert the value to the array's type. Later ones write an int's
-// bits, which a small one is never meant as, but for all ones.
+// The toolkits of MLU200's time convert the value to the array's type, and later ones write an
+// int's bits. Both build for MLU200. Kernels mean a small int as a number, and any other as bits.
 #ifndef PRESIL_BANG_FILLS_H_
 #define PRESIL_BANG_FILLS_H_
 
 #if __BANG_ARCH__ >= 300
-#define PRESIL_AS_BITS(V) std::is_same<V, int>::value
+#define PRESIL_WRITES_BITS(V) std::is_same<V, int>::value
 #else
-#define PRESIL_AS_BITS(V) false
+#define PRESIL_WRITES_BITS(V) false
 #endif
+#define PRESIL_IS_SMALL(value) (value != -1 && value > -65536 && value < 65536)
 
 template <typename T, typename V>
 using presil_mlu_if_mixed =
@@ -19,10 +20,12 @@ using presil_mlu_if_mixed =
 #define PRESIL_MIXED_FILL(fill)                                                                 \
   template <typename T, typename V, typename = presil_mlu_if_mixed<T, V>>                       \
   PRESIL_BUILTIN void fill(T* dst, int n, V value) __attribute__((diagnose_if(                  \
-      PRESIL_AS_BITS(V) && value != 0 && value != -1 && value > -65536 && value < 65536,        \
+      PRESIL_WRITES_BITS(V) && value != 0 && PRESIL_IS_SMALL(value),                            \
       "this writes the bits of an int; give the value the array's type, as in 1.0f or (half)1", \
       "warning"))) {                                                                            \
-    PRESIL_AS_BITS(V) ? fill((void*)dst, n, (int)value) : fill((void*)dst, n, (T)value);        \
+    const bool is_number =                                                                      \
+        !std::is_same<V, int>::value || (!PRESIL_WRITES_BITS(V) && PRESIL_IS_SMALL(value));     \
+    is_number ? fill((void*)dst, n, (T)value) : fill((void*)dst, n, (int)value);                \
   }
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wgcc-compat"
@@ -34,5 +37,6 @@ PRESIL_MIXED_FILL(__gdramset)
 #pragma clang diagnostic pop
 
 #undef PRESIL_MIXED_FILL
-#undef PRESIL_AS_BITS
+#undef PRESIL_IS_SMALL
+#undef PRESIL_WRITES_BITS
 #endif  // PRESIL_BANG_FILLS_H_

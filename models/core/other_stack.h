@@ -16,11 +16,15 @@ class OtherStack {
  public:
   OtherStack(const void* begin, std::size_t bytes) {
     __sanitizer_start_switch_fiber(nullptr, begin, bytes);
-    const bool known = own_ != nullptr;  // after a longjmp past the destructor
+    const bool known = own_ != nullptr;
     __sanitizer_finish_switch_fiber(nullptr, known ? nullptr : &own_,
                                     known ? nullptr : &own_bytes_);
   }
-  ~OtherStack() {
+  ~OtherStack() { leave(); }
+
+  // Also for after a longjmp past the destructor.
+  static void leave() {
+    if (own_ == nullptr) return;
     __sanitizer_start_switch_fiber(nullptr, own_, own_bytes_);
     __sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr);
   }
@@ -39,6 +43,7 @@ class OtherStack {
 
 struct [[maybe_unused]] OtherStack {
   OtherStack(const void* /*begin*/, std::size_t /*bytes*/) {}
+  static void leave() {}
   static void abandon(const void* /*begin*/, std::size_t /*bytes*/) {}
 };
 

@@ -131,12 +131,13 @@ HWY_NOINLINE std::uint32_t run(const Function& function, Rows rows, Pointers dat
     } else {
       In last[2][lanes] = {};
       Out written[lanes];
-      std::memcpy(last[0], x + i, rest * sizeof(In));
-      std::memcpy(last[1], y + i, rest * sizeof(In));
+      // The casts keep the compiler from taking the operands as aligned.
+      std::memcpy(last[0], static_cast<const void*>(x + i), rest * sizeof(In));
+      std::memcpy(last[1], static_cast<const void*>(y + i), rest * sizeof(In));
       const auto result = kernel(hn::LoadU(in, last[0]), hn::LoadU(in, last[1]));
       largest.add(hn::IfThenElseZero(in_row, result));
       hn::StoreU(settled(result), out, written);
-      std::memcpy(z + i, written, rest * sizeof(Out));
+      std::memcpy(static_cast<void*>(z + i), written, rest * sizeof(Out));
     }
   }
   if (streaming) hwy::FlushStream();

@@ -113,6 +113,9 @@ void Symbolizer::resolve(std::vector<Frame>& stack) {
     if (frames.empty()) frames = look_up(frame);
     resolved.insert(resolved.end(), frames.begin(), frames.end());
   }
+  // AddressSanitizer wraps the call that takes the stack.
+  std::erase_if(resolved,
+                [](const Frame& it) { return it.function.ends_with("interceptor_backtrace"); });
   if (!std::ranges::all_of(resolved, is_c_library)) std::erase_if(resolved, is_c_library);
   stack = std::move(resolved);
 }

@@ -93,6 +93,12 @@ int main(int argc, char**) {
               HasSubstr("  at sines.cpp:"));
 }
 
+TEST_F(Shell, ASanitizersFrameIsLeftOut) {
+  save("own.cpp", "#include <cnrt.h>\nint main() { void* kept; cnrtMalloc(&kept, 4); }");
+  EXPECT_THAT(must("presil cc -fsanitize=address own.cpp -o own && ./own"),
+              HasSubstr("never freed\n    #0 main at own.cpp:2\n"));
+}
+
 TEST_F(Shell, CopiesOfALineFoldButItsStatementsDoNot) {
   save("own.mlu", R"(#include "try_kernel.h"
 __mlu_global__ void spill(float* data) {

@@ -13,10 +13,19 @@ rm -rf "$reports" && mkdir "$reports"
 # Faults are presil's own to handle, and what is too large must be refused and not reported.
 export ASAN_OPTIONS="log_path='$reports/asan':handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
 ASAN_OPTIONS+=:allocator_may_return_null=1:verify_asan_link_order=0
+# SystemC never frees the names that it makes up.
+echo leak:sc_name_gen >build-sanitize/known-leaks
+echo leak:sc_strhash_kdup >>build-sanitize/known-leaks
+export LSAN_OPTIONS="suppressions='$PWD/build-sanitize/known-leaks':print_suppressions=0"
 export UBSAN_OPTIONS="log_path='$reports/ubsan':print_stacktrace=1"
 
 cannot_apply=(
-  NONE
+  # The program and the simulator share one namespace here.
+  AProgramMayHaveItsOwnSystemC AddressSanitizerBuildsWork short_invalidate_then_memcpy
+  # g++ cannot link a host runtime that has clang's checks.
+  AUsersProjectBuildsKernels StacksLeadToTheUsersOwnLines RunsAsShown/host_runtime RunsAsShown/install
+  # The sanitizer holds freed memory back.
+  '^Soak'
 )
 status=0
 ctest --test-dir build-sanitize --output-on-failure --no-tests=error -j "$(nproc)" \

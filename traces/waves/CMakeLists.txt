@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 add_library(fst STATIC "${PRESIL_FST_DIR}/fastlz.c" "${PRESIL_FST_DIR}/fstapi.c"
                        "${PRESIL_FST_DIR}/lz4.c")
 target_compile_definitions(fst PRIVATE FST_CONFIG_INCLUDE="fst_config.h" _GNU_SOURCE)
-target_compile_options(fst PRIVATE -w -fvisibility=hidden)
+target_compile_options(fst PRIVATE -w -fvisibility=hidden -fno-sanitize=undefined)  # not ours to mend
 target_include_directories(fst SYSTEM PUBLIC "${PRESIL_FST_DIR}")
 target_link_libraries(fst PUBLIC ZLIB::ZLIB)
 

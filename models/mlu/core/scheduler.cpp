@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "models/core/other_stack.h"
 #include "models/mlu/core/crash.h"
 
 namespace presil::mlu {
@@ -67,6 +68,7 @@ Outcome Scheduler::run() {
   machine_.stop_.reset();
   machine_.timing_.begin(launch_.shape, jobs_, launch_.listener);
   if (std::optional<Finding> crash = catch_crash([this] { run_jobs(); })) {
+    OtherStack::leave();
     machine_.stop_ = std::move(crash);
   }
   const bool stopped = machine_.stop_.has_value();

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "models/mlu/vector/lanes-inl.h"
 
@@ -65,10 +64,11 @@ template <Op op, typename T>
 std::uint32_t map(const Arguments& x) {
   constexpr std::int64_t block = line_bytes / sizeof(T);
   constexpr bool has_b = op != Op::abs && op != Op::neg && op != Op::bnot;
-  T* const dst = as<T>(x.dst);
-  const T* const a = as<T>(x.a);
-  const T* const b = has_b ? as<T>(x.b) : a;
-  const T* const c = op == Op::swap_if ? as<T>(x.c) : b;
+  using Loose [[gnu::aligned(1)]] = T;  // a kernel goes on after a misaligned operand
+  Loose* const dst = as<T>(x.dst);
+  const Loose* const a = as<T>(x.a);
+  const Loose* const b = has_b ? as<T>(x.b) : a;
+  const Loose* const c = op == Op::swap_if ? as<T>(x.c) : b;
   const std::int64_t n = x.n;
   const std::int64_t period = x.m;
   for (std::int64_t i = 0, j = 0; i < n; i += block, j = j + block == period ? 0 : j + block) {
@@ -81,15 +81,18 @@ std::uint32_t map(const Arguments& x) {
 template <typename From, typename To>
 std::uint32_t saturate(const Arguments& x) {
   using Limits = std::numeric_limits<To>;
-  To* const dst = as<To>(x.dst);
-  const From* const src = as<From>(x.a);
+  using LooseTo [[gnu::aligned(1)]] = To;
+  using LooseFrom [[gnu::aligned(1)]] = From;
+  LooseTo* const dst = as<To>(x.dst);
+  const LooseFrom* const src = as<From>(x.a);
   const std::int64_t n = x.n;
 #pragma clang loop vectorize(assume_safety)
   for (std::int64_t i = 0; i < n; ++i) {
+    const From value = src[i];
     if constexpr (sizeof(To) > sizeof(From)) {
-      dst[i] = static_cast<To>(+src[i]);
+      dst[i] = static_cast<To>(+value);
     } else {
-      dst[i] = static_cast<To>(std::min<int>(std::max<int>(src[i], Limits::min()), Limits::max()));
+      dst[i] = static_cast<To>(std::min<int>(std::max<int>(value, Limits::min()), Limits::max()));
     }
   }
   return 0;
@@ -97,13 +100,16 @@ std::uint32_t saturate(const Arguments& x) {
 
 template <typename T>
 std::uint32_t count_up(const Arguments& x) {
-  std::iota(as<T>(x.dst), as<T>(x.dst) + x.n, 0);
+  using Loose [[gnu::aligned(1)]] = T;
+  Loose* const dst = as<T>(x.dst);
+  for (int i = 0, n = static_cast<int>(x.n); i < n; ++i) dst[i] = static_cast<T>(i);
   return 0;
 }
 
 // A hash of each element's number, by MurmurHash3's final mix.
 std::uint32_t draw(const Arguments& x) {
-  auto* const dst = as<std::uint16_t>(x.dst);
+  using Loose [[gnu::aligned(1)]] = std::uint16_t;
+  Loose* const dst = as<std::uint16_t>(x.dst);
   const auto seed = static_cast<std::uint32_t>(x.b * 0x9e3779b97f4a7c15 >> 32);
   const auto n = static_cast<std::uint32_t>(x.n);
   for (std::uint32_t i = 0; i < n; ++i) {

@@ -180,6 +180,7 @@ std::uint32_t unpool(const Arguments& call) {
   const Window window{call.kh, call.kw, call.channels, call.width * call.channels};
   const std::int64_t rows = pooled_height(call);
   const std::int64_t columns = pooled_width(call);
+  const T* const indices = as<T>(mean ? call.a : call.b);  // a mean has none
   // Windows that cover each element exactly once need no sum.
   const bool tiled = rows * call.kh == call.height && (rows == 1 || call.stride_h == call.kh) &&
                      columns * call.kw == call.width && (columns == 1 || call.stride_w == call.kw);
@@ -189,9 +190,9 @@ std::uint32_t unpool(const Arguments& call) {
       T* const to =
           as<T>(call.dst) + y * call.stride_h * window.row + x * call.stride_w * window.channels;
       if (tiled) {
-        unpool_channels<L, mean, true>(as<T>(call.a) + at, as<T>(call.b) + at, to, window);
+        unpool_channels<L, mean, true>(as<T>(call.a) + at, indices + at, to, window);
       } else {
-        unpool_channels<L, mean, false>(as<T>(call.a) + at, as<T>(call.b) + at, to, window);
+        unpool_channels<L, mean, false>(as<T>(call.a) + at, indices + at, to, window);
       }
     }
   }

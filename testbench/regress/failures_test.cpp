@@ -1,6 +1,4 @@
 // `presil regress`: what it makes of each kind of failure.
-#include <unistd.h>
-
 #include "testbench/regress/suite_fixture.h"
 
 namespace presil::test {
@@ -29,17 +27,17 @@ class Failure : public WithSuite {
 
   // As the browser has built it.
   [[nodiscard]] std::string page() const {
-    Words browser{"chromium",
-                  "--headless",
-                  "--disable-gpu",
-                  "--disable-quic",
-                  "--no-first-run",
-                  "--disable-background-networking",
-                  "--disable-component-update",
-                  "--disable-sync",
-                  "--user-data-dir=" + scratch.path("browser"),
-                  "--dump-dom"};
-    if (geteuid() == 0) browser.emplace_back("--no-sandbox");
+    const Words browser{"chromium",
+                        "--no-sandbox",  // which root and most containers cannot have
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--user-data-dir=" + scratch.path("browser"),
+                        "--dump-dom"};
     const Output output = in_scratch(browser + Words{"file://" + scratch.path("out/report.html")});
     EXPECT_EQ(output.status, 0) << output;
     return output.out;

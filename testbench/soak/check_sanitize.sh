@@ -24,12 +24,14 @@ cannot_apply=(
   AProgramMayHaveItsOwnSystemC AddressSanitizerBuildsWork short_invalidate_then_memcpy
   # g++ cannot link a host runtime that has clang's checks.
   AUsersProjectBuildsKernels StacksLeadToTheUsersOwnLines RunsAsShown/host_runtime RunsAsShown/install
-  # The sanitizer holds freed memory back.
-  '^Soak'
+  # The sanitizer takes much memory, and holds back what is freed.
+  '^Soak' StreamsInConstantMemory
 )
 status=0
 ctest --test-dir build-sanitize --output-on-failure --no-tests=error -j "$(nproc)" \
   -E "$(IFS='|' && echo "${cannot_apply[*]}")" "$@" || status=$?
+# GTKWave's library overruns on the damaged files of a test, which is why it has a process of its own.
+{ grep -rlZ 'SUMMARY: .*/gtkwave/' "$reports" || true; } | xargs -0 -r rm
 if [[ -n $(ls "$reports") ]]; then
   grep -h -r -e SUMMARY -e WARNING "$reports" | sed 's/^==[0-9]*==//' | sort | uniq -c
   echo "check sanitize: the reports are in $reports"

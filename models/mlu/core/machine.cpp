@@ -115,7 +115,7 @@ void Machine::stop(Core& core, Fault&& fault) {
                   .message = fmt::format("{}: {}", core.name(), fault.message),
                   .fix = std::move(fault.fix),
                   .stack = core.stack()};
-  fault.message = std::string();  // its destructor never runs
+  std::string().swap(fault.message);  // its destructor never runs
   for (;;) core.yield();
 }
 

@@ -14,19 +14,12 @@ namespace presil {
 // It is in use for the life of this object.
 class OtherStack {
  public:
-  OtherStack(const void* begin, std::size_t bytes) {
-    __sanitizer_start_switch_fiber(nullptr, begin, bytes);
-    const bool known = own_ != nullptr;
-    __sanitizer_finish_switch_fiber(nullptr, known ? nullptr : &own_,
-                                    known ? nullptr : &own_bytes_);
-  }
+  OtherStack(const void* begin, std::size_t bytes) { enter(begin, bytes); }
   ~OtherStack() { leave(); }
 
   // Also for after a longjmp past the destructor.
   static void leave() {
-    if (own_ == nullptr) return;
-    __sanitizer_start_switch_fiber(nullptr, own_, own_bytes_);
-    __sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr);
+    if (own_ != nullptr) enter(own_, own_bytes_);
   }
 
   // Its frames will never return.
@@ -35,6 +28,14 @@ class OtherStack {
   }
 
  private:
+  static void enter(const void* begin, std::size_t bytes) {
+    void* moved_frames = nullptr;  // the program's, which would be freed unless they are asked for
+    const bool known = own_ != nullptr;
+    __sanitizer_start_switch_fiber(&moved_frames, begin, bytes);
+    __sanitizer_finish_switch_fiber(moved_frames, known ? nullptr : &own_,
+                                    known ? nullptr : &own_bytes_);
+  }
+
   static inline thread_local const void* own_ = nullptr;
   static inline thread_local std::size_t own_bytes_ = 0;
 };

@@ -40,9 +40,11 @@ std::string tidied(const fs::path& file) {
   return file.is_absolute() ? fs::weakly_canonical(file, ignored) : file.lexically_normal();
 }
 
+// With the functions that a sanitizer wraps it in.
 bool is_c_library(const Frame& frame) {
   const std::string module = fs::path(frame.module).filename();
-  return frame.function == "_start" || module == "libc.so.6" || module.starts_with("ld-linux");
+  return frame.function.find("__interceptor_") != std::string::npos || frame.function == "_start" ||
+         module == "libc.so.6" || module.starts_with("ld-linux");
 }
 
 }  // namespace
@@ -113,9 +115,6 @@ void Symbolizer::resolve(std::vector<Frame>& stack) {
     if (frames.empty()) frames = look_up(frame);
     resolved.insert(resolved.end(), frames.begin(), frames.end());
   }
-  // AddressSanitizer wraps the call that takes the stack.
-  std::erase_if(resolved,
-                [](const Frame& it) { return it.function.ends_with("interceptor_backtrace"); });
   if (!std::ranges::all_of(resolved, is_c_library)) std::erase_if(resolved, is_c_library);
   stack = std::move(resolved);
 }

@@ -130,9 +130,9 @@ TEST_F(MluCompiler, StandsInForTheToolkitInMake) {
   scratch.write(
       "Makefile",
       "app: main.cpp kernel.o helper.o\n"
-      "\tg++ $^ -I$(NEUWARE_HOME)/include -L$(NEUWARE_HOME)/lib64 -lcnrt -lcndrv"
-      " -Wl,-rpath,$(NEUWARE_HOME)/lib64 -o $@\n"
-      "%.o: %.mlu\n\t$(NEUWARE_HOME)/bin/cncc -DOFFSET=1 --bang-arch=compute_30 -c $< -o $@\n");
+      "\tg++ $^ -I'$(NEUWARE_HOME)/include' -L'$(NEUWARE_HOME)/lib64' -lcnrt -lcndrv"
+      " -Wl,-rpath,'$(NEUWARE_HOME)/lib64' -o $@\n"
+      "%.o: %.mlu\n\t'$(NEUWARE_HOME)/bin/cncc' -DOFFSET=1 --bang-arch=compute_30 -c $< -o $@\n");
   succeeds(in_scratch({"make"}));
   EXPECT_EQ(in_scratch({scratch.path("app")}).out, "49 on 372\n");
 }

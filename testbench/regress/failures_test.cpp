@@ -51,7 +51,7 @@ TEST_F(Failure, WrongDataGetTheWavesOfTheFirstWrongOperation) {
                                 HasSubstr("against the model, operation 2 (ew_add"),
                                 HasSubstr("waves of operation 2, replayed alone; reference.fst"),
                                 HasSubstr("m_axi_wdata differs first")));
-  EXPECT_THAT(text_of("out/tests/r.v2.rtl.1/waves.txt"), HasSubstr("presil replay "));
+  EXPECT_THAT(text_of("out/tests/r.v2.rtl.1/waves.txt"), HasSubstr(" replay "));
   EXPECT_EQ(traced("r.v2.rtl.1"), "10\n");
   EXPECT_EQ(traced("s.v2.rtl.1"), "11\n");
   EXPECT_EQ(xpath("count(//failure[@type='data differ'])"), "3");

@@ -37,6 +37,9 @@ const std::vector<Writer> writers{
     of_random("Recording", "--record", "run.rec"),
     of_random("Timeline", "--timeline", "run.json"),
     of_random("Report", "--digests --report", "report.json"),
+    of_random("ModelVcd", "--waves", "run.vcd"),
+    of_random("RtlVcd", "--waves", "run.vcd", "--count 2"),
+    of_random("RtlFst", "--waves", "run.fst", "--count 4"),
     {"Golden", "golden.toml", suite(1) + "../out", suite(900) + "../out"},
     {"GoldenBesideResults", "golden.toml", suite(1) + "../out", suite(900) + "out"}};
 

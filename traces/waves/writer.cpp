@@ -3,6 +3,7 @@
 #include <fstapi.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 
 #include "sim/os/error.h"
@@ -76,6 +77,9 @@ class Vcd : public Writer::Format {
   VcdText out_;
 };
 
+// A file system that does not count its blocks has a capacity of 0.
+bool is_full(const fs::space_info& space) { return space.capacity != 0 && space.free == 0; }
+
 class Fst : public Writer::Format {
  public:
   Fst(const fs::path& path, const Header& header)
@@ -92,6 +96,16 @@ class Fst : public Writer::Format {
   }
 
   ~Fst() override { fstWriterClose(file_); }
+
+  // The library keeps the declarations in a second file, which it maps as it closes. If a full disk
+  // has cut that short, closing would end this process, so the writer is abandoned.
+  void end_declarations() override {
+    std::error_code ignored;
+    if (std::fflush(nullptr) == 0 && !is_full(fs::space(draft_, ignored))) return;
+    file_ = nullptr;
+    fs::remove(draft_.native() + ".hier", ignored);
+    throw Error("cannot write {}; is the disk full?", path_.string());
+  }
 
   void enter(const std::string& scope) override {
     fstWriterSetScope(file_, FST_ST_VCD_MODULE, scope.c_str(), nullptr);

@@ -1,8 +1,6 @@
 // The options of `presil run` that choose what stands behind the driver.
 #include <unistd.h>
 
-#include <charconv>
-
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
 #include "sim/mlu/chip_file.h"
@@ -63,13 +61,11 @@ const rtl::Plugin& vector_plugin(const Settings& settings) {
 void add_number(CLI::App& app, Settings& settings, const std::string& name, std::uint64_t most,
                 const std::string& unit, const std::string& help) {
   const auto store = [&settings, name, most](const std::string& text) {
-    std::uint64_t value = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc() || stop != end || value > most) {
+    const std::optional<std::uint64_t> value = whole_number(text);
+    if (!value || *value > most) {
       throw Error("--{} takes a whole number from 0 to {}, not '{}'", name, most, text);
     }
-    settings.options[name] = std::to_string(value);
+    settings.options[name] = std::to_string(*value);
   };
   app.add_option_function<std::string>("--" + name, store, help)->type_name(unit);
 }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "sim/toml/toml_table.h"
+#include "util/toml/toml_table.h"
 
 namespace presil {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/spelling.h"
 
 namespace presil {
 namespace fs = std::filesystem;

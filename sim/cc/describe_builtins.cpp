@@ -6,8 +6,8 @@
 #include <bit>
 
 #include "models/mlu/isa/builtin.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace presil::mlu {
 namespace {

@@ -9,9 +9,9 @@
 #include "sim/cc/launch_syntax.h"
 #include "sim/cc/options.h"
 #include "sim/cc/unused_builtins.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/terminal.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/terminal.h"
 
 namespace presil::cc {
 namespace {

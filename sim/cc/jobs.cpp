@@ -7,9 +7,9 @@
 #include <deque>
 #include <thread>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/process.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/process.h"
 
 namespace presil::cc {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/temporary_folder.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil::cc {
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "sim/mlu/chip_file.h"
-#include "sim/os/error.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/spelling.h"
 
 namespace presil::cc {
 

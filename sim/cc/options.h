@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/mlu/isa/chip.h"
-#include "sim/os/process.h"
+#include "util/os/process.h"
 
 namespace presil::cc {
 

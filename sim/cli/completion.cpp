@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "sim/boards/catalog.h"
-#include "sim/os/process.h"
+#include "util/os/process.h"
 
 namespace presil::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/process.h"
+#include "util/os/process.h"
 #include "sim/session/collector.h"
 #include "sim/session/settings.h"
 

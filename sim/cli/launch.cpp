@@ -9,7 +9,7 @@
 
 #include "sim/interposer/bridge.h"
 #include "sim/interposer/program_kind.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/files.h"
-#include "sim/os/process.h"
+#include "util/os/files.h"
+#include "util/os/process.h"
 
 namespace presil::cli {
 

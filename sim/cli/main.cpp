@@ -7,9 +7,9 @@
 
 #include "sim/cli/command.h"
 #include "sim/cli/completion.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/spelling.h"
 
 namespace presil::cli {
 namespace {

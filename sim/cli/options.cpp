@@ -3,8 +3,8 @@
 #include <regex>
 
 #include "sim/cli/completion.h"
-#include "sim/os/process.h"
-#include "sim/os/spelling.h"
+#include "util/os/process.h"
+#include "util/os/spelling.h"
 
 namespace presil::cli {
 namespace {

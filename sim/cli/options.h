@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/session/settings.h"
 
 namespace presil::cli {

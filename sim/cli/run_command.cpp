@@ -2,8 +2,8 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/cli/session.h"
-#include "sim/os/number_range.h"
-#include "sim/os/process.h"
+#include "util/os/number_range.h"
+#include "util/os/process.h"
 #include "traces/recording/reader.h"
 
 namespace presil::cli {

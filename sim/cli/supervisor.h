@@ -1,7 +1,7 @@
 // Stays with the program: shows its findings, passes signals on, and ends it when a process asks.
 #pragma once
 
-#include "sim/os/process.h"
+#include "util/os/process.h"
 #include "sim/session/collector.h"
 
 namespace presil::cli {

@@ -2,7 +2,7 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/diff/wave_report.h"
-#include "sim/os/files.h"
+#include "util/os/files.h"
 #include "sim/recordings/compare.h"
 #include "traces/recording/reader.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/os/units.h"
+#include "util/os/units.h"
 
 namespace presil::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "sim/fpga_device/ioctls.h"
 #include "sim/fpga_device/one_thread.h"
 #include "sim/fpga_device/traps.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <random>
 
-#include "sim/os/error.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/spelling.h"
 
 namespace presil::fpga {
 namespace {

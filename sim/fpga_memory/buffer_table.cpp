@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {

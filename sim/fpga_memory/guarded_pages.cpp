@@ -7,8 +7,8 @@
 #include <cstring>
 #include <vector>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace presil::fpga {
 namespace {

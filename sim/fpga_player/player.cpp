@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/rtl/engine_choice.h"
 
 namespace presil::fpga {

@@ -3,9 +3,9 @@
 
 #include "sim/fpga_player/player.h"
 #include "sim/fpga_stimulus/job.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/units.h"
 
 namespace presil::fpga {
 namespace {

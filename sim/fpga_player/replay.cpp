@@ -8,10 +8,10 @@
 
 #include "models/fpga/platform.h"
 #include "sim/fpga_player/player.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/number_range.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/number_range.h"
+#include "util/os/units.h"
 #include "traces/recording/reader.h"
 
 namespace presil::fpga {

@@ -1,7 +1,7 @@
 #include "sim/mlu/chip_file.h"
 
 #include "sim/boards/catalog.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::mlu {
 namespace {

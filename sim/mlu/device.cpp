@@ -15,7 +15,7 @@
 #include "sim/mlu_checks/checks.h"
 #include "sim/mlu_checks/host_side.h"
 #include "sim/mlu_checks/wording.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/rtl_vector/engine.h"
 
 namespace presil::mlu {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "host/mlu/cnrt/runtime.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/session/reporter.h"
 
 namespace presil::mlu {

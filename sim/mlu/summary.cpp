@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "sim/os/error.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 
 namespace presil::mlu {
 namespace {

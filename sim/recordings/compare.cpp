@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "models/fpga/register_map.h"
-#include "sim/os/error.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 #include "sim/recordings/cursor.h"
 #include "traces/events/hash.h"
 

@@ -7,7 +7,7 @@
 #include "models/fpga/platform.h"
 #include "models/fpga/register_map.h"
 #include "sim/fpga_board/board.h"
-#include "sim/os/units.h"
+#include "util/os/units.h"
 
 namespace presil::recording {
 namespace {

@@ -1,8 +1,8 @@
 // presil log
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
-#include "sim/os/number_range.h"
-#include "sim/os/output_file.h"
+#include "util/os/number_range.h"
+#include "util/os/output_file.h"
 #include "sim/recordings/cursor.h"
 
 namespace presil::cli {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 #include "sim/regress/pool.h"
 
 namespace presil::regress {

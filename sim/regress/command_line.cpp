@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "sim/os/files.h"
+#include "util/os/files.h"
 
 namespace presil::regress {
 

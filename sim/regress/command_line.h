@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/process.h"
+#include "util/os/process.h"
 #include "sim/regress/suite.h"
 
 namespace presil::regress {

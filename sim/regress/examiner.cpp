@@ -7,9 +7,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "sim/os/error.h"
-#include "sim/os/process.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/process.h"
+#include "util/os/units.h"
 #include "sim/regress/explanation.h"
 #include "traces/digests/digests_json.h"
 #include "traces/events/hash.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/recordings/cursor.h"
 #include "sim/regress/drawing.h"
 

@@ -12,8 +12,8 @@
 #include <set>
 #include <sstream>
 
-#include "sim/os/error.h"
-#include "sim/os/output_file.h"
+#include "util/os/error.h"
+#include "util/os/output_file.h"
 #include "traces/events/hash.h"
 
 namespace presil::regress {

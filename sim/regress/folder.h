@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "sim/os/files.h"
+#include "util/os/files.h"
 #include "sim/regress/result.h"
 
 namespace presil::regress {

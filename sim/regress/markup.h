@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/os/json_text.h"
+#include "util/os/json_text.h"
 
 namespace presil::regress {
 

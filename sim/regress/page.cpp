@@ -1,7 +1,7 @@
 // The tally as one HTML page, which loads nothing and runs no script.
 #include <fmt/format.h>
 
-#include "sim/os/units.h"
+#include "util/os/units.h"
 #include "sim/regress/markup.h"
 #include "sim/regress/tally.h"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "sim/os/process.h"
+#include "util/os/process.h"
 
 namespace presil::regress {
 

@@ -7,8 +7,8 @@
 
 #include <chrono>
 
-#include "sim/os/files.h"
-#include "sim/os/terminal.h"
+#include "util/os/files.h"
+#include "util/os/terminal.h"
 #include "sim/regress/result.h"
 
 namespace presil::regress {

@@ -5,8 +5,8 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "sim/os/files.h"
-#include "sim/os/json_text.h"
+#include "util/os/files.h"
+#include "util/os/json_text.h"
 #include "sim/session/located.h"
 #include "traces/digests/digests_json.h"
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <set>
 
-#include "sim/os/error.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 #include "sim/regress/examiner.h"
 #include "sim/regress/pool.h"
 #include "sim/regress/progress.h"

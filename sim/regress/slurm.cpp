@@ -6,7 +6,7 @@
 #include <random>
 #include <sstream>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/regress/pool.h"
 
 namespace presil::regress {

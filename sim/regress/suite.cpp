@@ -9,11 +9,11 @@
 #include "sim/boards/catalog.h"
 #include "sim/cli/command.h"
 #include "sim/cli/families.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/number_range.h"
-#include "sim/os/spelling.h"
-#include "sim/os/wildcards.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/number_range.h"
+#include "util/os/spelling.h"
+#include "util/os/wildcards.h"
 
 namespace presil::regress {
 namespace {

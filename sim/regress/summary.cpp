@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "sim/os/units.h"
+#include "util/os/units.h"
 #include "sim/regress/tally.h"
 
 namespace presil::regress {

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "sim/os/units.h"
+#include "util/os/units.h"
 #include "sim/regress/examiner.h"
 
 namespace presil::regress {

@@ -1,8 +1,8 @@
 // Apart from make_core, so that the presil program does not link the models.
 #include "sim/rtl/engine_choice.h"
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 #include "sim/rtl_plugin/design.h"
 
 namespace presil::rtl {

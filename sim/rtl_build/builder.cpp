@@ -9,10 +9,10 @@
 #include <map>
 #include <set>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/process.h"
-#include "sim/os/temporary_folder.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/process.h"
+#include "util/os/temporary_folder.h"
 #include "sim/rtl_build/ports.h"
 #include "sim/rtl_build/rewrites.h"
 #include "sim/rtl_build/sources.h"

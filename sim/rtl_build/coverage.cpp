@@ -7,7 +7,7 @@
 #include <map>
 #include <sstream>
 
-#include "sim/os/files.h"
+#include "util/os/files.h"
 
 namespace presil::rtl {
 namespace {

@@ -2,7 +2,7 @@
 // not Verilated again each time that another part of presil changes.
 #include <fmt/core.h>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/rtl_build/rtl_command.h"
 
 int main(int argc, char** argv) {

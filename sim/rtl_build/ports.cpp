@@ -8,7 +8,7 @@
 #include <map>
 #include <sstream>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/rtl_plugin/vector_pins.h"
 
 namespace presil::rtl {

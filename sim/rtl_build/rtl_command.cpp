@@ -6,7 +6,7 @@
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
 #include "sim/mlu/chip_file.h"
-#include "sim/os/files.h"
+#include "util/os/files.h"
 #include "sim/rtl_build/builder.h"
 
 namespace presil::cli {

@@ -7,8 +7,8 @@
 #include <sstream>
 #include <utility>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace presil::rtl {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::rtl {
 

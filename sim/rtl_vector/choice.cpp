@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 #include "sim/rtl_plugin/design.h"
 
 namespace presil::rtl {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/mlu/isa/chip.h"
-#include "sim/os/number_range.h"
+#include "util/os/number_range.h"
 #include "sim/rtl_plugin/plugin.h"
 #include "sim/session/settings.h"
 

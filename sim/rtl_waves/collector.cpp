@@ -3,7 +3,7 @@
 #include <csignal>
 #include <sstream>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/rtl_waves/layout.h"
 #include "sim/rtl_waves/tap.h"
 #include "traces/waves/reader.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/os/error.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/spelling.h"
 
 namespace presil::rtl {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/os/number_range.h"
+#include "util/os/number_range.h"
 #include "sim/rtl_plugin/design.h"
 #include "sim/session/reporter.h"
 

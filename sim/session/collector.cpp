@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <boost/json.hpp>
 
-#include "sim/os/error.h"
-#include "sim/os/json_text.h"
-#include "sim/os/terminal.h"
+#include "util/os/error.h"
+#include "util/os/json_text.h"
+#include "util/os/terminal.h"
 #include "sim/session/finding_text.h"
 #include "sim/session/wire.h"
 

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "sim/os/error.h"
-#include "sim/os/temporary_folder.h"
+#include "util/os/error.h"
+#include "util/os/temporary_folder.h"
 #include "traces/events/codec.h"
 
 namespace presil {

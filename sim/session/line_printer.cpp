@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/session/finding_text.h"
 #include "sim/session/wire.h"
 

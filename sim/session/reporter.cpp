@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "sim/interposer/bridge.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/session/collector.h"
 #include "sim/session/shared_log.h"
 #include "sim/session/wire.h"

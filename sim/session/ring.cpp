@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/os/files.h"
+#include "util/os/files.h"
 
 namespace presil {
 

@@ -5,10 +5,10 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/spelling.h"
-#include "sim/os/wildcards.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/spelling.h"
+#include "util/os/wildcards.h"
 
 namespace presil {
 namespace {

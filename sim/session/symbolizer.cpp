@@ -10,9 +10,9 @@
 #include <filesystem>
 #include <sstream>
 
-#include "sim/os/error.h"
-#include "sim/os/number_range.h"
-#include "sim/os/process.h"
+#include "util/os/error.h"
+#include "util/os/number_range.h"
+#include "util/os/process.h"
 
 namespace presil {
 namespace {

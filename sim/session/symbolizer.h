@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/os/files.h"
+#include "util/os/files.h"
 #include "sim/session/located.h"
 
 namespace presil {

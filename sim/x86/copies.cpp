@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "sim/x86/instruction.h"
 
 namespace presil::x86 {

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "testbench/bench_support/race.h"
 #include "testbench/support/run.h"
 

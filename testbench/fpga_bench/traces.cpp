@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "testbench/bench_support/race.h"
 #include "testbench/support/run.h"
 

@@ -12,7 +12,7 @@
 #include <numeric>
 
 #include "sim/fpga_stimulus/job.h"
-#include "sim/os/files.h"
+#include "util/os/files.h"
 #include "testbench/fpga_models/oracle.h"
 
 namespace presil::fpga::test {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/boards/catalog.h"
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "sim/boards/catalog.h"
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 #include "sim/recordings/compare.h"
 #include "sim/recordings/cursor.h"
 #include "traces/recording/format.h"

@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "sim/os/process.h"
-#include "sim/os/temporary_folder.h"
+#include "util/os/process.h"
+#include "util/os/temporary_folder.h"
 #include "sim/rtl_build/builder.h"
 #include "sim/rtl_build/coverage.h"
 

@@ -9,8 +9,8 @@
 
 #include "sim/boards/catalog.h"
 #include "sim/fpga_board/board.h"
-#include "sim/os/error.h"
-#include "sim/os/temporary_folder.h"
+#include "util/os/error.h"
+#include "util/os/temporary_folder.h"
 #include "sim/rtl_build/builder.h"
 #include "testbench/support/run.h"
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/files.h"
-#include "sim/os/process.h"
-#include "sim/os/temporary_folder.h"
+#include "util/os/files.h"
+#include "util/os/process.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil::test {
 

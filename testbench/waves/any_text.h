@@ -1,7 +1,7 @@
 // What must hold for any bytes at all: the reader refuses them cleanly, or they equal themselves.
 #pragma once
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "traces/waves/compare.h"
 
 namespace presil::waves::test {

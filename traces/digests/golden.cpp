@@ -4,9 +4,9 @@
 
 #include <charconv>
 
-#include "sim/os/error.h"
-#include "sim/os/output_file.h"
-#include "sim/toml/toml_table.h"
+#include "util/os/error.h"
+#include "util/os/output_file.h"
+#include "util/toml/toml_table.h"
 
 namespace presil {
 namespace {

@@ -4,7 +4,7 @@
 #include <boost/pfr/core.hpp>
 #include <type_traits>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::event {
 namespace {

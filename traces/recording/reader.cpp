@@ -8,8 +8,8 @@
 #include <fstream>
 #include <utility>
 
-#include "sim/os/error.h"
-#include "sim/os/units.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 #include "traces/recording/format.h"
 #include "traces/recording/memory_image.h"
 

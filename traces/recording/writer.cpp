@@ -6,7 +6,7 @@
 #include <array>
 #include <csignal>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 #include "traces/recording/format.h"
 
 namespace presil::recording {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "sim/os/output_file.h"
+#include "util/os/output_file.h"
 #include "traces/events/events.h"
 
 struct ZSTD_CCtx_s;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/os/json_text.h"
-#include "sim/os/units.h"
+#include "util/os/json_text.h"
+#include "util/os/units.h"
 
 namespace presil {
 namespace {

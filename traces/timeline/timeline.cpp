@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/os/json_text.h"
+#include "util/os/json_text.h"
 #include "traces/events/names.h"
 
 namespace presil {

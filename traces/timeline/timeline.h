@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/os/output_file.h"
+#include "util/os/output_file.h"
 #include "traces/events/events.h"
 
 namespace presil {

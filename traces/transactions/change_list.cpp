@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "sim/os/error.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/spelling.h"
 #include "traces/waves/writer.h"
 
 namespace presil {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::waves {
 namespace {

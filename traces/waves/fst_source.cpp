@@ -11,9 +11,9 @@
 #include <cstring>
 #include <fstream>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
-#include "sim/os/process.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/process.h"
 #include "traces/waves/source.h"
 #include "traces/waves/vcd_text.h"
 

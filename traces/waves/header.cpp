@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "sim/os/wildcards.h"
+#include "util/os/wildcards.h"
 
 namespace presil::waves {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::waves {
 namespace {

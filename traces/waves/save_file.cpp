@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 #include "traces/events/hash.h"
 
 namespace presil::waves {

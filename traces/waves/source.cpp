@@ -5,8 +5,8 @@
 
 #include <cstring>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace presil::waves {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil::waves {
 namespace {

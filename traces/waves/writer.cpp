@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "sim/os/error.h"
-#include "sim/os/output_file.h"
+#include "util/os/error.h"
+#include "util/os/output_file.h"
 #include "traces/waves/source.h"
 #include "traces/waves/vcd_text.h"
 

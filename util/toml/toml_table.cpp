@@ -1,4 +1,4 @@
-#include "sim/toml/toml_table.h"
+#include "util/toml/toml_table.h"
 
 #include <toml++/toml.h>
 
@@ -7,8 +7,8 @@
 #include <sstream>
 #include <utility>
 
-#include "sim/os/error.h"
-#include "sim/os/spelling.h"
+#include "util/os/error.h"
+#include "util/os/spelling.h"
 
 namespace presil {
 namespace {

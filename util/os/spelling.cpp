@@ -1,4 +1,4 @@
-#include "sim/os/spelling.h"
+#include "util/os/spelling.h"
 
 #include <fmt/format.h>
 

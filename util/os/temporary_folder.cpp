@@ -1,10 +1,10 @@
-#include "sim/os/temporary_folder.h"
+#include "util/os/temporary_folder.h"
 
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil {
 namespace fs = std::filesystem;

@@ -1,4 +1,4 @@
-#include "sim/os/files.h"
+#include "util/os/files.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "sim/os/error.h"
-#include "sim/os/output_file.h"
+#include "util/os/error.h"
+#include "util/os/output_file.h"
 
 namespace presil {
 namespace fs = std::filesystem;

@@ -1,8 +1,8 @@
-#include "sim/os/number_range.h"
+#include "util/os/number_range.h"
 
 #include <charconv>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil {
 

@@ -1,4 +1,4 @@
-#include "sim/os/process.h"
+#include "util/os/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -11,8 +11,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "sim/os/error.h"
-#include "sim/os/files.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace presil {
 namespace {

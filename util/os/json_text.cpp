@@ -1,4 +1,4 @@
-#include "sim/os/json_text.h"
+#include "util/os/json_text.h"
 
 #include <boost/json/serialize.hpp>
 #include <boost/locale/encoding_utf.hpp>

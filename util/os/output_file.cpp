@@ -1,4 +1,4 @@
-#include "sim/os/output_file.h"
+#include "util/os/output_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "sim/os/error.h"
+#include "util/os/error.h"
 
 namespace presil {
 namespace fs = std::filesystem;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "models/fpga/device_memory.h"
 #include "models/fpga/operation.h"
 

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "models/fpga/operation.h"
 #include "models/fpga/register_map.h"
 

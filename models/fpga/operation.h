@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "models/fpga/params.h"
-#include "models/fpga_math/arithmetic.h"
+#include "models/fpga/math/arithmetic.h"
 
 namespace presil::fpga {
 

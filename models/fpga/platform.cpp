@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "models/core/context.h"
+#include "models/base/context.h"
 #include "models/fpga/memory.h"
 #include "models/fpga/model_core.h"
 #include "models/fpga/register_block.h"

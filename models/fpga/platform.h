@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "models/fpga/device_memory.h"
 #include "models/fpga/operation.h"
 #include "models/fpga/params.h"

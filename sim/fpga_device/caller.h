@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "sim/fpga_device/unwinder.h"
 #include "sim/interposer/bridge.h"
 #include "sim/session/reporter.h"

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "models/fpga/operation.h"
 #include "sim/fpga_memory/intervals.h"
 

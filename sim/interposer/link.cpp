@@ -17,7 +17,7 @@
 #include <cstring>
 #include <utility>
 
-#include "models/core/other_stack.h"
+#include "models/base/other_stack.h"
 #include "sim/interposer/hook.h"
 #include "sim/interposer/signals.h"
 

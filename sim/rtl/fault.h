@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 
 namespace presil::rtl {
 

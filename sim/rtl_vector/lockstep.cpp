@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "models/core/element.h"
+#include "models/base/element.h"
 #include "models/mlu/vector/vector_unit.h"
 
 namespace presil::rtl {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 
 namespace presil {
 

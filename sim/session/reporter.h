@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "sim/session/located.h"
 #include "sim/session/ring.h"
 #include "sim/session/settings.h"

@@ -1,5 +1,5 @@
 // The arithmetic against MPFR, on every SIMD target that this machine can run.
-#include "models/fpga_math/arithmetic.h"
+#include "models/fpga/math/arithmetic.h"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>

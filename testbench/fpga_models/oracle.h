@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "models/fpga_math/function.h"
+#include "models/fpga/math/function.h"
 
 namespace presil::fpga::oracle {
 

@@ -2,7 +2,7 @@
 #include <deque>
 #include <systemc>
 
-#include "models/core/context.h"
+#include "models/base/context.h"
 #include "testbench/mlu_bench/cases.h"
 
 namespace presil::bench {

@@ -4,7 +4,7 @@
 #include <Vusual.h>
 #include <fmt/core.h>
 
-#include "models/core/context.h"
+#include "models/base/context.h"
 #include "testbench/bench_support/race.h"
 #include "testbench/rtl/bare_testbench.h"
 #include "testbench/rtl/rtl_rig.h"

@@ -6,7 +6,7 @@
 #include <boost/context/detail/fcontext.hpp>
 #include <utility>
 
-#include "models/core/other_stack.h"
+#include "models/base/other_stack.h"
 #include "models/mlu/core/machine.h"
 
 namespace presil::mlu {

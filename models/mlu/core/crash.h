@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 
 namespace presil::mlu {
 

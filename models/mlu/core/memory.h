@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "models/mlu/isa/kernel_abi.h"
 
 namespace presil::mlu {

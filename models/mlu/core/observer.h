@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 #include "models/mlu/timing/costs.h"
 
 namespace presil::mlu {

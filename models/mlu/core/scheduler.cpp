@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "models/core/other_stack.h"
+#include "models/base/other_stack.h"
 #include "models/mlu/core/crash.h"
 
 namespace presil::mlu {

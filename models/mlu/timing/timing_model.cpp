@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "models/core/context.h"
+#include "models/base/context.h"
 #include "models/mlu/timing/core_timer.h"
 #include "models/mlu/timing/link.h"
 

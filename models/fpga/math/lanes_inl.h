@@ -13,8 +13,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "models/fpga_math/function.h"
-#include "models/fpga_math/logistic_table.h"
+#include "models/fpga/math/function.h"
+#include "models/fpga/math/logistic_table.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace presil::fpga::HWY_NAMESPACE {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "models/fpga_math/function.h"
+#include "models/fpga/math/function.h"
 
 namespace presil::fpga {
 

@@ -1,4 +1,4 @@
-#include "models/core/element.h"
+#include "models/base/element.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "models/core/context.h"
+#include "models/base/context.h"
 
 #include <systemc>
 

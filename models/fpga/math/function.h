@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "models/core/element.h"
+#include "models/base/element.h"
 
 namespace presil::fpga {
 

@@ -1,4 +1,4 @@
-#include "models/core/finding.h"
+#include "models/base/finding.h"
 
 #include <array>
 

@@ -1,5 +1,5 @@
 // The loop that all kernels share, and the choice of kernel.
-#include "models/fpga_math/arithmetic.h"
+#include "models/fpga/math/arithmetic.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,13 +7,13 @@
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "models/fpga_math/arithmetic.cpp"
+#define HWY_TARGET_INCLUDE "models/fpga/math/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
-#include "models/fpga_math/lanes_inl.h"
+#include "models/fpga/math/lanes_inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace presil::fpga::HWY_NAMESPACE {

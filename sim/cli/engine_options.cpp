@@ -3,7 +3,7 @@
 
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
-#include "sim/mlu/chip_file.h"
+#include "sim/mlu/runtime/chip_file.h"
 #include "util/os/files.h"
 #include "util/os/number_range.h"
 #include "util/os/temporary_folder.h"
@@ -11,7 +11,7 @@
 #include "sim/rtl_build/builder.h"
 #include "sim/rtl_build/coverage.h"
 #include "sim/rtl_build/rtl_command.h"
-#include "sim/rtl_vector/choice.h"
+#include "sim/mlu/rtl/choice.h"
 #include "sim/rtl_waves/collector.h"
 
 namespace presil::cli {

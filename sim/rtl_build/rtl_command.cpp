@@ -5,7 +5,7 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"
-#include "sim/mlu/chip_file.h"
+#include "sim/mlu/runtime/chip_file.h"
 #include "util/os/files.h"
 #include "sim/rtl_build/builder.h"
 

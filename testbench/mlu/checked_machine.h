@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "sim/boards/catalog.h"
-#include "sim/mlu/chip_file.h"
-#include "sim/mlu_checks/checks.h"
+#include "sim/mlu/runtime/chip_file.h"
+#include "sim/mlu/checks/checks.h"
 
 namespace presil::test {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <thread>
 
-#include "sim/mlu/chip_file.h"
+#include "sim/mlu/runtime/chip_file.h"
 #include "testbench/mlu/programs.h"
 
 namespace presil::test {

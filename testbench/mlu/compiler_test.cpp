@@ -1,7 +1,7 @@
 // presil cc and cncc, as builds use them.
 #include <filesystem>
 
-#include "sim/cc/launch_syntax.h"
+#include "sim/mlu/compiler/launch_syntax.h"
 #include "testbench/mlu/programs.h"
 
 namespace presil::test {

@@ -8,7 +8,7 @@
 
 #include "models/mlu/core/machine.h"
 #include "sim/boards/catalog.h"
-#include "sim/mlu/chip_file.h"
+#include "sim/mlu/runtime/chip_file.h"
 
 namespace presil::test {
 namespace {

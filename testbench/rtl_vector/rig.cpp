@@ -8,7 +8,7 @@
 
 #include "models/mlu/vector/vector_unit.h"
 #include "sim/boards/catalog.h"
-#include "sim/mlu/chip_file.h"
+#include "sim/mlu/runtime/chip_file.h"
 #include "testbench/support/run.h"
 
 namespace presil::rtl::test {

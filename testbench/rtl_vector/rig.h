@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/rtl_vector/harness.h"
-#include "sim/rtl_vector/lockstep.h"
+#include "sim/mlu/rtl/harness.h"
+#include "sim/mlu/rtl/lockstep.h"
 
 namespace presil::rtl::test {
 

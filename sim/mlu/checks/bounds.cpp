@@ -1,0 +1,76 @@
+#include "sim/mlu/checks/bounds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/mlu/checks/wording.h"
+
+namespace presil::mlu {
+namespace {
+
+std::string excess(const Region& region, std::int64_t begin, std::int64_t bytes) {
+  const std::int64_t offset = region.low() - begin;
+  return offset < 0 ? fmt::format("starting {} bytes before", -offset)
+                    : fmt::format("at offset {}, ending {} bytes past", offset,
+                                  region.high() - begin - bytes);
+}
+
+// The usual slips, where the access would fit without them.
+std::string likely_cause(const Builtin& builtin, const Access& access, const Object& object) {
+  Region fewer = access.region;
+  if (fewer.count > 1 && std::ranges::count(builtin.fields, &Arguments::segnum) != 0) {
+    --fewer.count;
+    if (is_inside(object, fewer)) return "segnum is the number of segments minus 1";
+  }
+  if (builtin.shape == Shape::fill && builtin.b == Operand::scalar) {
+    return fmt::format("the value's type, {}, sets the width of each element",
+                       name_of(builtin.type));
+  }
+  if (access.in_lines && access.element > 1 && access.region.segments() == 1 &&
+      access.region.bytes / access.element ==
+          word(object.begin + object.bytes) - access.region.begin) {
+    return "counts are in elements, not in bytes";
+  }
+  return "";
+}
+
+}  // namespace
+
+void report_stray(const Sink& sink, const Core& core, const Access& access,
+                  const Builtin* builtin) {
+  const Memory& memory = core.machine().memory();
+  const Region& region = access.region;
+  const Object* const object = memory.find(region.begin);
+  if (object == nullptr) {
+    throw Fault{Kind::bad_address,
+                fmt::format("{} at {:#x}, which is not device memory", deed(access, builtin),
+                            static_cast<std::uint64_t>(region.begin)),
+                "give kernels pointers from cnrtMalloc, not host pointers"};
+  }
+
+  const std::string where =
+      object->live ? excess(region, word(object->begin), static_cast<std::int64_t>(object->bytes))
+                   : "after cnrtFree, in";
+  Finding finding{
+      .kind = object->live ? Kind::out_of_bounds : Kind::use_after_free,
+      .rule = access.operand != nullptr ? access.operand : "plain access",
+      .message = fmt::format("{} {} {}", deed(access, builtin), where, name_of(*object))};
+  if (!memory.harmless(region.low(), region.high() - region.low())) {
+    throw Fault{finding.kind, finding.message};
+  }
+  add_lifetime(finding, *object);
+  if (builtin != nullptr && object->live) finding.fix = likely_cause(*builtin, access, *object);
+  report(sink, core, std::move(finding));
+}
+
+void report_overrun(const Sink& sink, const Core& core, const Access& access, const Region& array) {
+  report(
+      sink, core,
+      {.kind = Kind::out_of_bounds,
+       .rule = "local array",
+       .message = fmt::format("{} {} a local or constant array of {} bytes", deed(access, nullptr),
+                              excess(access.region, array.begin, array.bytes), array.bytes)});
+}
+
+}  // namespace presil::mlu

@@ -1,0 +1,54 @@
+// What a finding says of a race.
+#include <fmt/core.h>
+
+#include "sim/mlu/checks/races.h"
+#include "sim/mlu/checks/wording.h"
+
+namespace presil::mlu {
+namespace {
+
+const char* verb_of(Mode mode) {
+  return is_read(mode) ? "reads" : (mode == Mode::write ? "writes" : "updates");
+}
+
+}  // namespace
+
+void Races::report_clash(const Event& event, const Clash& clash) {
+  const Touch now = order_.touch(event.core, event.site, event.route, event.mode);
+  const Touch& earlier = clash.earlier;
+  const bool streams = earlier.same_task(now);
+  const auto [known, added] =
+      reported_.try_emplace({now.site, earlier.site, streams, clash.same_value});
+  Finding& finding = known->second;
+  if (added) {
+    const Object& object = event.object;
+    const Site& other = sites_[earlier.site];
+    const std::string mine =
+        fmt::format("{}: {} {} {}", event.core.name(), doer(sites_[now.site].builtin),
+                    verb_of(now.mode), bytes_of(object, clash.begin, clash.end));
+    const std::string who =
+        streams ? fmt::format("an earlier {}",
+                              other.builtin != nullptr ? other.builtin->name : "plain access")
+                : order_.name_of_core(earlier, now);
+    finding = {
+        .kind = streams ? Kind::stream_race : Kind::core_race,
+        .severity = clash.same_value ? Severity::warning : Severity::error,
+        .rule = fmt::format("{} {}", earlier.site, clash.same_value),
+        .message = fmt::format("{}, which {} {}{} no {} between", mine, who, verb_of(earlier.mode),
+                               clash.same_value ? " too, with the same value and" : " with",
+                               streams ? "sync" : "barrier"),
+        .fix = clash.same_value ? "let one core store it" : order_.remedy(earlier, now),
+        .stack = event.core.stack(),
+        .others = {{fmt::format("{} {} them here", doer(other.builtin), verb_of(earlier.mode)),
+                    other.stack}}};
+    if (streams && Order::is_disputed(earlier, now)) {
+      finding.severity = Severity::warning;
+      finding.fix +=
+          "; chips may run an async NRAM2NRAM in program order, but that is not promised";
+    }
+    add_lifetime(finding, object);
+  }
+  report_again(sink_, event.core, finding);
+}
+
+}  // namespace presil::mlu

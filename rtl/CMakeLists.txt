@@ -7,8 +7,8 @@ set(PRESIL_VERILATOR verilator CACHE STRING "The Verilator that builds presil's 
 function(presil_design target output)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" DEPENDS)
   file(GLOB_RECURSE rtl "${PROJECT_SOURCE_DIR}/rtl/*.sv")
-  file(GLOB tools "${PROJECT_SOURCE_DIR}/sim/rtl_build/*.cpp"
-       "${PROJECT_SOURCE_DIR}/sim/rtl_plugin/*")
+  file(GLOB tools "${PROJECT_SOURCE_DIR}/sim/rtl/build/*.cpp"
+       "${PROJECT_SOURCE_DIR}/sim/rtl/plugin/*")
   set(library "${PROJECT_BINARY_DIR}/${output}")
   cmake_path(GET library PARENT_PATH folder)
   file(MAKE_DIRECTORY "${folder}")

@@ -7,12 +7,12 @@
 #include "util/os/files.h"
 #include "util/os/number_range.h"
 #include "util/os/temporary_folder.h"
-#include "sim/rtl/engine_choice.h"
-#include "sim/rtl_build/builder.h"
-#include "sim/rtl_build/coverage.h"
-#include "sim/rtl_build/rtl_command.h"
+#include "sim/rtl/adapter/engine_choice.h"
+#include "sim/rtl/build/builder.h"
+#include "sim/rtl/build/coverage.h"
+#include "sim/rtl/build/rtl_command.h"
 #include "sim/mlu/rtl/choice.h"
-#include "sim/rtl_waves/collector.h"
+#include "sim/rtl/waves/collector.h"
 
 namespace presil::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "models/fpga/register_map.h"
 #include "sim/fpga_board/board.h"
 #include "sim/fpga_checks/addresses.h"
-#include "sim/rtl/engine_choice.h"
+#include "sim/rtl/adapter/engine_choice.h"
 
 namespace presil::fpga {
 namespace {

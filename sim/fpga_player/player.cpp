@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "util/os/error.h"
-#include "sim/rtl/engine_choice.h"
+#include "sim/rtl/adapter/engine_choice.h"
 
 namespace presil::fpga {
 namespace {

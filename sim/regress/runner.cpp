@@ -15,7 +15,7 @@
 #include "sim/regress/slurm.h"
 #include "sim/regress/tally.h"
 #include "sim/regress/update.h"
-#include "sim/rtl_plugin/design.h"
+#include "sim/rtl/plugin/design.h"
 
 namespace presil::regress {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "util/os/process.h"
 #include "util/os/temporary_folder.h"
-#include "sim/rtl_build/builder.h"
-#include "sim/rtl_build/coverage.h"
+#include "sim/rtl/build/builder.h"
+#include "sim/rtl/build/coverage.h"
 
 int main(int argc, char** argv) {
   using namespace presil;

@@ -11,7 +11,7 @@
 #include "sim/fpga_board/board.h"
 #include "util/os/error.h"
 #include "util/os/temporary_folder.h"
-#include "sim/rtl_build/builder.h"
+#include "sim/rtl/build/builder.h"
 #include "testbench/support/run.h"
 
 namespace presil {

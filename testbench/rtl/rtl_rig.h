@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "sim/rtl/lockstep_core.h"
+#include "sim/rtl/adapter/lockstep_core.h"
 #include "testbench/fpga_models/rig.h"
 #include "testbench/support/run.h"
 

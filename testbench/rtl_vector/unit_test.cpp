@@ -5,7 +5,7 @@
 #include <cstring>
 #include <set>
 
-#include "sim/rtl/fault.h"
+#include "sim/rtl/adapter/fault.h"
 #include "testbench/rtl_vector/rig.h"
 
 namespace presil::rtl::test {

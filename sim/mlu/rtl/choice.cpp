@@ -4,7 +4,7 @@
 
 #include "util/os/error.h"
 #include "util/os/files.h"
-#include "sim/rtl_plugin/design.h"
+#include "sim/rtl/plugin/design.h"
 
 namespace presil::rtl {
 

@@ -6,7 +6,7 @@
 
 #include "models/mlu/isa/chip.h"
 #include "util/os/number_range.h"
-#include "sim/rtl_plugin/plugin.h"
+#include "sim/rtl/plugin/plugin.h"
 #include "sim/session/settings.h"
 
 namespace presil::rtl {

@@ -5,7 +5,7 @@
 
 #include "models/mlu/isa/builtin.h"
 #include "models/mlu/isa/chip.h"
-#include "sim/rtl_plugin/vector_pins.h"
+#include "sim/rtl/plugin/vector_pins.h"
 
 namespace presil::rtl {
 

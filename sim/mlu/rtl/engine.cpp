@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/rtl/fault.h"
+#include "sim/rtl/adapter/fault.h"
 #include "sim/mlu/rtl/choice.h"
 
 namespace presil::rtl {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "sim/rtl/fault.h"
+#include "sim/rtl/adapter/fault.h"
 
 namespace presil::rtl {
 namespace {

@@ -5,11 +5,11 @@
 #include <optional>
 #include <span>
 
-#include "sim/rtl/pin_digest.h"
-#include "sim/rtl/stalls.h"
-#include "sim/rtl_plugin/design.h"
-#include "sim/rtl_plugin/vector_pins.h"
-#include "sim/rtl_waves/tap.h"
+#include "sim/rtl/adapter/pin_digest.h"
+#include "sim/rtl/adapter/stalls.h"
+#include "sim/rtl/plugin/design.h"
+#include "sim/rtl/plugin/vector_pins.h"
+#include "sim/rtl/waves/tap.h"
 
 namespace presil::rtl {
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/boards/board_file.h"
+#include "sim/rtl/build/builder.h"
+
+namespace presil::cli {
+
+// Throws Error for a bad board file.
+rtl::Form form_for(const BoardSource& board);
+
+// `presil rtl`, given the arguments after its name.
+int rtl_command(const std::vector<std::string>& arguments);
+
+}  // namespace presil::cli

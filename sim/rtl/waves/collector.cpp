@@ -1,0 +1,206 @@
+#include "sim/rtl/waves/collector.h"
+
+#include <csignal>
+#include <sstream>
+
+#include "util/os/error.h"
+#include "sim/rtl/waves/layout.h"
+#include "sim/rtl/waves/tap.h"
+#include "traces/waves/reader.h"
+#include "traces/waves/writer.h"
+
+namespace presil::rtl {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t edges_in_view = 2 * 150;
+
+struct RingSource : waves::Source {
+  RingSource(Ring& ring, const std::atomic<bool>& stopping, bool& ended)
+      : Source("the design's trace"), ring(ring), stopping(stopping), ended(ended) {}
+
+  std::size_t read(char* to, std::size_t most) override {
+    for (int waits = 0; ring.unread().empty(); ++waits) {
+      ended = (stopping || ring.writer_has_gone()) && ring.unread().empty();
+      if (ended) return 0;
+      std::this_thread::sleep_for(waits < 50 ? 200us : 2ms);
+    }
+    const std::size_t count = ring.unread().copy(to, most);
+    ring.consume(count);
+    return count;
+  }
+
+  // So that a file which cannot be written does not hold up the program.
+  void discard() {
+    for (std::string sink(1 << 16, 0); read(sink.data(), sink.size()) != 0;) {
+    }
+  }
+
+  Ring& ring;
+  const std::atomic<bool>& stopping;
+  bool& ended;
+};
+
+// An instance that is never clocked runs none of the design's code.
+waves::Header signals_of(const Plugin& plugin, const std::string& scopes = "") {
+  std::string vcd;
+  {
+    Design design(plugin, 1, 1000);
+    design.watch({&vcd, [](void* self, const char* text, std::size_t size) {
+                    static_cast<std::string*>(self)->append(text, size);
+                  }});
+    design.begin_waves(scopes);
+  }
+  return waves::Reader(std::make_unique<waves::TextSource>(vcd)).header();
+}
+
+// Verilator can leave out most of what is not wanted. How it spells a scope depends on its version,
+// so each way is tried, and one is used only if it loses nothing.
+std::string scopes_to_trace(const Plugin& plugin, const Layout& wanted,
+                            const std::vector<std::string>& patterns) {
+  if (patterns.empty()) return "";
+  for (const char* prefix : {".", ""}) {
+    std::string lines;
+    for (const auto& [scope, whole] : wanted.scopes) {
+      lines += fmt::format("{} {}{}\n", whole ? 99 : 1, prefix, scope);
+    }
+    try {
+      const Layout got = lay_out(signals_of(plugin, lines), patterns);
+      if (got.header.variables.size() == wanted.header.variables.size()) return lines;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return "";
+}
+
+// waves.fst, waves.2.fst, waves.3.fst
+fs::path numbered(fs::path file, std::size_t ring) {
+  if (ring == 0) return file;
+  return file.replace_extension(fmt::format(".{}{}", ring + 1, file.extension().string()));
+}
+
+}  // namespace
+
+WaveCollector::WaveCollector(const Plugin& plugin, std::vector<waves::Group> ports,
+                             Settings& settings)
+    : file_(settings.option("waves")),
+      ports_(std::move(ports)),
+      operations_(settings.option("waves-ops")) {
+  waves::require_waves_name(file_);
+  require_writable(waves::save_file_of(file_));
+  parse_range(operations_, "--waves-ops");
+  if (!plugin.can_trace()) {
+    throw Error("{} cannot make waves; run `presil rtl build` again, without --no-waves",
+                settings.option("rtl"));
+  }
+  std::istringstream lines(settings.option("waves-scope"));
+  for (std::string line; std::getline(lines, line);) scopes_.push_back(line);
+  traced_ = signals_of(plugin);
+  settings.options["waves-traced"] = scopes_to_trace(plugin, lay_out(traced_, scopes_), scopes_);
+}
+
+WaveCollector::~WaveCollector() { stop(); }
+
+int WaveCollector::add_ring() {
+  for (Stream& stream : streams_) {
+    if (stream.done && stream.thread.joinable()) stream.thread.join();
+  }
+  Stream& stream = streams_.emplace_back(numbered(file_, streams_.size()));
+  const int descriptor = stream.ring->descriptor();
+  // The thread leaves every signal to the one that supervises the program.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  stream.thread = std::thread([this, &stream] {
+    try {
+      convert(stream);
+    } catch (const std::exception& error) {
+      stream.error = error.what();
+      bool ended = false;
+      RingSource(*stream.ring, stopping_, ended).discard();
+    }
+    stream.ring.reset();
+    stream.done = true;
+  });
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return descriptor;
+}
+
+void WaveCollector::stop() {
+  stopping_ = true;
+  for (Stream& stream : streams_) {
+    if (stream.thread.joinable()) stream.thread.join();
+  }
+}
+
+void WaveCollector::convert(Stream& stream) {
+  // A killed process may leave half a line, or half of its declarations.
+  bool ended = false;
+  const auto unless_cut = [&](const auto& read) {
+    try {
+      return read();
+    } catch (const Error&) {
+      if (ended) return false;
+      throw;
+    }
+  };
+  std::optional<waves::Reader> reader;
+  if (!unless_cut([&] {
+        return reader.emplace(std::make_unique<RingSource>(*stream.ring, stopping_, ended)), true;
+      })) {
+    return;
+  }
+  const Layout layout = lay_out(reader->header(), scopes_);
+  waves::Writer writer(stream.file, layout.header);
+  const std::uint64_t start = reader->next_time().value_or(0);
+  std::uint64_t time = start;
+  std::uint64_t half_period = 1;
+  for (writer.at(start); unless_cut([&] { return reader->step(); }); time = reader->time()) {
+    if (reader->time() != time) half_period = reader->time() - time;
+    writer.at(reader->time());
+    for (const waves::Signal signal : reader->changed()) {
+      const waves::Signal shown = layout.signals[signal];
+      if (shown != Layout::left_out) writer.set(shown, reader->value(signal));
+    }
+  }
+  writer.at(time + half_period);  // or the last values would have no width
+  writer.close();
+  stream.note =
+      write_save_file(stream.file, layout.header, groups_for(layout, ports_, scopes_), start,
+                      std::min(time + half_period - start, edges_in_view * half_period));
+}
+
+void WaveCollector::write_empty() {
+  const Layout layout = lay_out(traced_, scopes_);
+  waves::Writer writer(file_, layout.header);
+  for (waves::Signal signal = 0; signal < layout.header.shapes.size(); ++signal) {
+    const std::uint32_t bits = layout.header.shapes[signal].bits;
+    writer.set(signal, bits == 0 ? "nan" : std::string(bits, 'x'));
+  }
+  writer.at(1);
+  writer.close();
+  write_save_file(file_, layout.header, groups_for(layout, ports_, scopes_), 0, 1);
+}
+
+std::string WaveCollector::finish(bool run_failed) {
+  stop();
+  if (streams_.empty() && run_failed) return "";
+  std::string text;
+  if (streams_.empty() || (streams_[0].note + streams_[0].error).empty()) {
+    write_empty();
+    text = fmt::format("presil: {} has no activity, since {}\n", file_.string(),
+                       operations_.empty() ? "no RTL that was to be traced ever ran"
+                                           : "no operation in " + operations_ + " ran on the RTL");
+  }
+  for (const Stream& stream : streams_) {
+    if (!stream.error.empty()) throw Error("{}", stream.error);
+    text += stream.note;
+  }
+  return text;
+}
+
+}  // namespace presil::rtl

@@ -1,0 +1,51 @@
+// The program's side of --waves: switches a design's tracing on and off, and sends the result to
+// presil. Each process that traces gets a stream of its own.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "util/os/number_range.h"
+#include "sim/rtl/plugin/design.h"
+#include "sim/session/reporter.h"
+
+namespace presil::rtl {
+
+class WaveTap {
+ public:
+  // A signal of presil's own, shown in the scope `presil` beside the design's.
+  struct Label {
+    std::string name;
+    bool is_text = false;
+  };
+
+  // Null if the run has no --waves. Call it before the design's first cycle. Throws Error.
+  static std::unique_ptr<WaveTap> open(Design& design, const Settings& settings,
+                                       const std::vector<Label>& labels);
+
+  WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels);
+  ~WaveTap();
+
+  // Call it each time before the design is clocked again, since the program may have forked.
+  void trace(bool on);
+  [[nodiscard]] bool tracing() const { return tracing_; }
+
+  // The label's value from the last rising edge on. Only while tracing.
+  void set(std::size_t label, std::uint64_t number);
+  void set(std::size_t label, std::string_view text);
+
+  const NumberRange operations;  // --waves-ops
+
+ private:
+  void send(std::string_view text);
+
+  Design& design_;
+  Reporter& reporter_ = Reporter::instance();
+  Ring* ring_ = nullptr;  // a forked child leaves its parent's alone
+  std::string declarations_;
+  std::string scopes_;
+  pid_t owner_ = 0;  // of the ring
+  bool tracing_ = false;
+};
+
+}  // namespace presil::rtl

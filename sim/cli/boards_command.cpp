@@ -1,5 +1,5 @@
 // presil boards
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/cli/command.h"
 #include "sim/cli/families.h"
 #include "sim/cli/options.h"

@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "util/os/process.h"
 
 namespace presil::cli {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/boards/board_file.h"
+#include "models/boards/board_file.h"
 
 namespace presil::cli {
 

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/cli/families.h"
 #include "sim/cli/launch.h"
 #include "sim/cli/options.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/fpga/params.h"
-#include "sim/boards/board_file.h"
+#include "models/boards/board_file.h"
 
 namespace presil::fpga {
 

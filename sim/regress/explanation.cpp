@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "util/os/error.h"
-#include "sim/recordings/cursor.h"
+#include "sim/cli/recordings/cursor.h"
 #include "sim/regress/drawing.h"
 
 namespace presil::regress {

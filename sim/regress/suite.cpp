@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/cli/command.h"
 #include "sim/cli/families.h"
 #include "util/os/error.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "sim/boards/board_file.h"
+#include "models/boards/board_file.h"
 
 namespace presil {
 

@@ -56,7 +56,7 @@ void Symbolizer::stop() {
   waitpid(std::exchange(process_, 0), nullptr, 0);
 }
 
-// sim/symbolizer has the protocol. Returns nothing if the process has gone.
+// sim/session/symbolizer has the protocol. Returns nothing if the process has gone.
 std::string Symbolizer::ask(const std::string& question) {
   if (process_ == 0) {
     std::array<int, 2> ends{};

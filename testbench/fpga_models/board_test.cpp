@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "util/os/error.h"
 
 namespace presil::fpga {

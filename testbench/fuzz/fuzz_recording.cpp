@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <vector>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
-#include "sim/recordings/compare.h"
-#include "sim/recordings/cursor.h"
+#include "sim/cli/recordings/compare.h"
+#include "sim/cli/recordings/cursor.h"
 #include "traces/recording/format.h"
 
 namespace {

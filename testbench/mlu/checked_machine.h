@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/mlu/runtime/chip_file.h"
 #include "sim/mlu/checks/checks.h"
 

@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "models/mlu/core/machine.h"
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/mlu/runtime/chip_file.h"
 
 namespace presil::test {

@@ -28,7 +28,7 @@ presil_check(mutants ARGS fpga $<TARGET_FILE:rtl_test> USES fpga_board rtl_build
 foreach(form fp16 int8)
   string(REPLACE fp16 v2 board ${form})
   string(REPLACE int8 v2-int8 board ${board})
-  file(READ "${PROJECT_SOURCE_DIR}/sim/boards/${board}.toml" text)
+  file(READ "${PROJECT_SOURCE_DIR}/models/boards/${board}.toml" text)
   string(REPLACE "width_bits = 128" "width_bits = 256" text "${text}")
   file(CONFIGURE OUTPUT ${form}-256.toml CONTENT "${text}")
   presil_design(rtl_${form}_256 tests/rtl-${form}-256.so

@@ -7,7 +7,7 @@
 #include <regex>
 #include <sstream>
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/fpga_board/board.h"
 #include "util/os/error.h"
 #include "util/os/temporary_folder.h"

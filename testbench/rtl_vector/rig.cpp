@@ -7,7 +7,7 @@
 #include <set>
 
 #include "models/mlu/vector/vector_unit.h"
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/mlu/runtime/chip_file.h"
 #include "testbench/support/run.h"
 

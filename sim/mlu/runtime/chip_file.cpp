@@ -1,6 +1,6 @@
 #include "sim/mlu/runtime/chip_file.h"
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "util/os/error.h"
 
 namespace presil::mlu {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "models/mlu/isa/chip.h"
-#include "sim/boards/board_file.h"
+#include "models/boards/board_file.h"
 
 namespace presil::mlu {
 

@@ -1,6 +1,6 @@
 #include "sim/mlu/runtime/journal.h"
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/session/wire.h"
 #include "traces/events/hash.h"
 

@@ -1,7 +1,7 @@
 // presil rtl build, presil rtl copy
 #include "sim/rtl/build/rtl_command.h"
 
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/fpga_board/board.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/boards/board_file.h"
+#include "models/boards/board_file.h"
 #include "sim/rtl/build/builder.h"
 
 namespace presil::cli {

@@ -1,4 +1,4 @@
-#include "sim/recordings/cursor.h"
+#include "sim/cli/recordings/cursor.h"
 
 #include <algorithm>
 #include <cstring>

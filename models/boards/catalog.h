@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/boards/board_file.h"
+#include "models/boards/board_file.h"
 
 namespace presil {
 

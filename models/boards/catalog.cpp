@@ -1,4 +1,4 @@
-#include "sim/boards/catalog.h"
+#include "models/boards/catalog.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "sim/diff/wave_report.h"
+#include "sim/cli/diff/wave_report.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include "sim/cli/options.h"
 #include "util/os/number_range.h"
 #include "util/os/output_file.h"
-#include "sim/recordings/cursor.h"
+#include "sim/cli/recordings/cursor.h"
 
 namespace presil::cli {
 namespace {

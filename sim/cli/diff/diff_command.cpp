@@ -1,9 +1,9 @@
 // presil diff
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
-#include "sim/diff/wave_report.h"
+#include "sim/cli/diff/wave_report.h"
 #include "util/os/files.h"
-#include "sim/recordings/compare.h"
+#include "sim/cli/recordings/compare.h"
 #include "traces/recording/reader.h"
 
 namespace presil::cli {

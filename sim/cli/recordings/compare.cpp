@@ -1,4 +1,4 @@
-#include "sim/recordings/compare.h"
+#include "sim/cli/recordings/compare.h"
 
 #include <array>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "models/fpga/register_map.h"
 #include "util/os/error.h"
 #include "util/os/units.h"
-#include "sim/recordings/cursor.h"
+#include "sim/cli/recordings/cursor.h"
 #include "traces/events/hash.h"
 
 namespace presil::recording {

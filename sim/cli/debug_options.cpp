@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "sim/cli/options.h"
-#include "sim/fpga_faults/fault_plan.h"
+#include "sim/board/faults/fault_plan.h"
 
 namespace presil::cli {
 

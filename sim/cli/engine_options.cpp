@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "sim/cli/options.h"
-#include "sim/fpga_board/board.h"
+#include "models/fpga/board_file/board.h"
 #include "sim/mlu/runtime/chip_file.h"
 #include "util/os/files.h"
 #include "util/os/number_range.h"

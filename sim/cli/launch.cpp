@@ -7,8 +7,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "sim/interposer/bridge.h"
-#include "sim/interposer/program_kind.h"
+#include "sim/client/hooks/bridge.h"
+#include "sim/client/hooks/program_kind.h"
 #include "util/os/error.h"
 
 namespace presil::cli {

@@ -9,7 +9,7 @@
 #include "sim/cli/launch.h"
 #include "sim/cli/options.h"
 #include "sim/cli/supervisor.h"
-#include "sim/interposer/bridge.h"
+#include "sim/client/hooks/bridge.h"
 #include "sim/session/wire.h"
 
 namespace presil::cli {

@@ -11,7 +11,7 @@
 #include <tuple>
 #include <utility>
 
-#include "sim/interposer/bridge.h"
+#include "sim/client/hooks/bridge.h"
 #include "util/os/error.h"
 #include "sim/session/collector.h"
 #include "sim/session/shared_log.h"

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/x86/executor.h"
+#include "sim/client/x86_64/executor.h"
 
 namespace fake {
 namespace {

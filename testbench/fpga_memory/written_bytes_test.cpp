@@ -1,5 +1,5 @@
 // The set of stale bytes, against an array that has each byte's writer.
-#include "sim/fpga_memory/written_bytes.h"
+#include "sim/board/memory/written_bytes.h"
 
 #include <gtest/gtest.h>
 

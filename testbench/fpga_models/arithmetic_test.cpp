@@ -11,7 +11,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "sim/fpga_stimulus/job.h"
+#include "sim/board/stimulus/job.h"
 #include "util/os/files.h"
 #include "testbench/fpga_models/oracle.h"
 

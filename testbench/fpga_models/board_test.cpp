@@ -1,5 +1,5 @@
 // The FPGA boards' files.
-#include "sim/fpga_board/board.h"
+#include "models/fpga/board_file/board.h"
 
 #include <gmock/gmock.h>
 

@@ -8,7 +8,7 @@
 #include "models/fpga/core.h"
 #include "models/fpga/model_core.h"
 #include "models/fpga/platform.h"
-#include "sim/fpga_stimulus/job.h"
+#include "sim/board/stimulus/job.h"
 
 namespace presil::fpga::test {
 

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "models/boards/catalog.h"
-#include "sim/fpga_board/board.h"
+#include "models/fpga/board_file/board.h"
 #include "util/os/error.h"
 #include "util/os/temporary_folder.h"
 #include "sim/rtl/build/builder.h"

@@ -6,7 +6,7 @@
 
 #include "models/fpga/platform.h"
 #include "models/fpga/register_map.h"
-#include "sim/fpga_board/board.h"
+#include "models/fpga/board_file/board.h"
 #include "util/os/units.h"
 
 namespace presil::recording {

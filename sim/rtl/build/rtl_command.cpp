@@ -4,7 +4,7 @@
 #include "models/boards/catalog.h"
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
-#include "sim/fpga_board/board.h"
+#include "models/fpga/board_file/board.h"
 #include "sim/mlu/runtime/chip_file.h"
 #include "util/os/files.h"
 #include "sim/rtl/build/builder.h"

@@ -1,0 +1,21 @@
+// Does a range lie within a live buffer?
+#pragma once
+
+#include <optional>
+
+#include "sim/board/checks/words.h"
+#include "sim/board/memory/buffer_table.h"
+
+namespace presil::fpga {
+
+// The out-of-bounds, use-after-free or bad-address finding for `bytes` at `address`, if any.
+// `action` begins its message, as in "a flush covers".
+std::optional<Finding> address_problem(const BufferTable& buffers, Space space,
+                                       std::uint64_t address, std::uint64_t bytes,
+                                       const std::function<std::string()>& action);
+
+// An input that shares bytes with the output without being the very same elements.
+std::optional<Finding> overlap_problem(const Buffer& buffer, const Operation& operation,
+                                       const Operand& input);
+
+}  // namespace presil::fpga

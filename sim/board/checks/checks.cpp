@@ -1,0 +1,216 @@
+#include "sim/board/checks/checks.h"
+
+#include <map>
+
+#include "sim/board/checks/addresses.h"
+#include "sim/board/checks/over_read.h"
+
+namespace presil::fpga {
+namespace {
+
+constexpr std::uint64_t smallest_vector = 16;
+
+Strided rows_within(const Buffer& buffer, const Operand& operand) {
+  Strided rows = rows_of(operand, buffer.allocation().physical.begin);
+  rows.extent.end = std::min(rows.extent.end, buffer.asked().end);
+  return rows;
+}
+
+// A rewritten range has some bytes that keep their value, so only a sparse one gets its count.
+std::string unflushed_text(Buffer& buffer, Range range) {
+  const std::uint64_t count = buffer.count_unflushed(range);
+  return fmt::format("{}{} of {}",
+                     8 * count < range.size() ? fmt::format("{} bytes within ", count) : "",
+                     bytes_text(range), buffer.allocation().name());
+}
+
+Range first_stale_in(const Buffer& buffer, Range within) {
+  return buffer.stale().first_run(within & buffer.asked());
+}
+
+}  // namespace
+
+void Checks::on_allocate(Buffer& buffer) {
+  last_allocated_ = buffer.allocation().number;
+  states_.try_emplace(last_allocated_, State{.unwritten = Unwritten(buffer)});
+}
+
+void Checks::report_unflushed(Buffer& buffer, Range range, const std::string& action,
+                              std::string_view rule, std::string fix) {
+  const Allocation& allocation = buffer.allocation();
+  const auto [key, last] = state_of(buffer).history.why_unflushed(allocation, range);
+  report_({.kind = Kind::missing_flush,
+           .rule = fmt::format("{} {}", rule, key),
+           .message = fmt::format("{} {}, which the CPU wrote and did not flush", action,
+                                  unflushed_text(buffer, range)),
+           .fix = std::move(fix),
+           .others = {allocated(allocation), last}});
+}
+
+void Checks::on_flush(const Buffer& buffer, Range range, const Stack& stack) {
+  state_of(buffer).history.flushed(range, stack);
+}
+
+void Checks::on_flush_during(const Job& job, Buffer& buffer, Range range) {
+  const auto check = [&](const Operand& operand) {
+    if (buffers_.find(Space::physical, operand.address) != &buffer) return;
+    const Range changed = buffer.unflushed(rows_within(buffer, operand), range);
+    if (changed.empty()) return;
+    report_({.kind = Kind::busy,
+             .message = fmt::format("a flush changes {} of {} while {} is still using them",
+                                    bytes_text(changed), buffer.allocation().name(),
+                                    name_of(job.operation, operand)),
+             .fix = "wait for the operation's interrupt, or fill another buffer meanwhile",
+             .others = {started(job), allocated(buffer.allocation())}});
+  };
+  std::ranges::for_each(job.operation.inputs(), check);
+  check(job.operation.output);
+}
+
+void Checks::on_invalidate(Buffer& buffer, Range range, const Stack& stack, const Job* pending) {
+  if (const Range lost = buffer.unflushed({range & buffer.asked()}); !lost.empty()) {
+    report_unflushed(buffer, lost, "an invalidate throws away", "discarded",
+                     "flush them first, or invalidate only what the device wrote");
+  }
+  state_of(buffer).history.invalidated(range, stack, last_operation_, pending);
+}
+
+bool Checks::check_input(const Operation& operation, const Operand& input, Buffer& buffer) {
+  const Strided rows = rows_within(buffer, input);
+  if (const Range unflushed = buffer.unflushed(rows); !unflushed.empty()) {
+    report_unflushed(buffer, unflushed, name_of(operation, input) + " reads", input.name,
+                     "flush the whole input after the last write to it, before the command");
+    return false;
+  }
+  // The bypass and the int8 add run over padded rows as over one flat array.
+  const bool flat = operation.engine == Engine::bypass || input.element_bytes == 1;
+  const bool wide_rows = interface_ == Interface::v2 || interface_ == Interface::v2_int8;
+  const std::uint32_t row_alignment = wide_rows ? 32 : 16;
+  if (const auto run = state_of(buffer).unwritten.first_in(rows, input.element_bytes,
+                                                           flat ? row_alignment : 0)) {
+    report_(
+        {.kind = Kind::uninitialized,
+         .rule = fmt::format("{} {}", input.name, mark_of(buffer.allocation().allocated)),
+         .message = fmt::format("{} reads {} of {}, which nobody wrote", name_of(operation, input),
+                                bytes_text(*run), buffer.allocation().name()),
+         .fix = "fill and flush the whole input; new device memory is not zeroed",
+         .others = {allocated(buffer.allocation())}});
+  }
+  return true;
+}
+
+bool Checks::on_start(const Job& job) {
+  const Operation& operation = job.operation;
+  last_operation_ = operation.number;
+  Buffer* output = buffers_.find(Space::physical, operation.output.address);
+  bool in_place = false;
+  bool flushed = true;
+  for (const Operand& input : operation.inputs()) {
+    Buffer* buffer = buffers_.find(Space::physical, input.address);
+    if (buffer == nullptr) continue;
+    flushed &= check_input(operation, input, *buffer);
+    if (buffer != output) continue;
+    in_place |= input.address == operation.output.address;
+    if (auto problem = overlap_problem(*buffer, operation, input)) report_(std::move(*problem));
+  }
+  if (output == nullptr) return flushed;
+  const Strided rows = rows_within(*output, operation.output);
+  if (const Range lost = in_place ? Range{} : output->unflushed(rows); !lost.empty()) {
+    report_unflushed(*output, lost, name_of(operation) + " writes over", "overwritten",
+                     "flush the output before the command, or do not write to it: a dirty cache "
+                     "line can land on top of the result");
+  }
+  state_of(*output).unwritten.device_wrote(rows.extent);
+  return flushed;
+}
+
+void Checks::on_finish(const Job& job) {
+  for (const Operand& input : job.operation.inputs()) {
+    Buffer* buffer = buffers_.find(Space::physical, input.address);
+    const Range changed =
+        buffer != nullptr ? buffer->unflushed(rows_within(*buffer, input)) : Range{};
+    if (changed.empty()) continue;
+    return report_(
+        {.kind = Kind::busy,
+         .rule = fmt::format("input {}", mark_of(buffer->allocation().allocated)),
+         .message = fmt::format("the CPU wrote {} while {} was reading them",
+                                unflushed_text(*buffer, changed), name_of(job.operation, input)),
+         .fix = "wait for the operation's interrupt, or fill another buffer meanwhile: the "
+                "cache may write a line back at any time",
+         .others = {started(job), allocated(buffer->allocation())}});
+  }
+}
+
+void Checks::on_cpu_write(const Buffer& buffer, Range range) {
+  const Range written = first_stale_in(buffer, range);
+  if (written.empty() || buffer.stale().writer(written.begin).finished) return;
+  const Job& writer = buffer.stale().writer(written.begin);
+  report_(
+      {.kind = Kind::busy,
+       .message =
+           fmt::format("the CPU writes {} of {}, which {} is still writing", bytes_text(written),
+                       buffer.allocation().name(), name_of(writer.operation)),
+       .fix = "wait for the operation's interrupt, and invalidate its output, before changing it",
+       .others = {started(writer), allocated(buffer.allocation())}});
+}
+
+bool Checks::on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, bool exact) {
+  const Range read = first_stale_in(buffer, range);
+  if (read.empty()) return false;
+
+  Meant meant = exact ? Meant::all : Meant::unknown;
+  if (exact && pc != 0 && range.size() >= smallest_vector) meant = meant_by(pc);
+  if (meant == Meant::first && read.begin != range.begin) return false;
+  if (meant == Meant::unknown) {
+    const std::uint64_t back = std::min(longest_over_read, range.begin % page_bytes);
+    const Range near = Range{range.begin - back, range.end} & buffer.asked();
+    if (first_stale_in(buffer, near) != near) return false;
+  }
+
+  const Allocation& allocation = buffer.allocation();
+  const Job& writer = buffer.stale().writer(read.begin);
+  const CacheHistory& history = state_of(buffer).history;
+  const auto [key, last] = history.why_stale(allocation, read, writer);
+  const bool lucky = history.was_lucky(read, writer);
+  report_(
+      {.kind = Kind::missing_invalidate,
+       .severity = lucky ? Severity::warning : Severity::error,
+       .rule = key,
+       .message = fmt::format("the CPU reads {} of {}, which {} {}", bytes_text(read),
+                              allocation.name(), name_of(writer.operation),
+                              lucky ? "happened to finish in time; on a board it may not have"
+                              : writer.finished ? "wrote, without an invalidate: it gets old data"
+                                                : "is still writing"),
+       .fix = "wait for the operation, then invalidate the whole output before reading it",
+       .others = {started(writer), allocated(allocation), last}});
+  return true;
+}
+
+void Checks::on_exit() {
+  std::map<Stack, std::vector<const Allocation*>> by_site;
+  for (const Buffer* buffer : buffers_.live()) {
+    const Allocation& allocation = buffer->allocation();
+    if (allocation.number >= first_own_) by_site[allocation.allocated].push_back(&allocation);
+  }
+  // In the order of allocation, which is the same in every run.
+  std::map<std::uint64_t, const std::vector<const Allocation*>*> sites;
+  for (auto& [stack, leaks] : by_site) {
+    std::ranges::sort(leaks, {}, &Allocation::number);
+    sites[leaks.front()->number] = &leaks;
+  }
+  for (const auto& [number, leaks] : sites) {
+    std::uint64_t bytes = 0;
+    for (const Allocation* leak : *leaks) bytes += leak->bytes;
+    const Finding finding{
+        .kind = Kind::leak,
+        .severity = Severity::warning,
+        .message = leaks->size() == 1
+                       ? leaks->front()->name() + " was allocated here and never freed"
+                       : fmt::format("{} buffers ({} bytes) were allocated here and never freed",
+                                     leaks->size(), bytes),
+        .stack = leaks->front()->allocated};
+    for (std::size_t i = 0; i < leaks->size(); ++i) report_(finding);
+  }
+}
+
+}  // namespace presil::fpga

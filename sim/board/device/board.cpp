@@ -1,0 +1,254 @@
+#include "sim/board/device/board.h"
+
+#include <cerrno>
+
+#include "models/fpga/register_map.h"
+#include "models/fpga/board_file/board.h"
+#include "sim/board/checks/addresses.h"
+#include "sim/rtl/adapter/engine_choice.h"
+
+namespace presil::fpga {
+namespace {
+
+std::size_t index_of(const Operation& operation) {
+  return static_cast<std::size_t>(operation.engine);
+}
+
+bool uses(const Operation& operation, Range physical) {
+  const auto touches = [&](const Operand& operand) {
+    return !(physical & Range{operand.address, operand.address + operand.extent()}).empty();
+  };
+  return touches(operation.output) || std::ranges::any_of(operation.inputs(), touches);
+}
+
+}  // namespace
+
+Board::Board(Caller& caller)
+    : caller_(caller),
+      params_(parse_board(caller.reporter().settings().board)),
+      buffers_({memory_base, memory_base + params_.memory_bytes},
+               caller.reporter().settings().check, caller.host().single_threaded),
+      log_(caller, buffers_, [this] { return now_ns(); }),
+      injector_(caller) {
+  const Settings& settings = caller.reporter().settings();
+  if (settings.check) {
+    checks_.emplace(buffers_, params_.interface,
+                    [this](Finding finding) { caller_.report(std::move(finding)); });
+  }
+  std::unique_ptr<Core> core = rtl::make_core(params_, settings);
+  recorder_ = Recorder::attach(core, params_, caller.reporter(),
+                               [this] { return platform_->now_ps() + idle_ns_ * 1000; });
+  DeviceMemory& memory = *this;
+  Observer& observer = *this;
+  platform_ = std::make_unique<Platform>(params_, memory, observer, std::move(core));
+}
+
+std::uint64_t Board::read(std::uint32_t offset, std::uint32_t bytes) {
+  std::uint64_t value = platform_->read(offset, bytes);
+  if (offset == offset_of("INTERRUPT")) {
+    value = injector_.interrupts(value, now_ns());
+    for (const std::shared_ptr<Job>& job : jobs_) {
+      if (job) job->seen = job->finished;
+    }
+  }
+  if (recorder_ != nullptr) recorder_->cpu_read(offset, bytes, value);
+  return value;
+}
+
+void Board::write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes) {
+  platform_->write(offset, value, bytes);
+  if (recorder_ != nullptr) recorder_->cpu_wrote({offset, value, bytes});
+}
+
+void Board::pass(std::uint64_t ns) {
+  if (platform_->busy()) return platform_->advance(ns);
+  idle_ns_ += ns;
+}
+
+void Board::finish_all() {
+  while (platform_->busy()) platform_->finish_next();
+}
+
+Buffer* Board::allocate(std::uint64_t bytes, std::uintptr_t fixed) {
+  ++activity_;
+  if (injector_.fail_allocation()) return nullptr;
+  Buffer* buffer = buffers_.allocate(bytes, fixed, checks_ ? caller_.stack() : Stack());
+  if (buffer != nullptr && checks_) checks_->on_allocate(*buffer);
+  return buffer;
+}
+
+void Board::free(Buffer& buffer) {
+  ++activity_;
+  const Allocation& allocation = buffer.allocation();
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!job || job->finished || !uses(job->operation, allocation.physical)) continue;
+    if (checks_) {
+      caller_.report({.kind = Kind::busy,
+                      .message = fmt::format("{} is freed while {} is still using it",
+                                             allocation.name(), name_of(job->operation)),
+                      .fix = "wait for the operation's interrupt before freeing its buffers",
+                      .others = {started(*job), allocated(allocation)}});
+    }
+    while (!job->finished) platform_->finish_next();
+  }
+  if (checks_) checks_->on_free(buffer);
+  buffers_.free(buffer, checks_ ? caller_.stack() : Stack());
+}
+
+// Until the program has seen an operation's end, a board may still be writing its output. So with
+// checks that stays watched.
+void Board::invalidate_range(Buffer& buffer, Range range) {
+  const std::uint64_t origin = buffer.allocation().physical.begin;
+  const auto pending_part = [&](const std::shared_ptr<Job>& job) {
+    if (!checks_ || !job || job->seen ||
+        buffers_.find(Space::physical, job->operation.output.address) != &buffer)
+      return Range{};
+    return range & rows_of(job->operation.output, origin).extent;
+  };
+  const auto* pending =
+      std::ranges::find_if(jobs_, [&](const auto& job) { return !pending_part(job).empty(); });
+  if (checks_)
+    checks_->on_invalidate(buffer, range, caller_.stack(),
+                           pending != jobs_.end() ? pending->get() : nullptr);
+  buffer.invalidate(range);
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!pending_part(job).empty()) mark_output(job);
+  }
+}
+
+long Board::maintain_cache(bool flush, Space space, std::uint64_t address, std::uint64_t bytes) {
+  ++activity_;
+  const char* name = flush ? "flush" : "invalidate";
+  log_.call(
+      [&] { return fmt::format("{} {}, {} bytes", name, log_.place(space, address), bytes); });
+  if (checks_) {
+    const auto action = [&] { return flush ? "a flush covers" : "an invalidate covers"; };
+    if (auto problem = address_problem(buffers_, space, address, bytes, action)) {
+      if (space == Space::physical && problem->kind == Kind::bad_address) {
+        problem->fix = fmt::format(
+            "pass an offset into device memory: the physical address that VM2PHY gives, less {:#x}",
+            memory_base);
+      }
+      caller_.report(std::move(*problem));
+    }
+  }
+  Buffer* buffer = buffers_.find(space, address);
+  if (buffer == nullptr) return bytes == 0 ? 0 : -EINVAL;
+  const std::uint64_t begin = address - buffer->allocation().in(space).begin;
+  const Range range = Range{begin, begin + std::min(bytes, buffer->all().end)} & buffer->all();
+  if (flush) {
+    if (checks_) checks_->on_flush(*buffer, range, caller_.stack());
+    for (const std::shared_ptr<Job>& job : jobs_) {
+      if (checks_ && job && !job->finished) checks_->on_flush_during(*job, *buffer, range);
+    }
+    buffer->flush(range);
+  } else {
+    invalidate_range(*buffer, range);
+  }
+  pass(range.size() * params_.cache_ns_per_kib / 1024);
+  return 0;
+}
+
+long Board::flush(Space space, std::uint64_t address, std::uint64_t bytes) {
+  return maintain_cache(true, space, address, bytes);
+}
+
+long Board::invalidate(Space space, std::uint64_t address, std::uint64_t bytes) {
+  return maintain_cache(false, space, address, bytes);
+}
+
+void Board::lend(Range range, bool for_writing) {
+  for (Buffer* buffer : buffers_.within(range)) {
+    const Range mapped = buffer->allocation().mapped;
+    const Range part = range & mapped;
+    const Range offsets = Range{part.begin - mapped.begin, part.end - mapped.begin} & buffer->all();
+    if (buffer->stale().empty() || offsets.empty()) continue;
+    if (for_writing) {
+      if (checks_) checks_->on_cpu_write(*buffer, offsets);
+      buffer->open_for_writing(offsets.pages());
+    } else {
+      if (checks_) checks_->on_cpu_read(*buffer, offsets, 0, true);
+      buffer->pages().allow_reads(offsets.pages());
+    }
+  }
+}
+
+bool Board::copy_from_program(std::uintptr_t address, std::span<std::byte> bytes) {
+  lend({address, address + bytes.size()}, false);
+  return caller_.read(address, bytes);
+}
+
+bool Board::copy_to_program(std::uintptr_t address, std::span<const std::byte> bytes) {
+  lend({address, address + bytes.size()}, true);
+  return caller_.write(address, bytes);
+}
+
+std::span<std::byte> Board::resolve(std::uint64_t address) {
+  const Buffer* buffer = buffers_.find(Space::physical, address);
+  if (buffer == nullptr || injector_.refuses(address)) return {};
+  return std::span(buffer->device_view(), buffer->all().size())
+      .subspan(address - buffer->allocation().physical.begin);
+}
+
+// An operand that leaves its buffer's pages yields no result, so that is reported in every mode.
+void Board::check_operand(const Operation& operation, const Operand& operand, const char* verb) {
+  if (!checks_ && resolve(operand.address).size() >= operand.extent()) return;
+  const auto action = [&] { return fmt::format("{} {}", name_of(operation, operand), verb); };
+  if (auto problem =
+          address_problem(buffers_, Space::physical, operand.address, operand.extent(), action)) {
+    problem->rule = operand.name;
+    caller_.report(std::move(*problem));
+  }
+}
+
+Buffer* Board::mark_output(const std::shared_ptr<Job>& job) {
+  const Operand& output = job->operation.output;
+  Buffer* buffer = buffers_.find(Space::physical, output.address);
+  if (buffer == nullptr) return nullptr;
+  Strided rows = rows_of(output, buffer->allocation().physical.begin);
+  rows.extent = rows.extent & buffer->all();
+  buffer->device_writes(rows, job);
+  return buffer;
+}
+
+void Board::on_start(const Operation& operation) {
+  ++activity_;
+  const auto job = std::make_shared<Job>(Job{operation, caller_.stack()});
+  jobs_[index_of(operation)] = job;
+  counts_.started(operation);
+  log_.event([&] { return "  start " + log_.describe(operation); });
+
+  for (const Operand& input : operation.inputs()) check_operand(operation, input, "reads");
+  check_operand(operation, operation.output, "writes");
+  if (checks_) {
+    recheck_after_[index_of(operation)] = checks_->on_start(*job) ? caller_.entries() : ~0ULL;
+    mark_output(job);  // so that reading it early traps too
+  }
+  injector_.on_start(operation, *platform_);
+}
+
+void Board::on_finish(const Operation& operation, std::uint64_t cycles, bool bus_error) {
+  ++activity_;
+  const std::shared_ptr<Job>& job = jobs_[index_of(operation)];
+  if (checks_ && caller_.entries() > recheck_after_[index_of(operation)]) checks_->on_finish(*job);
+  job->finished = true;
+  counts_.took(operation, cycles);
+  log_.event([&] {
+    return fmt::format("  finish {} after {} cycles{}", name_of(operation), cycles,
+                       bus_error ? ", with a bus error" : "");
+  });
+  injector_.on_finish(operation, mark_output(job), now_ns());
+}
+
+void Board::on_finding(Finding finding, std::uint64_t operation, bool fatal) {
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!job) continue;
+    if (job->operation.number == operation) finding.stack = job->stack;
+    if (finding.kind == Kind::busy && !job->finished) finding.others.push_back(started(*job));
+  }
+  if (fatal) caller_.end_run(std::move(finding));
+  const bool about_driver = finding.kind == Kind::bad_register || finding.kind == Kind::busy;
+  if (checks_ || !about_driver) caller_.report(std::move(finding));
+}
+
+}  // namespace presil::fpga

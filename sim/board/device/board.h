@@ -1,0 +1,84 @@
+// One process's board: the hardware, its memory, and all that watches them.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "models/fpga/platform.h"
+#include "sim/board/checks/checks.h"
+#include "sim/board/device/caller.h"
+#include "sim/board/device/injector.h"
+#include "sim/board/device/traffic_log.h"
+#include "sim/board/trace/operation_counts.h"
+#include "sim/board/trace/recorder.h"
+
+namespace presil::fpga {
+
+class Board final : private DeviceMemory, private Observer {
+ public:
+  explicit Board(Caller& caller);
+
+  [[nodiscard]] const Params& params() const { return params_; }
+  Caller& caller() { return caller_; }
+  Platform& platform() { return *platform_; }
+  BufferTable& buffers() { return buffers_; }
+  TrafficLog& log() { return log_; }
+  Injector& injector() { return injector_; }
+  Checks* checks() { return checks_ ? &*checks_ : nullptr; }  // null with --check off
+
+  // A register access that takes its time, with injected faults applied.
+  std::uint64_t read(std::uint32_t offset, std::uint32_t bytes = 8);
+  void write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes = 8);
+
+  // Null when memory is used up.
+  Buffer* allocate(std::uint64_t bytes, std::uintptr_t fixed);
+  void free(Buffer& buffer);
+
+  // Each returns 0 or -errno.
+  long flush(Space space, std::uint64_t address, std::uint64_t bytes);
+  long invalidate(Space space, std::uint64_t address, std::uint64_t bytes);
+
+  // Lets the kernel, or the simulator in its place, access the program's range.
+  void lend(Range range, bool for_writing);
+  bool copy_from_program(std::uintptr_t address, std::span<std::byte> bytes);
+  bool copy_to_program(std::uintptr_t address, std::span<const std::byte> bytes);
+
+  void pass(std::uint64_t ns);
+  void finish_all();
+  [[nodiscard]] std::uint64_t now_ns() const { return platform_->now_ns() + idle_ns_; }
+
+  // Grows with each operation's start and end, and each request about memory.
+  [[nodiscard]] std::uint64_t activity() const { return activity_; }
+  // The latest operation of each engine; null before its first.
+  [[nodiscard]] const std::array<std::shared_ptr<Job>, 2>& jobs() const { return jobs_; }
+
+ private:
+  std::span<std::byte> resolve(std::uint64_t address) override;
+  void on_start(const Operation& operation) override;
+  void on_finish(const Operation& operation, std::uint64_t cycles, bool bus_error) override;
+  void on_finding(Finding finding, std::uint64_t operation, bool fatal) override;
+
+  void check_operand(const Operation& operation, const Operand& operand, const char* verb);
+  Buffer* mark_output(const std::shared_ptr<Job>& job);
+  void invalidate_range(Buffer& buffer, Range range);
+  long maintain_cache(bool flush, Space space, std::uint64_t address, std::uint64_t bytes);
+
+  Caller& caller_;
+  Params params_;
+  BufferTable buffers_;
+  TrafficLog log_;
+  Injector injector_;
+  std::optional<Checks> checks_;
+  std::unique_ptr<Platform> platform_;
+  Recorder* recorder_ = nullptr;  // null if the run wants no events
+  std::array<std::shared_ptr<Job>, 2> jobs_;
+  // An operation that ends within the trap or call that started it needs no second look at its
+  // inputs.
+  std::array<std::uint64_t, 2> recheck_after_{};
+  OperationCounts counts_{caller_.reporter()};
+  std::uint64_t activity_ = 0;
+  std::uint64_t idle_ns_ = 0;  // kept outside SystemC, whose clock ends after 213 days
+};
+
+}  // namespace presil::fpga

@@ -1,0 +1,136 @@
+#include "sim/board/device/poll_watch.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include "models/fpga/register_map.h"
+
+namespace presil::fpga {
+namespace {
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr std::size_t most_reads = 16;  // in one loop
+constexpr std::size_t most_threads = 1024;
+constexpr std::uint64_t fewest_unchanged = 20;
+constexpr auto look_interval = 40ms;
+constexpr auto doubt_after = 5s;
+// A loop that computes longer than this between reads has work of its own.
+constexpr auto longest_turn = 100us;
+// A slower loop that does not read the interrupt register is a monitor, with an end of its own.
+constexpr auto slowest_status_poll = 5ms;
+
+PollWatch::Seconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+bool is_of_another_register(const PollWatch::Read& read) {
+  return read.offset >= offset_of("INTERRUPT") + 8;
+}
+
+// Is the thread in a wait that only another thread of the program ends: a join, lock or condition?
+bool waits_for_a_thread(const fs::path& task) {
+  std::ifstream file(task / "syscall");
+  long call = -1;
+  std::array<std::uint64_t, 4> arguments{};
+  if (!(file >> call)) return !fs::exists(task);  // "running"
+  for (std::uint64_t& argument : arguments) file >> std::hex >> argument;
+  return call < 0 || call == SYS_pause || call == SYS_rt_sigsuspend ||
+         (call == SYS_futex && arguments[3] == 0) ||
+         (call == SYS_rt_sigtimedwait && arguments[2] == 0);
+}
+
+}  // namespace
+
+void PollWatch::enter(pid_t thread, std::uint64_t activity) {
+  if (thread != id_ || threads_.empty()) {
+    if (threads_.size() >= most_threads) {
+      std::erase_if(threads_, [](const auto& it) { return tgkill(getpid(), it.first, 0) != 0; });
+    }
+    id_ = thread;
+    current_ = &threads_[thread];
+  }
+  if (std::exchange(current_->activity, activity) == activity) return;
+  current_->reads.clear();
+  current_->unchanged = 0;
+}
+
+bool PollWatch::repeats(std::uintptr_t pc, std::uint32_t offset) const {
+  return std::ranges::any_of(current_->reads,
+                             [&](const Read& it) { return it.pc == pc && it.offset == offset; });
+}
+
+bool PollWatch::awaits_interrupt() const {
+  return !std::ranges::all_of(current_->reads, is_of_another_register);
+}
+
+void PollWatch::on_read(const Read& read) {
+  Thread& thread = *current_;
+  const auto earlier = std::ranges::find_if(
+      thread.reads, [&](const Read& it) { return it.pc == read.pc && it.offset == read.offset; });
+  if (earlier != thread.reads.end() && earlier->value == read.value) {
+    if (thread.unchanged++ == 0) thread.judged = 0;
+    thread.last = awaits_interrupt() ? Before::wait_for_interrupt : Before::access;
+    return;
+  }
+  if (earlier != thread.reads.end() || thread.reads.size() == most_reads) thread.reads.clear();
+  thread.reads.push_back(read);
+  thread.unchanged = 0;
+  thread.last = Before::access;
+}
+
+// A plain write may change what any register reads, except the interrupt register.
+void PollWatch::on_write() {
+  if (std::erase_if(current_->reads, is_of_another_register) != 0) current_->unchanged = 0;
+  current_->last = Before::access;
+}
+
+PollWatch::Before PollWatch::on_sleep() { return std::exchange(current_->last, Before::other); }
+
+bool PollWatch::others_are_stuck() const {
+  for (const fs::directory_entry& task : fs::directory_iterator("/proc/self/task")) {
+    const pid_t id = std::stoi(task.path().filename());
+    const auto known = threads_.find(id);
+    const bool polls_too = known != threads_.end() &&
+                           known->second.activity == current_->activity &&
+                           known->second.unchanged >= fewest_unchanged &&
+                           current_->latest - known->second.latest < look_interval;
+    if (id != id_ && !polls_too && !waits_for_a_thread(task.path())) return false;
+  }
+  return true;
+}
+
+PollWatch::Verdict PollWatch::judge(Seconds patience) {
+  Thread& thread = *current_;
+  if (thread.unchanged < 2 || patience == 0s) return Verdict::fine;
+  thread.latest = Clock::now();
+  if (thread.judged++ == 0) {
+    thread.since = thread.latest;
+    thread.next_look = thread.since + std::chrono::duration_cast<Clock::duration>(patience);
+    thread.cpu_since = thread_cpu_time();
+    thread.stuck_looks = 0;
+    thread.doubted = false;
+  }
+  if (thread.latest < thread.next_look || thread.unchanged < fewest_unchanged) return Verdict::fine;
+  thread.next_look = thread.latest + look_interval;
+
+  // Two looks, since a thread that waits for the board's lock is about to act.
+  const bool only_polls =
+      thread_cpu_time() - thread.cpu_since < thread.judged * longest_turn &&
+      (awaits_interrupt() || thread.latest - thread.since < thread.judged * slowest_status_poll);
+  thread.stuck_looks = only_polls && others_are_stuck() ? thread.stuck_looks + 1 : 0;
+  if (thread.stuck_looks == 2) return Verdict::hung;
+  const bool overdue = thread.latest - thread.since > patience + doubt_after;
+  return overdue && !std::exchange(thread.doubted, true) ? Verdict::doubtful : Verdict::fine;
+}
+
+}  // namespace presil::fpga

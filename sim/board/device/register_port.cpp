@@ -1,0 +1,166 @@
+#include "sim/board/device/register_port.h"
+
+#include <cstring>
+
+#include "models/fpga/register_map.h"
+
+namespace presil::fpga {
+namespace {
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t interrupt_register = offset_of("INTERRUPT");
+constexpr PollWatch::Seconds usual_patience = 600ms;
+// After an injected fault the driver gets to run into its own time-out. Paddle-Mobile's is 6
+// million.
+constexpr std::uint64_t reads_after_fault = 10'000'000;
+
+std::uint32_t first_part(std::uint32_t offset, std::size_t bytes) {
+  return std::min<std::size_t>(bytes, 8 - offset % 8);
+}
+
+}  // namespace
+
+RegisterPort::RegisterPort(Board& board) : board_(board) {
+  const std::string seconds = board.caller().reporter().settings().option("hang-after");
+  if (!seconds.empty()) patience_ = PollWatch::Seconds(std::stod(seconds));
+}
+
+bool RegisterPort::pending() const {
+  return board_.platform().busy() || board_.injector().late_until_ns();
+}
+
+std::string RegisterPort::describe(std::uint32_t offset, std::uint64_t value,
+                                   std::uint32_t bytes) const {
+  const std::string text =
+      describe_register(board_.params().interface, offset / 8 * 8, value << offset % 8 * 8);
+  return bytes == 8
+             ? text
+             : fmt::format("{} ({} only)", text, bytes_text({offset % 8, offset % 8 + bytes}));
+}
+
+Finding RegisterPort::hang(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes) const {
+  Finding finding{
+      .kind = Kind::hang,
+      .message = fmt::format("this poll waits for a change in {}, but no engine is running",
+                             describe(offset, value, bytes))};
+  if (offset >= interrupt_register + 8) {
+    finding.fix = "poll the interrupt register (0x000); no other changes by itself";
+  } else if (const auto fault = board_.injector().silenced_by()) {
+    finding.fix =
+        fmt::format("give the poll a time-out: an injected {} took its interrupt", name_of(*fault));
+  } else if (last_interrupt_ != 0 && last_interrupt_activity_ == board_.activity()) {
+    finding.others.push_back(
+        {fmt::format("the interrupt {:#x} was read, and so cleared", last_interrupt_),
+         {last_interrupt_pc_}});
+    finding.fix =
+        "wait for 0x2 after a bypass and 0x8 after an add, and keep the bits that you read";
+  } else {
+    finding.fix = "write the engine's command register before waiting for it";
+  }
+  finding.fix += " (to reach a time-out of your own, pass --hang-after 0)";
+  constexpr std::array engines{"bypass", "add"};
+  for (std::size_t i = 0; i < engines.size(); ++i) {
+    const std::shared_ptr<Job>& job = board_.jobs()[i];
+    finding.others.push_back(
+        job ? Party{fmt::format(
+                        "the {} engine last finished {}, which raises {:#x}; it was started",
+                        engines[i], name_of(job->operation), job->operation.interrupt_bit),
+                    job->stack}
+            : Party{fmt::format("the {} engine has never been started", engines[i])});
+  }
+  return finding;
+}
+
+std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
+  Caller& caller = board_.caller();
+  polls_.enter(caller.thread(), board_.activity());
+  // Reading again would only see the same, so time skips to the next event.
+  const bool repeat = polls_.repeats(caller.pc(), offset);
+  if (repeat && board_.platform().busy()) board_.platform().finish_next();
+  const std::uint64_t value = board_.read(offset, bytes);
+  polls_.enter(caller.thread(), board_.activity());
+  polls_.on_read({caller.pc(), offset, value});
+  if (offset == interrupt_register && value != 0) {
+    last_interrupt_ = value;
+    last_interrupt_activity_ = board_.activity();
+    last_interrupt_pc_ = caller.pc();
+  }
+  if (const std::uint64_t unchanged = polls_.unchanged_reads(); unchanged < 4) {
+    board_.log().call([&] {
+      return fmt::format("read  {}{}", describe(offset, value, bytes),
+                         unchanged == 3 ? ", and so on until it changes" : "");
+    });
+  }
+  if (polls_.unchanged_reads() == 0 || pending()) return value;
+
+  if (!patience_ && board_.injector().silenced_by() &&
+      polls_.unchanged_reads() < reads_after_fault) {
+    return value;
+  }
+  const PollWatch::Verdict verdict = polls_.judge(patience_.value_or(usual_patience));
+  if (verdict == PollWatch::Verdict::hung) caller.end_run(hang(offset, value, bytes));
+  if (verdict == PollWatch::Verdict::doubtful &&
+      (offset == interrupt_register || caller.single_threaded())) {
+    Finding finding = hang(offset, value, bytes);
+    finding.severity = Severity::warning;
+    finding.rule = "doubtful";
+    finding.message += ". The program may have another way out, so it goes on";
+    caller.report(std::move(finding));
+  }
+  return value;
+}
+
+void RegisterPort::check_alignment(std::uint32_t offset, std::size_t bytes) {
+  if (offset % 8 == 0 || offset % 8 + bytes <= 8 || board_.checks() == nullptr) return;
+  board_.caller().report(
+      {.kind = Kind::bad_register,
+       .rule = "unaligned",
+       .message =
+           fmt::format("an access of {} bytes at {:#05x} straddles two registers", bytes, offset),
+       .fix = "access registers as aligned 64-bit words"});
+}
+
+void RegisterPort::load(std::uint32_t offset, std::span<std::byte> bytes) {
+  check_alignment(offset, bytes.size());
+  while (!bytes.empty()) {
+    const std::uint32_t count = first_part(offset, bytes.size());
+    const std::uint64_t value = read(offset, count);
+    std::memcpy(bytes.data(), &value, count);
+    offset += count;
+    bytes = bytes.subspan(count);
+  }
+}
+
+void RegisterPort::store(std::uint32_t offset, std::span<const std::byte> bytes) {
+  check_alignment(offset, bytes.size());
+  while (!bytes.empty()) {
+    const std::uint32_t count = first_part(offset, bytes.size());
+    std::uint64_t value = 0;
+    std::memcpy(&value, bytes.data(), count);
+    board_.log().call([&] {
+      return fmt::format("write {}{}", describe(offset, value, count),
+                         board_.log().buffers_in(value));
+    });
+    board_.write(offset, value, count);
+    offset += count;
+    bytes = bytes.subspan(count);
+  }
+  polls_.enter(board_.caller().thread(), board_.activity());
+  polls_.on_write();
+}
+
+bool RegisterPort::sleep(std::uint64_t ns) {
+  polls_.enter(board_.caller().thread(), board_.activity());
+  const PollWatch::Before before = polls_.on_sleep();
+  // With nothing pending, only another thread can end the poll, and it needs real time for that.
+  const bool in_poll = pending() ? before != PollWatch::Before::other
+                                 : before == PollWatch::Before::wait_for_interrupt &&
+                                       board_.caller().single_threaded();
+  if (polls_.unchanged_reads() < 3) {
+    board_.log().call([&] { return fmt::format("sleep {} ns", ns); });
+  }
+  board_.pass(ns);
+  return in_poll;
+}
+
+}  // namespace presil::fpga

@@ -1,0 +1,80 @@
+#include "sim/board/memory/range_allocator.h"
+
+#include <vector>
+
+namespace presil::fpga {
+
+RangeAllocator::RangeAllocator(Range space) : most_resting_bytes_(space.size() / 4) {
+  add_hole(space);
+}
+
+void RangeAllocator::remove_hole(Range hole) {
+  holes_.erase(hole.begin);
+  by_size_.erase({hole.size(), hole.begin});
+}
+
+void RangeAllocator::add_hole(Range hole) {
+  if (hole.empty()) return;
+  if (const auto after = holes_.find(hole.end); after != holes_.end()) {
+    hole.end = after->second;
+    remove_hole({after->first, after->second});
+  }
+  if (auto before = holes_.lower_bound(hole.begin);
+      before != holes_.begin() && (--before)->second == hole.begin) {
+    hole.begin = before->first;
+    remove_hole({before->first, before->second});
+  }
+  holes_[hole.begin] = hole.end;
+  by_size_.emplace(hole.size(), hole.begin);
+}
+
+void RangeAllocator::cut(Range hole, Range taken) {
+  remove_hole(hole);
+  add_hole({hole.begin, taken.begin});
+  add_hole({taken.end, hole.end});
+}
+
+void RangeAllocator::wake_oldest() {
+  add_hole(resting_.front());
+  resting_bytes_ -= resting_.front().size();
+  resting_.pop_front();
+}
+
+std::optional<Range> RangeAllocator::fit(std::uint64_t bytes, std::uint64_t alignment) {
+  for (;; wake_oldest()) {
+    if (const auto found = by_size_.lower_bound({bytes + alignment - page_bytes, 0});
+        found != by_size_.end()) {
+      const auto [size, begin] = *found;
+      const Range range{round_up(begin, alignment), round_up(begin, alignment) + bytes};
+      cut({begin, begin + size}, range);
+      return range;
+    }
+    if (resting_.empty()) return std::nullopt;
+  }
+}
+
+std::optional<Range> RangeAllocator::take(std::uint64_t bytes, std::uint64_t alignment, bool gap) {
+  auto range = gap ? fit(bytes + page_bytes, alignment) : std::nullopt;
+  if (!range) return fit(bytes, alignment);
+  range->end -= page_bytes;
+  gaps_.insert(range->end);
+  return range;
+}
+
+void RangeAllocator::take_at(Range range) {
+  while (!resting_.empty()) wake_oldest();
+  std::vector<Range> overlapping;
+  for (const auto& [begin, end] : holes_) {
+    if (!(range & Range{begin, end}).empty()) overlapping.push_back({begin, end});
+  }
+  for (const Range hole : overlapping) cut(hole, hole & range);
+}
+
+void RangeAllocator::give_back(Range range) {
+  if (gaps_.erase(range.end) != 0) range.end += page_bytes;
+  while (resting_bytes_ > most_resting_bytes_ || resting_.size() >= most_resting) wake_oldest();
+  resting_.push_back(range);
+  resting_bytes_ += range.size();
+}
+
+}  // namespace presil::fpga

@@ -1,0 +1,84 @@
+// A board with no program and no scheduler: its caller writes the registers, and says when each
+// operation starts and finishes.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "models/fpga/register_file.h"
+#include "sim/board/trace/operation_counts.h"
+#include "sim/board/trace/recorder.h"
+#include "traces/recording/memory_image.h"
+
+namespace presil::fpga {
+
+class Player final : private MemoryPort {
+ public:
+  // The addresses that have memory during one operation.
+  struct Window {
+    std::uint64_t address, bytes;
+  };
+
+  // While it is `skipping`, the engine sees nothing. Each method throws Error.
+  Player(const Params& params, Reporter& reporter, bool skipping);
+
+  // The engine catches up with the registers.
+  void stop_skipping();
+  [[nodiscard]] bool skipping() const { return skipping_; }
+
+  void write(const RegisterWrite& access);
+  void write_in_vain(const RegisterWrite& access);
+  std::uint64_t read(std::uint32_t offset, std::uint32_t bytes);
+
+  // The operation of the oldest command that has not had its turn.
+  Operation& next_operation();
+  // It is skipped, and gave this.
+  void skip();
+  void skipped(const Result& result);
+  // It runs. Returns its cycles.
+  std::uint64_t start(std::uint32_t latency_cycles, std::vector<Window> windows);
+  // The output goes to memory, and then the result to the registers.
+  Result finish();
+  void complete(const Result& result) { registers_.complete(result); }
+
+  void move_clock(std::uint64_t time_ps);
+  [[nodiscard]] std::uint64_t now_ps() const { return now_ps_; }
+  recording::MemoryImage& memory() { return memory_; }
+
+ private:
+  struct Held {
+    RegisterWrite access;
+    bool is_command;
+  };
+
+  std::span<std::byte> resolve(std::uint64_t address) override;
+  std::uint32_t latency_cycles() override { return latency_cycles_; }
+  [[nodiscard]] const Register& register_at(std::uint32_t offset) const;
+  void send(const Held& held);
+  void settle();
+  void report_problems();
+
+  const Params& params_;
+  Reporter& reporter_;
+  RegisterFile registers_;
+  std::uint64_t skipped_scale_ = scale_after_restart;
+  std::unique_ptr<Core> core_;
+  Recorder* recorder_;
+  recording::MemoryImage memory_;
+  bool skipping_;
+  std::vector<RegisterWrite> settled_;  // what skipping has left in the registers
+  std::deque<Held> held_;               // from the oldest command on that has not had its turn
+  std::deque<Operation> commanded_;
+  Operation running_;
+  std::vector<Window> windows_;
+  std::uint32_t latency_cycles_ = 0;
+  std::uint64_t now_ps_ = 0;
+  OperationCounts counts_{reporter_};
+};
+
+// The two things that the player program does. Each prints its summary.
+void replay(const std::string& path, const Params& params, Reporter& reporter);
+void play_random(const Params& params, Reporter& reporter);
+
+}  // namespace presil::fpga

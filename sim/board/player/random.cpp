@@ -1,0 +1,66 @@
+// Constrained-random operations, as a driver would command them.
+#include <unistd.h>
+
+#include "sim/board/player/player.h"
+#include "sim/board/stimulus/job.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/units.h"
+
+namespace presil::fpga {
+namespace {
+
+constexpr std::uint64_t one_empty_in = 32;
+
+// Goldens depend on each draw and its order.
+stimulus::Job draw(stimulus::Random& random, Player& player, Interface interface,
+                   std::uint64_t most_elements) {
+  stimulus::Job job = stimulus::random_job(random, interface, 1, most_elements);
+  const ModeInfo& mode = info(job.function.mode);
+  if (random() % one_empty_in == 0 && mode.inputs == 1) job.rows = {0, 0, 1};
+  stimulus::fill_random(random, mode.input, {player.memory().at(job.x), job.in_bytes()});
+  if (mode.inputs == 2) {
+    stimulus::fill_random(random, mode.input, {player.memory().at(job.y), job.in_bytes()});
+  }
+  return job;
+}
+
+}  // namespace
+
+void play_random(const Params& params, Reporter& reporter) {
+  const Settings& settings = reporter.settings();
+  const std::uint64_t count = std::stoull(settings.option("count"));
+  const std::uint64_t most_elements = std::stoull(settings.option("elements"));
+  const std::uint64_t bytes = stimulus::memory_for(most_elements) / page_bytes * page_bytes;
+  if (bytes > params.memory_bytes) {
+    throw Error("--elements {} needs {} MiB, and board {} has {}", most_elements, (bytes >> 20) + 1,
+                params.name, params.memory_bytes >> 20);
+  }
+  stimulus::Random random(std::stoull(settings.option("seed")));
+  Player player(params, reporter, false);
+  const auto take_an_access = [&] {
+    player.move_clock(player.now_ps() + params.register_ns * 1000);
+  };
+  std::uint64_t all_cycles = 0;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const stimulus::Job job = draw(random, player, params.interface, most_elements);
+    for (const RegisterWrite& access : writes_of(job, params.interface)) {
+      take_an_access();
+      player.write(access);
+    }
+    const std::uint64_t cycles = player.start(params.memory_latency_cycles, {{memory_base, bytes}});
+    all_cycles += cycles;
+    player.move_clock(player.now_ps() + cycles * params.period_ps());
+    player.complete(player.finish());
+    for (const std::uint32_t offset : {offset_of("INTERRUPT"), offset_of("SCALE_PARAMETER")}) {
+      take_an_access();
+      player.read(offset, 8);
+    }
+  }
+  write_all(STDERR_FILENO,
+            fmt::format("presil: ran {} on {}, from seed {}; {} cycles\n",
+                        counted(count, "random operation"), settings.option("engine"),
+                        settings.option("seed"), all_cycles));
+}
+
+}  // namespace presil::fpga

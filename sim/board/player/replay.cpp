@@ -1,0 +1,231 @@
+// Gives a recording's inputs to an engine, in the recorded order, and checks its answers.
+//
+// Each operation gets its recorded inputs, so a wrong result does not spread, and skipping one
+// takes no computation.
+#include <unistd.h>
+
+#include <cstring>
+
+#include "models/fpga/platform.h"
+#include "sim/board/player/player.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
+#include "util/os/number_range.h"
+#include "util/os/units.h"
+#include "traces/recording/reader.h"
+
+namespace presil::fpga {
+namespace {
+
+using event::Number;
+
+struct Totals {
+  Number recorded = 0;  // operations, with the skipped ones
+  Number replayed = 0;
+  Number wrong = 0;
+  Number cycles = 0;
+  Number recorded_cycles = 0;
+};
+
+bool is_same(const Operand& operand, const event::Operand& recorded) {
+  return operand.address == recorded.address && operand.row_bytes == recorded.row_bytes &&
+         operand.pitch_bytes == recorded.pitch_bytes && operand.rows == recorded.rows;
+}
+
+// Of one process.
+class Replay {
+ public:
+  Replay(const Params& params, Reporter& reporter, NumberRange range, Totals& totals)
+      : params_(params),
+        reporter_(reporter),
+        range_(range),
+        totals_(totals),
+        player_(params, reporter, range.first > 1) {}
+
+  // True once the last operation of the range has finished.
+  [[nodiscard]] bool done() const { return done_; }
+
+  void on(const event::Write& write) {
+    move_clock(write.time);
+    const RegisterWrite access{std::uint32_t(write.offset), write.value,
+                               std::uint32_t(write.bytes)};
+    if (write.effect == event::Write::Effect::ignored) return player_.write_in_vain(access);
+    player_.write(access);
+  }
+
+  // What the result registers hold is checked as each operation finishes.
+  void on(const event::Read& read) {
+    move_clock(read.time);
+    const std::uint64_t value = player_.read(read.offset, read.bytes);
+    const Register* target = find_register(params_.interface, read.offset);
+    if (value == read.value || target == nullptr || target->access == Access::read_clears ||
+        target->access == Access::write_restarts ||
+        (target->access == Access::read_only && wrong_)) {
+      return;
+    }
+    mismatch(fmt::format("read {}", target->name),
+             fmt::format("a read gave {}, but the recording has {:#x}",
+                         describe_register(params_.interface, read.offset, value), read.value));
+  }
+
+  void on(const event::Memory& memory) {
+    finish_aside();
+    player_.memory().apply(memory);
+  }
+
+  void on(const event::Start& start) {
+    Operation& operation = player_.next_operation();
+    if (!is_same(operation.output, start.output) || !is_same(operation.inputs()[0], start.x)) {
+      throw Error("board {} reads the registers of operation {} otherwise than the recording's did",
+                  params_.name, start.number);
+    }
+    ++totals_.recorded;
+    operation.number = start.number;
+    done_ = start.number > range_.last;
+    if (done_) return;
+    if (player_.skipping() && start.number < range_.first) return player_.skip();
+    if (player_.skipping()) player_.stop_skipping();
+
+    operation_ = operation;
+    output_ = start.output;
+    output_.type = type_names[std::size_t(info(operation.function.mode).output)];
+    const bool other_board = reporter_.settings().options.contains("other-board");
+    cycles_ = player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
+                            {{start.x.address, start.x.mapped},
+                             {start.y.address, start.y.mapped},
+                             {start.output.address, start.output.mapped}});
+    ++totals_.replayed;
+    running_ = true;
+  }
+
+  void on(const event::Finish& finish) {
+    if (player_.skipping()) {
+      return player_.skipped({finish.interrupt, finish.scale, finish.bus_error});
+    }
+    finish_aside();
+    player_.complete(result_);
+    shift_ += (cycles_ - finish.cycles) * params_.period_ps();
+    move_clock(finish.time);
+    totals_.cycles += cycles_;
+    totals_.recorded_cycles += finish.cycles;
+    wrong_ = !check(finish);
+    totals_.wrong += wrong_ ? 1 : 0;
+    done_ = operation_.number >= range_.last;
+  }
+
+  void on(const auto& /*other*/) {}
+
+ private:
+  void move_clock(Number recorded) {
+    if (!player_.skipping()) player_.move_clock(recorded + shift_);
+  }
+
+  // Memory must go on holding what the recording has, so the engine's output is kept apart.
+  void finish_aside() {
+    if (!std::exchange(running_, false)) return;
+    std::byte* const place = player_.memory().at(output_.address);
+    answer_.assign(place, place + std::min(output_.mapped, output_.extent()));
+    result_ = player_.finish();
+    std::swap_ranges(answer_.begin(), answer_.end(), place);
+  }
+
+  bool check(const event::Finish& recorded) {
+    const std::string name = description_of(operation_);
+    if (result_.bus_error != recorded.bus_error) {
+      mismatch("bus error", fmt::format("{} met {} bus error, unlike the recording", name,
+                                        result_.bus_error ? "a" : "no"));
+      return false;
+    }
+    if (recorded.bus_error) return true;
+    if (const auto difference =
+            recording::compare(output_, answer_.data(), player_.memory().at(output_.address))) {
+      const Type type = info(operation_.function.mode).output;
+      mismatch(fmt::format("data {}", description_of(operation_.function)),
+               fmt::format("{}: element {} of the output, at {:#x}, is {}, but the recording has "
+                           "{}; {} of {} differ",
+                           name, difference->index, output_.address + difference->offset,
+                           element_of(type, difference->left).text(),
+                           element_of(type, difference->right).text(), difference->elements,
+                           operation_.rows.width * operation_.rows.count));
+      return false;
+    }
+    return check(name, offset_of("INTERRUPT"), result_.interrupt, recorded.interrupt) &&
+           check(name, offset_of("SCALE_PARAMETER"), result_.scale, recorded.scale);
+  }
+
+  bool check(const std::string& name, std::uint32_t offset, Number value, Number recorded) {
+    if (value == recorded) return true;
+    mismatch(fmt::format("result {}", offset),
+             fmt::format("{} left {}, but the recording has {:#x}", name,
+                         describe_register(params_.interface, offset, value), recorded));
+    return false;
+  }
+
+  void mismatch(const std::string& rule, std::string message) {
+    reporter_.report(
+        {.kind = Kind::mismatch, .rule = "replay " + rule, .message = std::move(message)});
+  }
+
+  const Params& params_;
+  Reporter& reporter_;
+  NumberRange range_;
+  Totals& totals_;
+  Player player_;
+  Operation operation_;
+  event::Operand output_;
+  std::vector<std::byte> answer_;
+  Result result_;
+  Number cycles_ = 0;
+  Number shift_ = 0;  // from the recording's clock to this run's; it wraps when that is behind
+  bool running_ = false;
+  bool wrong_ = false;
+  bool done_ = false;
+};
+
+void print(const Totals& totals, const std::string& engine) {
+  write_all(STDERR_FILENO,
+            fmt::format("presil: replayed {} on {}: {}; {} cycles, {}\n",
+                        counted(totals.replayed, "operation"), engine,
+                        totals.wrong == 0 ? "each answer is as recorded"
+                                          : fmt::format("{} gave another answer", totals.wrong),
+                        totals.cycles,
+                        totals.cycles == totals.recorded_cycles
+                            ? "as recorded"
+                            : fmt::format("against {} recorded", totals.recorded_cycles)));
+}
+
+}  // namespace
+
+void replay(const std::string& path, const Params& params, Reporter& reporter) {
+  const Settings& settings = reporter.settings();
+  const NumberRange range = parse_range(settings.option("ops"), "--ops");
+  const NumberRange chosen = parse_range(settings.option("process"), "--process");
+  recording::Reader reader(path);
+  Totals totals;
+  std::optional<Replay> current;
+  std::optional<Error> failure;
+  Number processes = 0;
+  try {
+    for (bool more = true; more;) {
+      const event::Event& event = reader.next();
+      if (std::holds_alternative<event::Board>(event)) {
+        current.reset();
+        if (chosen.holds(++processes)) current.emplace(params, reporter, range, totals);
+      }
+      if (current && !current->done()) std::visit([&](const auto& it) { current->on(it); }, event);
+      const bool has_all = processes >= chosen.last && (!current || current->done());
+      more = !has_all && !std::holds_alternative<event::End>(event);
+    }
+  } catch (const Error& error) {
+    failure = error;
+  }
+  if (totals.replayed != 0) print(totals, settings.option("engine"));
+  if (failure) throw Error("{}", failure->what());
+  if (totals.replayed != 0) return;
+  if (processes < chosen.first) throw Error("{} has only {}", path, counted(processes, "process"));
+  if (totals.recorded == 0) throw Error("{} has no operation to replay", path);
+  throw Error("--ops {} is beyond the end of {}: it has {}", settings.option("ops"), path,
+              counted(totals.recorded, "operation"));
+}
+
+}  // namespace presil::fpga

@@ -1,0 +1,159 @@
+#include "sim/board/trace/recorder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/fpga/register_map.h"
+#include "traces/events/hash.h"
+
+namespace presil::fpga {
+namespace {
+
+using Effect = event::Write::Effect;
+
+std::uint64_t digest_of(const Operand& operand, const std::byte* bytes) {
+  if (bytes == nullptr || operand.extent() == 0) return 0;
+  if (operand.pitch_bytes == operand.row_bytes) return hash_bytes(bytes, operand.extent());
+  std::uint64_t digest = 0;
+  for (std::uint64_t row = 0; row < operand.rows; ++row) {
+    digest = hash_next(digest, hash_bytes(bytes + row * operand.pitch_bytes, operand.row_bytes));
+  }
+  return digest;
+}
+
+}  // namespace
+
+Recorder* Recorder::attach(std::unique_ptr<Core>& core, const Params& params, Reporter& reporter,
+                           Clock clock) {
+  if (!reporter.settings().options.contains("events")) return nullptr;
+  core = std::make_unique<Recorder>(std::move(core), params, reporter, std::move(clock));
+  return static_cast<Recorder*>(core.get());
+}
+
+Recorder::Recorder(std::unique_ptr<Core> inner, const Params& params, Reporter& reporter,
+                   Clock clock)
+    : CoreWrapper(std::move(inner)),
+      params_(params),
+      reporter_(reporter),
+      clock_(std::move(clock)),
+      sends_data_(reporter.settings().options.contains("record")) {
+  if (reporter.settings().options.contains("digests")) coverage_.emplace(params, reporter);
+}
+
+// A forked child begins with the registers as they are, and leaves out its parent's operations.
+void Recorder::open() {
+  if (!reporter_.open_events() && opened_) return;
+  opened_ = true;
+  reporter_.send_board("fpga", params_.name, reporter_.settings().board.text, params_.period_ps());
+  page_digests_.clear();
+  inherited_ = commanded_;
+  command_times_.clear();
+  started_ = false;
+  for (const auto& [offset, access] : settings_) send(access, Effect::stored);
+}
+
+std::string_view Recorder::name_of(std::uint32_t offset) {
+  const Register* found = find_register(params_.interface, offset);
+  return found != nullptr ? found->name : unknown_name_ = fmt::format("{:#05x}", offset);
+}
+
+void Recorder::send(const RegisterWrite& access, Effect effect) {
+  reporter_.send(event::Write{clock_(), name_of(access.offset), access.offset, access.bytes,
+                              access.value, effect});
+}
+
+void Recorder::write(const RegisterWrite& access, bool is_command) {
+  open();
+  write_came_ = true;
+  send(access, is_command ? Effect::command : Effect::stored);
+  if (is_command) {
+    ++commanded_;
+    command_times_.push_back(clock_());
+  } else {
+    settings_[access.offset] = access;
+  }
+  CoreWrapper::write(access, is_command);
+}
+
+void Recorder::cpu_wrote(const RegisterWrite& access) {
+  if (std::exchange(write_came_, false)) return;
+  open();
+  send(access, Effect::ignored);
+}
+
+void Recorder::cpu_read(std::uint32_t offset, std::uint32_t bytes, std::uint64_t value) {
+  open();
+  reporter_.send(event::Read{clock_(), name_of(offset), offset, bytes, value});
+}
+
+// Whole pages, since an engine reads whole bursts.
+event::Operand Recorder::send_pages(const Operand& operand, Type type, MemoryPort& memory,
+                                    bool with_data) {
+  const std::span<const std::byte> found = memory.resolve(operand.address);
+  const std::uint64_t skipped = operand.address % page_bytes;
+  const std::uint64_t pages = (skipped + operand.extent() + page_bytes - 1) / page_bytes;
+  const std::uint64_t mapped = std::min<std::uint64_t>(
+      found.size(), std::max<std::uint64_t>(pages, 1) * page_bytes - skipped);
+  if (with_data && sends_data_ && mapped != 0) {
+    const char* const bytes = reinterpret_cast<const char*>(found.data()) - skipped;
+    const std::uint64_t base = operand.address - skipped;
+    std::uint64_t run = 0;  // where the pages begin that are still to be sent
+    const auto send_up_to = [&](std::uint64_t end) {
+      if (end > run) reporter_.send(event::Memory{base + run, {bytes + run, end - run}});
+      run = end;
+    };
+    for (std::uint64_t at = 0; at < skipped + mapped; at += page_bytes) {
+      const std::uint64_t digest = hash_bytes(bytes + at, page_bytes);
+      const bool known = std::exchange(page_digests_[base + at], digest) == digest;
+      if (known || at - run == event::Memory::most_bytes) send_up_to(at);
+      if (known) run += page_bytes;
+    }
+    send_up_to(skipped + mapped);
+  }
+  return {operand.name,
+          operand.address,
+          operand.row_bytes,
+          operand.pitch_bytes,
+          operand.rows,
+          type_names[std::size_t(type)],
+          mapped};
+}
+
+std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
+  open();
+  --commanded_;
+  started_ = inherited_ == 0;
+  if (!started_) {
+    --inherited_;
+    return CoreWrapper::start(operation, memory);
+  }
+  const ModeInfo& mode = info(operation.function.mode);
+  const std::string function = description_of(operation.function);
+  bus_free_ = std::max(bus_free_, command_times_.front());
+  command_times_.pop_front();
+  event::Start start{bus_free_, operation.number, operation.name, function,
+                     memory.latency_cycles()};
+  start.x = send_pages(operation.inputs()[0], mode.input, memory, true);
+  if (mode.inputs == 2) start.y = send_pages(operation.inputs()[1], mode.input, memory, true);
+  start.output = send_pages(operation.output, mode.output, memory, false);
+  reporter_.send(start);
+  if (coverage_) coverage_->on_start(operation, memory);
+  return cycles_ = CoreWrapper::start(operation, memory);
+}
+
+// RTL that has stopped gives no answer.
+Result Recorder::finish(const Operation& operation, MemoryPort& memory) {
+  open();
+  const Result result = CoreWrapper::finish(operation, memory);
+  if (!std::exchange(started_, false)) return result;
+  send_pages(operation.output, info(operation.function.mode).output, memory, true);
+  bus_free_ += cycles_ * params_.period_ps();
+  const std::byte* const output = result.bus_error ? nullptr : memory.map(operation.output);
+  reporter_.send(event::Finish{bus_free_, cycles_, result.interrupt, result.scale, result.bus_error,
+                               digest_of(operation.output, output), result.pins});
+  if (coverage_) coverage_->on_finish(operation, output, result);
+  return result;
+}
+
+}  // namespace presil::fpga

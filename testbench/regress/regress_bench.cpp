@@ -4,7 +4,7 @@
 #include <chrono>
 #include <stdexcept>
 
-#include "testbench/bench_support/race.h"
+#include "testbench/bench/support/race.h"
 #include "testbench/support/run.h"
 
 namespace presil::bench {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "models/base/context.h"
-#include "testbench/bench_support/race.h"
+#include "testbench/bench/support/race.h"
 #include "testbench/rtl/bare_testbench.h"
 #include "testbench/rtl/rtl_rig.h"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "sim/rtl/adapter/lockstep_core.h"
-#include "testbench/fpga_models/rig.h"
+#include "testbench/models/fpga/rig.h"
 #include "testbench/support/run.h"
 
 namespace presil::fpga::test {

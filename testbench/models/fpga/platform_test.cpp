@@ -1,0 +1,237 @@
+// The board through its registers: results, time, and the checks on each access.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "testbench/models/fpga/oracle.h"
+#include "testbench/models/fpga/rig.h"
+
+namespace presil::fpga::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+const Function add{Mode::add_fp16, Activation::none, 0, 0x3C00, 0x3C00};
+const Function copy{Mode::fp16_to_fp16};
+
+auto one_finding(const std::string& kind, const std::string& words) {
+  return ElementsAre(AllOf(StartsWith(kind + ":"), HasSubstr(words)));
+}
+
+void fill(Rig& rig, std::uint64_t address, std::size_t count, std::uint16_t bits) {
+  for (std::size_t i = 0; i < count; ++i) std::memcpy(rig.at(address + 2 * i, 2).data(), &bits, 2);
+}
+
+TEST(Platform, RandomOperationsGiveTheOraclesBytesAndScale) {
+  for (const Interface interface : {Interface::v1, Interface::v2_int8}) {
+    Random random(7);
+    Rig rig(params_of(interface), memory_for(2000));
+    for (int n = 0; n < 400; ++n) {
+      Job job = random_job(random, interface, 1, 2000);
+      job.restarts_scale = true;
+      if (job.function.activation > Activation::leaky_relu) continue;
+      rig.fill_inputs(random, job);
+      auto expected = rig.bytes;
+      const ModeInfo& mode = info(job.function.mode);
+      const auto input = [&](std::uint64_t base, std::size_t i) {
+        std::uint32_t bits = 0;
+        std::memcpy(&bits, &rig.bytes[base - memory_base + i * size_of(mode.input)],
+                    size_of(mode.input));
+        return bits;
+      };
+      double largest = 0;
+      for (std::size_t i = 0; i < job.elements(); ++i) {
+        if (i % job.rows.pitch >= job.rows.width) continue;
+        const std::uint32_t bits = oracle::exact(job.function, input(job.x, i), input(job.y, i));
+        std::memcpy(&expected[job.out - memory_base + i * size_of(mode.output)], &bits,
+                    size_of(mode.output));
+        largest = std::fmax(largest, std::abs(oracle::decode(mode.output, bits)));
+      }
+      ASSERT_EQ(rig.run(job), job.interrupt()) << job;
+      ASSERT_TRUE(rig.bytes == expected) << job;
+      ASSERT_EQ(rig.platform.read(scale_offset),
+                oracle::scale(oracle::encode(Type::fp32, largest)));
+    }
+    EXPECT_THAT(rig.findings, IsEmpty());
+  }
+}
+
+TEST(Platform, OutputAndInterruptAppearTogetherAtTheEnd) {
+  Rig rig(params_of(Interface::v2));
+  const Job job = flat_job(add, 8000);
+  fill(rig, job.x, 8000, 0x3C00);
+  rig.start(job);
+  const std::uint64_t began = rig.platform.now_ns();
+  ASSERT_EQ(rig.started.size(), 1);
+  EXPECT_EQ(rig.started[0].inputs()[1].address, job.y);
+  while (rig.platform.read(interrupt_register) == 0) {
+    ASSERT_TRUE(rig.platform.busy());
+    ASSERT_EQ(rig.at(job.out, 2)[1], std::byte{0});
+  }
+  EXPECT_EQ(rig.at(job.out, 2)[1], std::byte{0x3C});
+  EXPECT_FALSE(rig.platform.busy());
+  EXPECT_EQ((rig.platform.now_ns() - began) / 100, (rig.cycles.at(0) * 5 + 99) / 100);
+  EXPECT_EQ(rig.platform.read(interrupt_register), 0);
+}
+
+TEST(Platform, ANarrowReadClearsOnlyWhatItCovers) {
+  Rig rig(params_of(Interface::v2));
+  rig.start(flat_job(copy, 0));
+  rig.platform.advance(~0ULL);
+  EXPECT_EQ(rig.platform.read(4, 4), 0);
+  EXPECT_EQ(rig.platform.read(0, 1), 2);
+  EXPECT_EQ(rig.platform.read(0, 4), 0);
+}
+
+TEST(Platform, TheMaximumRunsOnUntilTheScaleIsWritten) {
+  Rig rig(params_of(Interface::v2));
+  Job job = flat_job(copy, 16);
+  const auto scale_after = [&](std::uint16_t bits, bool restart) {
+    fill(rig, job.x, 16, bits);
+    job.restarts_scale = restart;
+    rig.run(job);
+    return rig.platform.read(scale_offset);
+  };
+  EXPECT_EQ(scale_after(0xD7F0, true), 0x3F80'0000'3F80'0000);  // -127
+  EXPECT_EQ(scale_after(0x3C00, false), 0x3F80'0000'3F80'0000);
+  EXPECT_EQ(scale_after(0x7E00, true), 0x7F80'0000);
+}
+
+TEST(Platform, TimeFollowsTheBusAndTheLatency) {
+  const auto cycles = [](const Function& function, std::uint32_t bits, std::uint32_t extra) {
+    Params params = params_of(Interface::v2);
+    params.dma.bus_bits = bits;
+    Rig rig(params, 8 << 20);
+    rig.platform.set_extra_memory_latency(extra);
+    rig.run(flat_job(function, 1 << 20));
+    return static_cast<double>(rig.cycles.at(0));
+  };
+  EXPECT_NEAR(cycles(copy, 128, 0), 131072, 200);
+  EXPECT_NEAR(cycles(copy, 64, 0), 262144, 200);
+  EXPECT_NEAR(cycles(add, 128, 0), 262144, 200);  // two inputs on one read channel
+  EXPECT_NEAR(cycles({Mode::fp16_to_fp32}, 128, 0), 262144, 200);
+  // Eight bursts of 16 beats cover 128 cycles of each round trip.
+  EXPECT_NEAR(cycles(copy, 128, 2000) / (131072.0 * 2040 / 128), 1.05, 0.05);
+}
+
+TEST(Platform, TwoEnginesTakeTurnsOnMemory) {
+  Rig rig(params_of(Interface::v2));
+  rig.start(flat_job(copy, 80'000));
+  const std::uint64_t began = rig.platform.now_ns();
+  rig.start(flat_job(add, 80'000));
+  rig.platform.finish_next();
+  EXPECT_EQ(rig.platform.read(interrupt_register), 2);
+  rig.platform.finish_next();
+  EXPECT_EQ(rig.platform.now_ns() - began, 5 * (rig.cycles.at(0) + rig.cycles.at(1)));
+  EXPECT_EQ(rig.platform.read(interrupt_register), 8);
+  EXPECT_THAT(rig.findings, IsEmpty());
+}
+
+TEST(Platform, BoardsInOneProcessAreIndependentAndRepeatable) {
+  Rig first(params_of(Interface::v2));
+  Rig second(params_of(Interface::v2));
+  Random random(8);
+  for (int n = 0; n < 100; ++n) {
+    const Job job = random_job(random, Interface::v2, 1, 30'000);
+    first.start(job);
+    second.run(job);
+    first.platform.finish_next();
+    first.platform.read(interrupt_register);
+  }
+  EXPECT_EQ(first.cycles, second.cycles);
+  EXPECT_EQ(first.platform.now_ns(), second.platform.now_ns());
+}
+
+TEST(Platform, AnOperandOutsideMemoryIsABusError) {
+  Rig rig(params_of(Interface::v2));
+  Job job = flat_job(copy, 16);
+  job.x = 0;
+  EXPECT_EQ(rig.run(job), 2);
+  EXPECT_EQ(rig.platform.read(status_register), 0x1'0000'0001);
+  job = flat_job(copy, 16);
+  job.out = memory_base + rig.bytes.size() - 32;
+  rig.run(job);
+  EXPECT_EQ(rig.bus_errors, 1);
+  job.out += 2;
+  rig.run(job);
+  EXPECT_EQ(rig.bus_errors, 2);
+}
+
+TEST(Platform, WritingToARunningEngineWaitsForIt) {
+  Rig rig(params_of(Interface::v2));
+  const Job job = flat_job(copy, 80'000);
+  rig.start(job);
+  rig.platform.write(0x408, job.x);
+  EXPECT_THAT(rig.findings, IsEmpty());
+  rig.platform.write(0x408, job.x + 2);
+  EXPECT_THAT(rig.findings, one_finding("busy", "CONVERT_SRC_ADDR"));
+  EXPECT_FALSE(rig.platform.busy());
+}
+
+TEST(Platform, BadAccessesAreFindings) {
+  Rig rig(params_of(Interface::v2));
+  const auto taken = [&] { return std::exchange(rig.findings, {}); };
+  EXPECT_EQ(rig.platform.read(0x420), 0);
+  EXPECT_THAT(taken(), one_finding("bad-register", "0x420"));
+  rig.platform.write(interrupt_register, 2);
+  EXPECT_THAT(taken(), one_finding("bad-register", "read-only"));
+  EXPECT_EQ(rig.platform.read(interrupt_register), 0);
+  rig.platform.write(0x408, 0x1111'2222'3333'4444);
+  rig.platform.write(0x40C, 0xABCD, 2);
+  EXPECT_THAT(taken(), one_finding("bad-register", "16-bit write"));
+  EXPECT_EQ(rig.platform.read(0x408), 0x1111'ABCD'3333'4444);
+}
+
+TEST(Platform, EnginesThatAreNotModelledAreNamedAtTheirCommand) {
+  const auto after = [](Interface interface, std::uint32_t command, std::uint64_t value) {
+    Rig rig(params_of(interface));
+    rig.platform.write(command + 8, 1);
+    rig.platform.write(command, value);
+    return rig.findings;
+  };
+  const std::string kind = "fatal unsupported";
+  EXPECT_THAT(after(Interface::v1, 0xC00, 0), one_finding(kind, "the convolution engine"));
+  EXPECT_THAT(after(Interface::v1, 0x800, 2), one_finding(kind, "pooling"));
+  EXPECT_THAT(after(Interface::v2, 0xE00, 0), one_finding(kind, "depthwise"));
+  EXPECT_THAT(after(Interface::v2_int8, 0x800, 1), one_finding(kind, "depthwise"));
+  EXPECT_THAT(after(Interface::v2_int8, 0x800, 8), one_finding(kind, "pooling"));
+}
+
+TEST(Platform, InvalidCommandsNameTheField) {
+  const auto with = [](Interface interface, const Function& f, RegisterWrite change) {
+    Rig rig(params_of(interface));
+    for (const RegisterWrite& write : writes_of(flat_job(f, 64), interface)) {
+      rig.platform.write(write.offset, write.offset == change.offset ? change.value : write.value);
+    }
+    EXPECT_THAT(rig.started, IsEmpty());
+    return rig.findings;
+  };
+  using enum Interface;
+  const std::string kind = "fatal bad-register";
+  const Function softmax{Mode::fp16_to_fp16, Activation::softmax};
+  EXPECT_THAT(with(v2, copy, {0x400, 5}), one_finding(kind, "CONVERT_CMD.mode"));
+  EXPECT_THAT(with(v2, copy, {0x090, ~0ULL}), one_finding(kind, "ACTIVATION.type"));
+  EXPECT_THAT(with(v2, softmax, {0x418, 63}), one_finding(kind, "pairs"));
+  EXPECT_THAT(with(v2, add, {0xF20, 65}), one_finding(kind, "is 65, but it must be 64"));
+  EXPECT_THAT(with(v2, add, {0xF38, 48}), one_finding(kind, "at least 64"));
+  EXPECT_THAT(with(v2_int8, copy, {0x420, 48}), one_finding(kind, "CONVERT_WR_LENGTH"));
+  EXPECT_THAT(with(v2_int8, {Mode::add_int8}, {0x828, 16}), one_finding(kind, "POOLING_CHANNELS"));
+  EXPECT_THAT(with(v2, copy, {0x408, 1ULL << 46}), one_finding("fatal bad-address", "32 bits"));
+  EXPECT_THAT(with(v2, copy, {0x418, 1U << 31}), one_finding("fatal out-of-bounds", "32 bits"));
+}
+
+TEST(Platform, DescribesAnAccessInTheMapsWords) {
+  EXPECT_EQ(describe_register(Interface::v2, 0x400, 2),
+            "CONVERT_CMD (0x400) = 0x2 {mode=fp32>fp16}");
+  EXPECT_EQ(describe_register(Interface::v2, 0xF28, 0x3C00'0000'C100),
+            "EW_COEFFICIENT (0xf28) = 0x3c000000c100 {const0=1, const1=-2.5}");
+  EXPECT_EQ(describe_register(Interface::v2, 0xC08, 1), "0xc08 (the convolution engine) = 0x1");
+}
+
+}  // namespace
+}  // namespace presil::fpga::test

@@ -2,9 +2,9 @@ presil_library(cli_command SOURCES completion.cpp families.cpp options.cpp
                USES boards session CLI11::CLI11)
 
 presil_program(presil bin
-  SOURCES boards_command.cpp debug_options.cpp engine_options.cpp launch.cpp main.cpp
+  SOURCES boards_command.cpp debug_options.cpp engine_options.cpp fpga_family.cpp launch.cpp main.cpp
           outputs.cpp run_command.cpp session.cpp supervisor.cpp whereabouts.cpp
-  USES cli_command cli_parts fpga_faults program_kind trace_digests trace_recording trace_timeline
+  USES cli_command cli_parts fpga_board fpga_faults program_kind trace_digests trace_recording trace_timeline
        trace_transactions)
 target_compile_definitions(presil PRIVATE PRESIL_VERSION="${PROJECT_VERSION}")
 add_dependencies(presil presil_preload presil-player)

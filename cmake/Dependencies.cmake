@@ -1,4 +1,4 @@
-# The libraries that more than one room uses. cmake/packages.txt names their Debian packages.
+# The libraries that more than one component uses. cmake/packages.txt names their Debian packages.
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

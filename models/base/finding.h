@@ -39,7 +39,7 @@ enum class Severity { error, warning };
 using Stack = std::vector<std::uintptr_t>;
 
 // Another place that has a part in a finding, such as "buffer 3 was allocated here".
-struct Party {
+struct RelatedLocation {
   std::string label;
   Stack stack;
 };
@@ -52,7 +52,7 @@ struct Finding {
   std::string message;  // what happened, to which bytes; no full stop
   std::string fix;      // the likely fix, or empty
   Stack stack;
-  std::vector<Party> others;
+  std::vector<RelatedLocation> others;
   bool final = false;  // the run ends with it, so it cannot be suppressed
 };
 

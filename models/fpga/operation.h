@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/fpga/params.h"
 #include "models/fpga/math/arithmetic.h"
+#include "models/fpga/params.h"
 
 namespace presil::fpga {
 

@@ -155,8 +155,8 @@ class Recurrence {
     const Cycle now = slot + delay_;
     describe(now, state_);
     if (state_ != saved_state_) {
-      if (slot - saved_slot_ >= patience_ * round_slots_) {
-        if (!saved_state_.empty()) patience_ *= 2;
+      if (slot - saved_slot_ >= search_rounds_ * round_slots_) {
+        if (!saved_state_.empty()) search_rounds_ *= 2;
         saved_state_.swap(state_);
         saved_slot_ = slot;
         saved_cycle_ = now;
@@ -188,7 +188,7 @@ class Recurrence {
   std::vector<Cycle> state_, saved_state_;
   Slot saved_slot_ = 0;
   Cycle saved_cycle_ = 0;
-  std::int64_t patience_ = 1;
+  std::int64_t search_rounds_ = 1;
   Cycle skipped_cycles_ = 0;
 };
 

@@ -1,5 +1,5 @@
-// How a room adds to the presil program: it defines one of these objects at namespace scope, in a
-// library made with presil_cli_part.
+// How a component adds to the presil program: it defines one of these objects at namespace scope,
+// in a library made with presil_cli_part.
 #pragma once
 
 #include <string>
@@ -21,8 +21,8 @@ struct Registered {
 };
 
 // Of `presil random`, and of a suite's random tests.
-inline constexpr std::int64_t most_random_operations = 1'000'000'000;
-inline constexpr std::int64_t most_random_elements = 1 << 24;
+inline constexpr std::int64_t max_random_operations = 1'000'000'000;
+inline constexpr std::int64_t max_random_elements = 1 << 24;
 
 struct Subcommand {
   std::string name;

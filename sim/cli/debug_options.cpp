@@ -6,8 +6,8 @@
 
 #include <cstring>
 
-#include "sim/cli/options.h"
 #include "sim/board/faults/fault_plan.h"
+#include "sim/cli/options.h"
 
 namespace presil::cli {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "util/os/process.h"
 #include "sim/session/collector.h"
 #include "sim/session/settings.h"
+#include "util/os/process.h"
 
 namespace CLI {
 class App;

@@ -1,18 +1,18 @@
 // The options of `presil run` that choose what stands behind the driver.
 #include <unistd.h>
 
-#include "sim/cli/options.h"
 #include "models/fpga/board_file/board.h"
+#include "sim/cli/options.h"
+#include "sim/mlu/rtl/choice.h"
 #include "sim/mlu/runtime/chip_file.h"
-#include "util/os/files.h"
-#include "util/os/number_range.h"
-#include "util/os/temporary_folder.h"
 #include "sim/rtl/adapter/engine_choice.h"
 #include "sim/rtl/build/builder.h"
 #include "sim/rtl/build/coverage.h"
 #include "sim/rtl/build/rtl_command.h"
-#include "sim/mlu/rtl/choice.h"
 #include "sim/rtl/waves/collector.h"
+#include "util/os/files.h"
+#include "util/os/number_range.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil::cli {
 namespace {

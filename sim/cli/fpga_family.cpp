@@ -1,8 +1,8 @@
 // Tells the presil program about boards of the family "fpga".
 #include <fmt/core.h>
 
-#include "sim/cli/command.h"
 #include "models/fpga/board_file/board.h"
+#include "sim/cli/command.h"
 
 namespace presil::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "util/os/error.h"
 #include "sim/session/settings.h"
+#include "util/os/error.h"
 
 namespace presil::cli {
 

@@ -79,7 +79,7 @@ void Outputs::finish(int status) {
   if (timeline_ != nullptr && timeline_->details_left_out() != 0) {
     text += fmt::format(
         "presil: the timeline has every operation, but only the first {} of {} details\n",
-        Timeline::most_details, Timeline::most_details + timeline_->details_left_out());
+        Timeline::max_details, Timeline::max_details + timeline_->details_left_out());
   }
   write_all(STDERR_FILENO, signals_ != nullptr ? text + signals_->note() : text);
 }

@@ -2,9 +2,9 @@
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/cli/session.h"
+#include "traces/recording/reader.h"
 #include "util/os/number_range.h"
 #include "util/os/process.h"
-#include "traces/recording/reader.h"
 
 namespace presil::cli {
 namespace {
@@ -96,10 +96,10 @@ int random(const Words& arguments) {
   std::int64_t count = 100;
   std::int64_t elements = 4096;
   app.add_option("--count", count, "How many operations")
-      ->check(CLI::Range(std::int64_t{1}, most_random_operations))
+      ->check(CLI::Range(std::int64_t{1}, max_random_operations))
       ->option_text("N [100]");
   app.add_option("--elements", elements, "The most elements in one")
-      ->check(CLI::Range(std::int64_t{1}, most_random_elements))
+      ->check(CLI::Range(std::int64_t{1}, max_random_elements))
       ->option_text("N [4096]");
   if (const auto status = parse(app, arguments)) return *status;
   session.settings.options["count"] = std::to_string(count);

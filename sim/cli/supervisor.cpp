@@ -12,7 +12,7 @@
 #include <optional>
 #include <thread>
 
-#include "sim/cli/whereabouts.h"
+#include "sim/cli/thread_locations.h"
 
 namespace presil::cli {
 namespace {
@@ -121,7 +121,7 @@ Ending supervise(const Command& command, SharedLog& log, Collector& collector, b
     collector.drain();
     ended_for_time = out_of_time && !children.status() && may_end;
     if (ended_for_time) {
-      for (const Frame& frame : whereabouts(program)) places += collector.place_text(frame);
+      for (const Frame& frame : thread_locations(program)) places += collector.place_text(frame);
     }
     if (ended_for_time || (collector.ended() && may_end)) {
       children.end_all();

@@ -1,8 +1,8 @@
 // Stays with the program: shows its findings, passes signals on, and ends it when a process asks.
 #pragma once
 
-#include "util/os/process.h"
 #include "sim/session/collector.h"
+#include "util/os/process.h"
 
 namespace presil::cli {
 

@@ -6,18 +6,18 @@
 #include <cstring>
 #include <fstream>
 
+#include "sim/regress/pool.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
-#include "sim/regress/pool.h"
 
 namespace presil::regress {
 
 std::string Attempt::last_lines() const {
-  constexpr std::streamoff most_bytes = 4000;
+  constexpr std::streamoff max_bytes = 4000;
   std::ifstream file(output, std::ios::ate);
-  const std::streamoff start = std::max<std::streamoff>(0, file.tellg() - most_bytes);
-  std::string text(most_bytes, 0);
-  text.resize(file.seekg(start).read(text.data(), most_bytes).gcount());
+  const std::streamoff start = std::max<std::streamoff>(0, file.tellg() - max_bytes);
+  std::string text(max_bytes, 0);
+  text.resize(file.seekg(start).read(text.data(), max_bytes).gcount());
   return start == 0 ? text : "...\n" + text.substr(text.find('\n') + 1);
 }
 

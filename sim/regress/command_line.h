@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "util/os/process.h"
 #include "sim/regress/suite.h"
+#include "util/os/process.h"
 
 namespace presil::regress {
 

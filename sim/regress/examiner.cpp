@@ -7,12 +7,12 @@
 #include <csignal>
 #include <cstring>
 
-#include "util/os/error.h"
-#include "util/os/process.h"
-#include "util/os/units.h"
 #include "sim/regress/explanation.h"
 #include "traces/digests/digests_json.h"
 #include "traces/events/hash.h"
+#include "util/os/error.h"
+#include "util/os/process.h"
+#include "util/os/units.h"
 
 namespace presil::regress {
 namespace {

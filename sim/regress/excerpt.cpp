@@ -16,8 +16,8 @@ using Row = Excerpt::Row;
 
 constexpr std::uint64_t cycles_before = 12;
 constexpr std::uint64_t cycles_after = 6;
-constexpr std::size_t most_rows = 28;
-constexpr std::size_t most_changes = 400;
+constexpr std::size_t max_rows = 28;
+constexpr std::size_t max_changes = 400;
 
 // Those that are always drawn.
 constexpr auto ports = std::to_array<std::string_view>(
@@ -141,7 +141,7 @@ std::vector<Row> read_rows(Waves& waves, const Chosen& chosen, Excerpt& excerpt)
       if (!changes.empty() && changes.back().value == value) continue;
       if (waves.time() <= excerpt.start) changes.clear();
       changes.push_back({waves.time(), std::string(value)});
-      if (changes.size() > most_changes) excerpt.end = waves.time();
+      if (changes.size() > max_changes) excerpt.end = waves.time();
     }
   }
   return rows;
@@ -160,7 +160,7 @@ void show_all(Waves& waves, const Outline& outline, Excerpt& excerpt) {
   Chosen chosen;
   std::vector<bool> unseen = outline.moves;
   for (const waves::Variable& variable : waves.header().variables) {
-    if (!unseen[variable.signal] || chosen.size() == most_rows) continue;
+    if (!unseen[variable.signal] || chosen.size() == max_rows) continue;
     unseen[variable.signal] = false;
     chosen.emplace_back(waves.header().path(variable), variable.signal);
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "util/os/error.h"
 #include "sim/cli/recordings/cursor.h"
 #include "sim/regress/drawing.h"
+#include "util/os/error.h"
 
 namespace presil::regress {
 namespace {

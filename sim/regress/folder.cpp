@@ -12,9 +12,9 @@
 #include <set>
 #include <sstream>
 
+#include "traces/events/hash.h"
 #include "util/os/error.h"
 #include "util/os/output_file.h"
-#include "traces/events/hash.h"
 
 namespace presil::regress {
 namespace fs = std::filesystem;

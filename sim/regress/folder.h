@@ -6,8 +6,8 @@
 #include <map>
 #include <string>
 
-#include "util/os/files.h"
 #include "sim/regress/result.h"
+#include "util/os/files.h"
 
 namespace presil::regress {
 

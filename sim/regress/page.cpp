@@ -1,14 +1,14 @@
 // The tally as one HTML page, which loads nothing and runs no script.
 #include <fmt/format.h>
 
-#include "util/os/units.h"
 #include "sim/regress/markup.h"
 #include "sim/regress/tally.h"
+#include "util/os/units.h"
 
 namespace presil::regress {
 namespace {
 
-constexpr std::size_t most_in_full = 200;  // failures of one group
+constexpr std::size_t max_in_full = 200;  // failures of one group
 
 constexpr std::string_view head = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
@@ -73,9 +73,9 @@ class Page {
     const std::size_t count = group.failures.size();
     say("<h3><span class=\"bad\">{}</span>: {}</h3>\n", escaped(group.cause),
         counted(count, "test"));
-    for (std::size_t i = 0; i < std::min(count, most_in_full); ++i)
+    for (std::size_t i = 0; i < std::min(count, max_in_full); ++i)
       write(*group.failures[i], i == 0);
-    if (count > most_in_full) say("<p>The other {} are under Tests.</p>\n", count - most_in_full);
+    if (count > max_in_full) say("<p>The other {} are under Tests.</p>\n", count - max_in_full);
   }
 
   void write(const Result& result, bool open) {

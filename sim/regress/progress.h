@@ -7,9 +7,9 @@
 
 #include <chrono>
 
+#include "sim/regress/result.h"
 #include "util/os/files.h"
 #include "util/os/terminal.h"
-#include "sim/regress/result.h"
 
 namespace presil::regress {
 

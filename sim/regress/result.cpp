@@ -5,10 +5,10 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "util/os/files.h"
-#include "util/os/json_text.h"
 #include "sim/session/located.h"
 #include "traces/digests/digests_json.h"
+#include "util/os/files.h"
+#include "util/os/json_text.h"
 
 namespace presil::regress {
 namespace {

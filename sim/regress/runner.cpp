@@ -7,8 +7,6 @@
 #include <mutex>
 #include <set>
 
-#include "util/os/error.h"
-#include "util/os/units.h"
 #include "sim/regress/examiner.h"
 #include "sim/regress/pool.h"
 #include "sim/regress/progress.h"
@@ -16,6 +14,8 @@
 #include "sim/regress/tally.h"
 #include "sim/regress/update.h"
 #include "sim/rtl/plugin/design.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 
 namespace presil::regress {
 namespace {

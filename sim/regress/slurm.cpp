@@ -6,8 +6,8 @@
 #include <random>
 #include <sstream>
 
-#include "util/os/error.h"
 #include "sim/regress/pool.h"
+#include "util/os/error.h"
 
 namespace presil::regress {
 namespace {
@@ -22,7 +22,7 @@ exec "$@" "$SLURM_ARRAY_TASK_ID" >"$log$SLURM_ARRAY_TASK_ID.log" 2>&1
 
 constexpr int look_every_ms = 100;
 constexpr int looks_per_question = 20;  // to Slurm
-constexpr int most_unanswered = 30;
+constexpr int max_unanswered = 30;
 constexpr int looks_after_end = 30;  // a shared file system may lag
 
 fs::path share_file(const Folder& folder, unsigned task) {
@@ -56,7 +56,7 @@ void wait_for_results(const std::string& name, std::size_t missing, Folder& fold
       looks_left = is_queued(name) ? -1 : looks_after_end;
       unanswered = 0;
     } catch (const Error&) {
-      if (++unanswered == most_unanswered) throw;
+      if (++unanswered == max_unanswered) throw;
     }
   }
 }

@@ -76,9 +76,9 @@ class Reader {
       entry.recording = file(table, "recording");
     } else if (table.has("random")) {
       entry.kind = Entry::Kind::random;
-      entry.count = table.integer("random", 1, cli::most_random_operations);
+      entry.count = table.integer("random", 1, cli::max_random_operations);
     }
-    entry.elements = table.has("elements") ? table.integer("elements", 1, cli::most_random_elements)
+    entry.elements = table.has("elements") ? table.integer("elements", 1, cli::max_random_elements)
                                            : default_elements;
     table.finish();
     check(table, shared, kinds);
@@ -159,8 +159,8 @@ class Reader {
     } catch (const Error& error) {
       table.reject("seeds", error.what());
     }
-    if (range.last - range.first >= Suite::most_tests) {
-      table.reject("seeds", fmt::format("has more than the limit of {}", Suite::most_tests));
+    if (range.last - range.first >= Suite::max_tests) {
+      table.reject("seeds", fmt::format("has more than the limit of {}", Suite::max_tests));
     }
     for (std::uint64_t i = 0; i <= range.last - range.first; ++i) list.push_back(range.first + i);
     return list;
@@ -200,9 +200,9 @@ class Reader {
     const auto entry = std::make_shared<const Entry>(std::move(shared.entry));
     if (shared.boards.empty()) shared.boards = {{.is_fpga = entry->kind == Entry::Kind::recording}};
     if (shared.boards.size() * shared.engines.size() * shared.seeds.size() >
-        Suite::most_tests - suite_.tests.size()) {
+        Suite::max_tests - suite_.tests.size()) {
       throw Error("{}: the suite has more than the limit of {} tests", table.where(),
-                  Suite::most_tests);
+                  Suite::max_tests);
     }
     for (const Board& board : shared.boards) {
       for (const std::string& engine : shared.engines) {
@@ -238,7 +238,7 @@ std::string Test::definition() const {
 
 Suite read_suite(const std::string& path, const std::string& rtl) {
   if (path.ends_with(".golden.toml")) throw Error("{} holds goldens; name their suite", path);
-  TomlTable file(path, read_file(path, Suite::most_bytes));
+  TomlTable file(path, read_file(path, Suite::max_bytes));
   Suite suite{.path = fs::absolute(path).lexically_normal()};
   Reader reader(suite, rtl);
   suite.golden = file.has("golden") ? fs::path(reader.path(file, "golden"))

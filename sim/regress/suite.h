@@ -38,8 +38,8 @@ struct Test {
 };
 
 struct Suite {
-  static constexpr std::size_t most_tests = 1'000'000;
-  static constexpr std::size_t most_bytes = 64 << 20;
+  static constexpr std::size_t max_tests = 1'000'000;
+  static constexpr std::size_t max_bytes = 64 << 20;
 
   std::filesystem::path path;  // absolute; the tests run in its folder
   std::filesystem::path golden;

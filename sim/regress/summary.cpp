@@ -3,13 +3,13 @@
 
 #include <ranges>
 
-#include "util/os/units.h"
 #include "sim/regress/tally.h"
+#include "util/os/units.h"
 
 namespace presil::regress {
 namespace {
 
-constexpr std::size_t most_listed = 5;
+constexpr std::size_t max_listed = 5;
 
 std::string indented(const std::string& text) {
   std::string out = "    ";
@@ -21,7 +21,7 @@ std::string indented(const std::string& text) {
 }
 
 std::string listed(const std::vector<std::string>& names, std::string_view separator) {
-  const std::size_t shown = std::min(names.size(), most_listed);
+  const std::size_t shown = std::min(names.size(), max_listed);
   return fmt::format("{}{}", fmt::join(names | std::views::take(shown), separator),
                      shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
 }

@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "util/os/units.h"
 #include "sim/regress/examiner.h"
+#include "util/os/units.h"
 
 namespace presil::regress {
 

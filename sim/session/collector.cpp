@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <boost/json.hpp>
 
+#include "sim/session/finding_text.h"
+#include "sim/session/wire.h"
 #include "util/os/error.h"
 #include "util/os/json_text.h"
 #include "util/os/terminal.h"
-#include "sim/session/finding_text.h"
-#include "sim/session/wire.h"
 
 namespace presil {
 namespace {

@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
+#include "traces/events/codec.h"
 #include "util/os/error.h"
 #include "util/os/temporary_folder.h"
-#include "traces/events/codec.h"
 
 namespace presil {
 namespace {

@@ -66,12 +66,12 @@ std::string text_of(const LocatedFinding& finding, bool colour) {
 }
 
 std::string text_of(const Line& line) {
-  constexpr int most_frames = 4;
+  constexpr int max_frames = 4;
   std::string places;
   int shown = 0;
   const bool any_own = std::ranges::any_of(line.stack, &Frame::is_users);
   for (Frame frame : line.stack) {
-    if ((any_own && !frame.is_users()) || shown == most_frames) continue;
+    if ((any_own && !frame.is_users()) || shown == max_frames) continue;
     frame.file = fs::path(frame.file).filename();
     frame.module = fs::path(frame.module).filename();
     places += (shown++ == 0 ? "  at " : " < ") + position_of(frame);

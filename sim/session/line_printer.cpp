@@ -5,9 +5,9 @@
 #include <cerrno>
 #include <cstring>
 
-#include "util/os/error.h"
 #include "sim/session/finding_text.h"
 #include "sim/session/wire.h"
+#include "util/os/error.h"
 
 namespace presil {
 

@@ -12,11 +12,11 @@
 #include <utility>
 
 #include "sim/client/hooks/bridge.h"
-#include "util/os/error.h"
 #include "sim/session/collector.h"
 #include "sim/session/shared_log.h"
 #include "sim/session/wire.h"
 #include "traces/events/codec.h"
+#include "util/os/error.h"
 
 namespace presil {
 namespace {
@@ -117,7 +117,7 @@ class LogReporter final : public Reporter {
   }
 
   void send(const event::Event& event) override try {
-    char* const place = await_room(*ring_, event::most_event_bytes);
+    char* const place = await_room(*ring_, event::max_event_bytes);
     if (ring_->wrote(event::encode(event, place) - place)) sem_post(&log_.header().wake);
   } catch (const Error& error) {
     fail(error.what());

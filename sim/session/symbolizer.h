@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "util/os/files.h"
 #include "sim/session/located.h"
+#include "util/os/files.h"
 
 namespace presil {
 

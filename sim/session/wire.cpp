@@ -115,7 +115,7 @@ std::string encode(const Finding& finding) {
   out.put(finding.message);
   out.put(finding.fix);
   put_stack(out, finding.stack);
-  for (const Party& party : finding.others) {
+  for (const RelatedLocation& party : finding.others) {
     out.put(party.label);
     put_stack(out, party.stack);
   }

@@ -12,7 +12,7 @@ namespace {
 using namespace presil::device_printf;
 
 constexpr std::size_t memory_bytes = 32;
-constexpr std::size_t most_printed = 1 << 16;
+constexpr std::size_t max_printed = 1 << 16;
 
 // Gives the bytes a true header, and turns each run of eight 0xfe into a device address.
 std::string as_record(std::string body, const char* memory) {
@@ -46,7 +46,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   };
   for (const std::string& records :
        {std::string(bytes, size), as_record({bytes, size}, memory.get())}) {
-    std::FILE* const out = fmemopen(nullptr, most_printed, "w+");
+    std::FILE* const out = fmemopen(nullptr, max_printed, "w+");
     Reader(out, extent, [](std::size_t, const std::string&) {
     }).read(std::as_bytes(std::span(records)));
     std::fclose(out);

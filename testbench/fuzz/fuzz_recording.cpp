@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "models/boards/catalog.h"
-#include "util/os/error.h"
-#include "util/os/files.h"
 #include "sim/cli/recordings/compare.h"
 #include "sim/cli/recordings/cursor.h"
 #include "traces/recording/format.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace {
 
@@ -24,7 +24,7 @@ std::string bytes_of(const T& value) {
 }
 
 std::string encoded(std::initializer_list<event::Event> events) {
-  std::string bytes(event::most_event_bytes, 0);
+  std::string bytes(event::max_event_bytes, 0);
   char* end = bytes.data();
   for (const event::Event& event : events) end = event::encode(event, end);
   return {bytes.data(), end};

@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "models/boards/catalog.h"
-#include "sim/mlu/runtime/chip_file.h"
 #include "sim/mlu/checks/checks.h"
+#include "sim/mlu/runtime/chip_file.h"
 
 namespace presil::test {
 

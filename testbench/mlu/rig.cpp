@@ -6,8 +6,8 @@
 #include <cstring>
 #include <regex>
 
-#include "models/mlu/core/machine.h"
 #include "models/boards/catalog.h"
+#include "models/mlu/core/machine.h"
 #include "sim/mlu/runtime/chip_file.h"
 
 namespace presil::test {

@@ -4,10 +4,10 @@
 
 #include <sstream>
 
-#include "util/os/process.h"
-#include "util/os/temporary_folder.h"
 #include "sim/rtl/build/builder.h"
 #include "sim/rtl/build/coverage.h"
+#include "util/os/process.h"
+#include "util/os/temporary_folder.h"
 
 int main(int argc, char** argv) {
   using namespace presil;

@@ -9,10 +9,10 @@
 
 #include "models/boards/catalog.h"
 #include "models/fpga/board_file/board.h"
-#include "util/os/error.h"
-#include "util/os/temporary_folder.h"
 #include "sim/rtl/build/builder.h"
 #include "testbench/support/run.h"
+#include "util/os/error.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil {
 namespace {

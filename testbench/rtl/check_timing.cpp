@@ -12,7 +12,7 @@
 namespace presil::fpga::test {
 namespace {
 
-constexpr std::size_t most_elements = 1 << 20;
+constexpr std::size_t max_elements = 1 << 20;
 constexpr std::array<std::uint32_t, 3> latencies{10, 40, 200};
 constexpr std::array colours{"#0072b2", "#009e73", "#d55e00"};
 
@@ -36,9 +36,9 @@ std::vector<Sample> measure() {
     params.dma.bus_bits = wide ? 256 : 128;
     params.memory_latency_cycles = latencies[set % 3];
     RtlRig<> rig(design(std::string(int8 ? "int8" : "fp16") + (wide ? "-256" : "")), params, {},
-                 memory_for(most_elements) * 2);
+                 memory_for(max_elements) * 2);
     while (samples.size() < std::size_t(set + 1) * 1000 / 12) {
-      const Job job = random_job(random, params.interface, 16, most_elements);
+      const Job job = random_job(random, params.interface, 16, max_elements);
       rig.run(job);
       if (!rig.findings.empty()) throw std::runtime_error(rig.findings[0]);
       const auto model = cycles_of(rig.started.back(), params.dma, params.memory_latency_cycles);

@@ -7,7 +7,7 @@ set(soak presil run --record /dev/null -- "${mixed}")
 add_test(NAME Soak.Mlu COMMAND ${soak} 100000)
 add_custom_target(check-soak-mlu COMMAND ${soak} 1000000 DEPENDS mlu_mixed product USES_TERMINAL)
 
-presil_test(accidents_test SOURCES accidents_test.cpp NEEDS product)
+presil_test(io_failures_test SOURCES io_failures_test.cpp NEEDS product)
 
 add_custom_target(check-sanitize USES_TERMINAL VERBATIM
                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_sanitize.sh" "${PRESIL_CONFORMANCE_DIR}")

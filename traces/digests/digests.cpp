@@ -37,7 +37,7 @@ Mark shortened(const Mark& mark) {
 }
 
 std::uint64_t Digests::step() const {
-  return std::bit_ceil(operations / most_marks + (operations % most_marks != 0 ? 1 : 0));
+  return std::bit_ceil(operations / max_marks + (operations % max_marks != 0 ? 1 : 0));
 }
 
 std::optional<Stretch> Digests::locate(std::uint64_t index, std::uint64_t count) const {

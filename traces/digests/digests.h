@@ -32,7 +32,7 @@ struct Stretch {
 };
 
 struct Digests {
-  static constexpr std::size_t most_marks = 1024;
+  static constexpr std::size_t max_marks = 1024;
 
   std::uint64_t operations = 0;
   Mark whole;
@@ -42,7 +42,7 @@ struct Digests {
   std::vector<Stretch> processes;  // not in a golden
   std::string definition;          // of the test that gave them
 
-  // The lowest power of two that gives at most most_marks.
+  // The lowest power of two that gives at most max_marks.
   [[nodiscard]] std::uint64_t step() const;
   // The first process's part of these operations, which count from 0 over the whole run.
   [[nodiscard]] std::optional<Stretch> locate(std::uint64_t index, std::uint64_t count) const;

@@ -13,7 +13,7 @@ constexpr std::size_t room_for_numbers = 1024;
 
 struct Encoder {
   char* out;
-  std::size_t text_room = most_event_bytes - room_for_numbers;
+  std::size_t text_room = max_event_bytes - room_for_numbers;
 
   template <typename T>
   void put(const T& field) {

@@ -9,9 +9,9 @@
 namespace presil::event {
 
 // No event takes more. A board's file is the longest text.
-inline constexpr std::size_t most_event_bytes = 256 << 10;
+inline constexpr std::size_t max_event_bytes = 256 << 10;
 
-// `out` has room for most_event_bytes. Returns the end. Throws Error if the texts are too long.
+// `out` has room for max_event_bytes. Returns the end. Throws Error if the texts are too long.
 char* encode(const Event& event, char* out);
 
 // Takes one event off the front. Its texts point into `bytes`. Throws Error if there is none.

@@ -48,7 +48,7 @@ struct Read {
 // The pages of an operand that differ from what earlier events gave for them: the inputs before
 // each Start, and the output before each Finish.
 struct Memory {
-  static constexpr Number most_bytes = 128 << 10;
+  static constexpr Number max_bytes = 128 << 10;
   Number address = 0;
   Text bytes;
 };

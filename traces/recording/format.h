@@ -18,8 +18,8 @@ struct RecordHeader {
   std::uint32_t checksum;
 };
 
-inline constexpr std::size_t most_unpacked_bytes = 2 * event::most_event_bytes;
-inline constexpr std::size_t most_packed_bytes = 2 * most_unpacked_bytes;
+inline constexpr std::size_t max_unpacked_bytes = 2 * event::max_event_bytes;
+inline constexpr std::size_t max_packed_bytes = 2 * max_unpacked_bytes;
 inline constexpr int window_log = 20;
 
 // The record's place has a part in it, so that one that is lost or repeated shows.

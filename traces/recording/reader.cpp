@@ -8,10 +8,10 @@
 #include <fstream>
 #include <utility>
 
-#include "util/os/error.h"
-#include "util/os/units.h"
 #include "traces/recording/format.h"
 #include "traces/recording/memory_image.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 
 namespace presil::recording {
 namespace {
@@ -19,9 +19,9 @@ namespace {
 using event::Number;
 
 constexpr Number register_page_bytes = 4096;
-constexpr Number most_cores = 4096;
-constexpr Number most_sites = 1 << 20;
-constexpr Number most_latency_cycles = 1U << 31;
+constexpr Number max_cores = 4096;
+constexpr Number max_sites = 1 << 20;
+constexpr Number max_latency_cycles = 1U << 31;
 
 bool fits_bus(Number address, Number bytes) {
   return address <= MemoryImage::size && bytes <= MemoryImage::size - address;
@@ -68,8 +68,8 @@ Reader::Reader(const std::filesystem::path& path)
   }
   unpacker_.reset(ZSTD_createDCtx());
   ZSTD_DCtx_setParameter(unpacker_.get(), ZSTD_d_windowLogMax, window_log);
-  packed_ = std::make_unique_for_overwrite<char[]>(most_packed_bytes);
-  events_ = std::make_unique_for_overwrite<char[]>(most_unpacked_bytes + 1);
+  packed_ = std::make_unique_for_overwrite<char[]>(max_packed_bytes);
+  events_ = std::make_unique_for_overwrite<char[]>(max_unpacked_bytes + 1);
 }
 
 bool Reader::read_exactly(void* bytes, std::size_t size) {
@@ -85,7 +85,7 @@ void Reader::damaged(std::string_view how) const {
 void Reader::read_record() {
   RecordHeader header{};
   const bool has_header = read_exactly(&header, sizeof header);
-  if (has_header && header.bytes > most_packed_bytes) damaged("a record is too long");
+  if (has_header && header.bytes > max_packed_bytes) damaged("a record is too long");
   if (!has_header || !read_exactly(packed_.get(), header.bytes)) {
     throw Error("{} is cut short after {}", path_, counted(operations_, "operation"));
   }
@@ -93,7 +93,7 @@ void Reader::read_record() {
     damaged("a checksum is wrong");
   }
   ZSTD_inBuffer in{packed_.get(), header.bytes, 0};
-  ZSTD_outBuffer out{events_.get(), most_unpacked_bytes + 1, 0};
+  ZSTD_outBuffer out{events_.get(), max_unpacked_bytes + 1, 0};
   const std::size_t result = ZSTD_decompressStream(unpacker_.get(), &out, &in);
   if (ZSTD_isError(result) != 0 || in.pos != in.size || out.pos == out.size) {
     damaged("a record does not unpack");
@@ -133,13 +133,13 @@ bool Reader::accept(const event::Event& event) {
           [&](const event::Memory& it) { return fpga && fits_bus(it.address, it.bytes.size()); },
           [&](const event::Start& it) {
             return fpga && is_sound(it.x) && is_sound(it.y) && is_sound(it.output) &&
-                   it.latency_cycles - 1 < most_latency_cycles && begin();
+                   it.latency_cycles - 1 < max_latency_cycles && begin();
           },
           [&](const event::Finish&) { return fpga && end(); },
-          [&](const event::Site&) { return mlu && ++sites_ <= most_sites; },
+          [&](const event::Site&) { return mlu && ++sites_ <= max_sites; },
           [&](const event::Launch&) { return mlu && begin(); },
           [&](const event::Span& it) {
-            return mlu && in_operation_ && it.core < most_cores &&
+            return mlu && in_operation_ && it.core < max_cores &&
                    (it.lane == event::Span::Lane::task || it.site < sites_);
           },
           [&](const event::Return&) { return mlu && end(); },

@@ -6,8 +6,8 @@
 #include <array>
 #include <csignal>
 
-#include "util/os/error.h"
 #include "traces/recording/format.h"
+#include "util/os/error.h"
 
 namespace presil::recording {
 namespace {
@@ -32,8 +32,8 @@ bool is_from_outside(event::Number status) {
 Writer::Writer(const std::filesystem::path& path)
     : file_(path),
       packer_(ZSTD_createCCtx(), ZSTD_freeCCtx),
-      events_(std::make_unique_for_overwrite<char[]>(most_unpacked_bytes)),
-      packed_(std::make_unique_for_overwrite<char[]>(most_packed_bytes)) {
+      events_(std::make_unique_for_overwrite<char[]>(max_unpacked_bytes)),
+      packed_(std::make_unique_for_overwrite<char[]>(max_packed_bytes)) {
   // No entropy coding, which saves a fifth on floats but is several times slower.
   ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_compressionLevel, -1);
   ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_windowLog, window_log);
@@ -45,7 +45,7 @@ void Writer::take(const event::Event& event) {
   event_bytes_ = event::encode(event, events_.get() + event_bytes_) - events_.get();
   const auto* end = std::get_if<event::End>(&event);
   if (end != nullptr || ends_operation(event) ||
-      event_bytes_ > most_unpacked_bytes - event::most_event_bytes) {
+      event_bytes_ > max_unpacked_bytes - event::max_event_bytes) {
     end_record();
   }
   if (end == nullptr) return;
@@ -60,7 +60,7 @@ void Writer::idle() {
 
 void Writer::end_record() {
   ZSTD_inBuffer in{events_.get(), std::exchange(event_bytes_, 0), 0};
-  ZSTD_outBuffer out{packed_.get(), most_packed_bytes, 0};
+  ZSTD_outBuffer out{packed_.get(), max_packed_bytes, 0};
   if (const std::size_t left = ZSTD_compressStream2(packer_.get(), &out, &in, ZSTD_e_flush)) {
     throw Error("cannot compress the recording: {}", ZSTD_getErrorName(left));
   }

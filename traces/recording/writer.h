@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "util/os/output_file.h"
 #include "traces/events/events.h"
+#include "util/os/output_file.h"
 
 struct ZSTD_CCtx_s;
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "util/os/json_text.h"
 #include "traces/events/names.h"
+#include "util/os/json_text.h"
 
 namespace presil {
 namespace {
@@ -107,7 +107,7 @@ void Timeline::on(const event::End& /*end*/) {
 
 void Timeline::access(std::string_view verb, event::Text name, Number time, Number value) {
   latest_ = time;
-  if (++details_ > most_details) return;
+  if (++details_ > max_details) return;
   declare({0, register_track}, "registers");
   slice({0, register_track}, {time, time}, json_text(fmt::format("{} {}", verb, name)),
         fmt::format(R"("value":"{:#x}")", value));
@@ -142,7 +142,7 @@ void Timeline::on(const event::Launch& launch) {
 void Timeline::on(const event::Span& span) {
   const Interval interval{span.time, span.time + span.duration};
   latest_ = std::max(latest_, interval.end);
-  if (++details_ > most_details) return;
+  if (++details_ > max_details) return;
   const bool stalls = span.lane == Lane::wait || span.lane == Lane::barrier;
   const Lane lane = stalls ? Lane::scalar : span.lane;
   const Track track{span.core + 1, static_cast<Number>(lane)};

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "util/os/output_file.h"
 #include "traces/events/events.h"
+#include "util/os/output_file.h"
 
 namespace presil {
 
@@ -15,14 +15,14 @@ namespace presil {
 class Timeline final : public event::Sink {
  public:
   // Perfetto opens little more in a browser. Later operations come without their details.
-  static constexpr std::uint64_t most_details = 2'000'000;
+  static constexpr std::uint64_t max_details = 2'000'000;
 
   explicit Timeline(const std::filesystem::path& path);
 
   void take(const event::Event& event) override;
 
   [[nodiscard]] std::uint64_t details_left_out() const {
-    return details_ - std::min(details_, most_details);
+    return details_ - std::min(details_, max_details);
   }
 
  private:

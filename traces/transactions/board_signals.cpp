@@ -27,7 +27,7 @@ void BoardSignals::take(const event::Event& event) {
 std::string BoardSignals::note() const {
   if (changes_.is_full()) {
     return fmt::format("presil: {} has only the first {} changes; narrow it with --waves-ops\n",
-                       path_.string(), ChangeList::most_changes);
+                       path_.string(), ChangeList::max_changes);
   }
   if (!changes_.empty()) return where_to_look_;
   return fmt::format(
@@ -48,9 +48,9 @@ void BoardSignals::set(std::string_view path, std::uint32_t bits, Number time,
 }
 
 void BoardSignals::group_cores() {
-  constexpr std::size_t most_open = 5;
+  constexpr std::size_t max_open = 5;
   for (const auto& [core, scope] : std::exchange(core_scopes_, {})) {
-    groups_.push_back({prefix_ + scope, {prefix_ + scope}, true, groups_.size() > most_open});
+    groups_.push_back({prefix_ + scope, {prefix_ + scope}, true, groups_.size() > max_open});
   }
 }
 

@@ -1,9 +1,9 @@
 // The waves of a run on the models: registers, engines and the bus, or each MLU core's streams.
 #pragma once
 
-#include "util/os/number_range.h"
 #include "traces/events/names.h"
 #include "traces/transactions/change_list.h"
+#include "util/os/number_range.h"
 
 namespace presil {
 

@@ -4,9 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "traces/waves/writer.h"
 #include "util/os/error.h"
 #include "util/os/spelling.h"
-#include "traces/waves/writer.h"
 
 namespace presil {
 

@@ -16,7 +16,7 @@ namespace presil {
 class ChangeList {
  public:
   // They wait in memory, at 24 bytes each. Later ones are left out.
-  static constexpr std::size_t most_changes = 20'000'000;
+  static constexpr std::size_t max_changes = 20'000'000;
 
   using Value = std::variant<std::uint64_t, std::string_view>;
 
@@ -31,7 +31,7 @@ class ChangeList {
   void resume(std::uint64_t time);
 
   [[nodiscard]] bool empty() const { return changes_.empty(); }
-  [[nodiscard]] bool is_full() const { return changes_.size() == most_changes; }
+  [[nodiscard]] bool is_full() const { return changes_.size() == max_changes; }
 
   // Throws Error for a scope that holds none of the signals so far, if there are any.
   void require_matches() const;

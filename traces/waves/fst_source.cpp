@@ -11,11 +11,11 @@
 #include <cstring>
 #include <fstream>
 
+#include "traces/waves/source.h"
+#include "traces/waves/vcd_text.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/process.h"
-#include "traces/waves/source.h"
-#include "traces/waves/vcd_text.h"
 
 namespace presil::waves {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "traces/events/hash.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
-#include "traces/events/hash.h"
 
 namespace presil::waves {
 namespace {

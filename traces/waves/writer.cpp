@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <cstring>
 
-#include "util/os/error.h"
-#include "util/os/output_file.h"
 #include "traces/waves/source.h"
 #include "traces/waves/vcd_text.h"
+#include "util/os/error.h"
+#include "util/os/output_file.h"
 
 namespace presil::waves {
 

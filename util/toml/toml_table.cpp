@@ -16,14 +16,14 @@ namespace {
 // toml++ recurses for each part of a dotted key, with no limit of its own. Keys nest across lines
 // only inside braces.
 void limit_depth(const std::string& path, std::string_view text) {
-  constexpr int most_dots = 2000;
+  constexpr int max_dots = 2000;
   int dots = 0;
   int braces = 0;
   for (const char letter : text) {
     if (letter == '{' || letter == '}') braces = std::max(0, braces + (letter == '{' ? 1 : -1));
     if (letter == '\n' && braces == 0) dots = 0;
-    if (letter == '.' && ++dots > most_dots) {
-      throw Error("{} has a line or an inline table with more than {} dots", path, most_dots);
+    if (letter == '.' && ++dots > max_dots) {
+      throw Error("{} has a line or an inline table with more than {} dots", path, max_dots);
     }
   }
 }

@@ -8,7 +8,7 @@ namespace paddle_mobile::framework {
 namespace {
 
 constexpr bool on_board = fpga::board != fpga::Board::none;
-constexpr int64_t most_elements = int64_t{1} << 40;
+constexpr int64_t max_elements = int64_t{1} << 40;
 
 const char* name_of(kTypeId_t type) {
   constexpr const char* names[] = {"no type", "int8", "fp16", "fp32"};
@@ -27,7 +27,7 @@ LoDTensor& LoDTensor::Resize(const DDim& dims) {
   int64_t count = 1;
   for (const int64_t dim : dims) {
     if (dim < 0) fpga::fail("a tensor cannot have a dimension of ", dim);
-    if (dim > most_elements / count) fpga::fail("a tensor cannot have more than 2^40 elements");
+    if (dim > max_elements / count) fpga::fail("a tensor cannot have more than 2^40 elements");
     if (dim > 0) count *= dim;
   }
   if (dims != dims_) fpga_data_num = 0;

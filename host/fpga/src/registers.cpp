@@ -142,7 +142,7 @@ uint64_t int8_factors(const AddCommand& command) {
 // It sees no padding, so a shape that its fields cannot hold is cut into others of the same bytes.
 void add_int8(const Engines& engines, const AddCommand& command) {
   constexpr uint64_t longest_row = 1 << 21;
-  constexpr uint64_t most_rows = 0x7FFF;
+  constexpr uint64_t max_rows = 0x7FFF;
   constexpr uint64_t channels = 32;
   constexpr uint64_t window = 0x0001'0200'0200'0000;
   const bool relu = is_relu(command.output.activation);
@@ -155,7 +155,7 @@ void add_int8(const Engines& engines, const AddCommand& command) {
   engines.read(INTERRUPT);
   for (uint64_t done = 0; done < bytes;) {
     const uint64_t pitch = std::min({image_pitch, longest_row, bytes - done});
-    const uint64_t rows = std::min((bytes - done) / pitch, most_rows);
+    const uint64_t rows = std::min((bytes - done) / pitch, max_rows);
     engines.write(SCALE_PARAMETER, 0);
     engines.write(POOLING_IMAGES, halves(command.y.physical + done, command.x.physical + done));
     engines.write(POOLING_RESULT, halves(pitch, command.out.physical + done));

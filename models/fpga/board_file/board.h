@@ -1,8 +1,8 @@
 // From a board's file to its parameters.
 #pragma once
 
-#include "models/fpga/params.h"
 #include "models/boards/board_file.h"
+#include "models/fpga/params.h"
 
 namespace presil::fpga {
 

@@ -101,7 +101,7 @@ void Core::barrier(const Builtin& builtin) {
   record({.kind = Step::Kind::barrier, .op = builtin.op});
   epoch_ += 2;
   std::vector<Core*>& waiting =
-      job_.gatherings[JobShape::meeting_place(builtin.op, job_.member)].waiting;
+      job_.gatherings[JobShape::barrier_slot(builtin.op, job_.member)].waiting;
   waiting.push_back(this);
   state_ = State::waiting;
   waits_at_ = &builtin;

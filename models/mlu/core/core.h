@@ -28,7 +28,7 @@ struct Assignment {
   JobShape shape;
   int member = 0;  // of the job
   Trace* trace = nullptr;
-  Gathering* gatherings = nullptr;  // of the job, by meeting place
+  Gathering* gatherings = nullptr;  // of the job, by barrier slot
   Checker* checker = nullptr;       // null in an unchecked launch
   bool wide_wram = false;           // as in Kernel
 };

@@ -56,7 +56,7 @@ Scheduler::Scheduler(Machine& machine, const Launch& launch,
   }
   int next = 0;
   for (Slot& slot : slots_) {
-    slot.gatherings.resize(launch.shape.meeting_places());
+    slot.gatherings.resize(launch.shape.barrier_slots());
     if (launch.shape.clusters == 0 && next % JobShape::cluster_width == 0) ++next;
     while (std::ssize(slot.cores) < launch.shape.cores()) {
       slot.cores.push_back(&machine.cores_[next++]);

@@ -53,7 +53,7 @@ enum class Shape : std::uint8_t {
 // clang-format off
 enum class Op : std::uint8_t {
   // Element functions of any number type,
-  add, sub, mul, max, min, eq, ne, lt, le, gt, ge, both, either, differ, is_zero, square, relu,
+  add, sub, mul, max, min, eq, ne, lt, le, gt, ge, logical_and, logical_or, logical_xor, is_zero, square, relu,
   relun, abs,
   // of real types,
   add_tz, sign, floor, ceil, fmax, fmin, div, hypot, recip, sqrt, rsqrt, exp, exp2, log, log2,

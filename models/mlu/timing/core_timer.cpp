@@ -101,15 +101,15 @@ bool CoreTimer::perform(const Step& step, Dispatcher::Slot& slot) {
 }
 
 bool CoreTimer::meet(Op barrier, Dispatcher::Slot& slot) {
-  Dispatcher::Meeting& meeting = slot.meetings[JobShape::meeting_place(barrier, member_)];
+  Dispatcher::Barrier& state = slot.barriers[JobShape::barrier_slot(barrier, member_)];
   if (!waits_in_) {
-    waits_in_ = meeting.round;
-    dispatcher_.arrive(slot, meeting, dispatcher_.shape.parties(barrier, member_), all_done());
+    waits_in_ = state.round;
+    dispatcher_.arrive(slot, state, dispatcher_.shape.parties(barrier, member_), all_done());
   }
-  if (meeting.round == waits_in_ && !dispatcher_.abandoned) return await(slot.changed);
+  if (state.round == waits_in_ && !dispatcher_.abandoned) return await(slot.changed);
   waits_in_.reset();
   stall(Lane::wait, all_done());
-  stall(Lane::barrier, std::max(decode_, meeting.released) + barrier_);
+  stall(Lane::barrier, std::max(decode_, state.released) + barrier_);
   return true;
 }
 

@@ -16,7 +16,7 @@ void Dispatcher::begin(JobShape new_shape, int slots, std::uint64_t jobs) {
     slots_[i].clock = end;
     slots_[i].jobs_taken = 0;
     slots_[i].running = 0;
-    slots_[i].meetings.assign(shape.meeting_places(), {});
+    slots_[i].barriers.assign(shape.barrier_slots(), {});
   }
 }
 
@@ -73,10 +73,10 @@ const sc_core::sc_event& Dispatcher::starve() {
   return fed_;
 }
 
-void Dispatcher::arrive(Slot& slot, Meeting& meeting, int parties, Picoseconds arrival) {
-  meeting.latest = std::max(meeting.latest, arrival);
-  if (++meeting.arrived != parties) return;
-  meeting = {.round = meeting.round + 1, .released = meeting.latest};
+void Dispatcher::arrive(Slot& slot, Barrier& state, int parties, Picoseconds arrival) {
+  state.latest = std::max(state.latest, arrival);
+  if (++state.arrived != parties) return;
+  state = {.round = state.round + 1, .released = state.latest};
   slot.changed.notify(sc_core::SC_ZERO_TIME);
 }
 

@@ -16,7 +16,7 @@ namespace presil::mlu {
 
 class Dispatcher {
  public:
-  struct Meeting {
+  struct Barrier {
     int arrived = 0;
     std::uint64_t round = 0;
     Picoseconds latest = 0;
@@ -30,7 +30,7 @@ class Dispatcher {
     Picoseconds started = 0;
     Picoseconds clock = 0;  // when the members that have finished the job did so
     int running = 0;
-    std::vector<Meeting> meetings;
+    std::vector<Barrier> barriers;
     sc_core::sc_event changed;
   };
 
@@ -54,8 +54,8 @@ class Dispatcher {
   void consumed_one() {
     if (--backlog == pause_at_) sc_core::sc_pause();
   }
-  // The barrier opens when the meeting's round has changed.
-  void arrive(Slot& slot, Meeting& meeting, int parties, Picoseconds arrival);
+  // The barrier opens when its round has changed.
+  void arrive(Slot& slot, Barrier& state, int parties, Picoseconds arrival);
 
   JobShape shape;
   std::int64_t backlog = 0;  // steps that are not yet consumed

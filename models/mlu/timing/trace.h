@@ -98,13 +98,13 @@ struct JobShape {
     if (barrier == Op::job_memory) return 0;
     return barrier == Op::job_compute ? tasks() : cores_per_cluster;
   }
-  // Cores meet if they give the same number here; it is below meeting_places().
-  [[nodiscard]] static int meeting_place(Op barrier, int member) {
+  // Cores meet if they give the same number here; it is below barrier_slots().
+  [[nodiscard]] static int barrier_slot(Op barrier, int member) {
     const bool local = barrier == Op::cluster || barrier == Op::cluster_compute;
     const int kind = static_cast<int>(barrier) - static_cast<int>(Op::cluster);
     return kind + (local ? member / cluster_width * barrier_kinds : 0);
   }
-  [[nodiscard]] int meeting_places() const { return clusters * barrier_kinds; }
+  [[nodiscard]] int barrier_slots() const { return clusters * barrier_kinds; }
 
  private:
   static constexpr int barrier_kinds = 5;

@@ -41,9 +41,9 @@ HWY_INLINE T element(T a, T b, T c) {
   if constexpr (op == le) return a <= b;
   if constexpr (op == gt) return a > b;
   if constexpr (op == ge) return a >= b;
-  if constexpr (op == both) return (a != 0) & (b != 0);
-  if constexpr (op == either) return (a | b) != 0;
-  if constexpr (op == differ) return (a != 0) != (b != 0);
+  if constexpr (op == logical_and) return (a != 0) & (b != 0);
+  if constexpr (op == logical_or) return (a | b) != 0;
+  if constexpr (op == logical_xor) return (a != 0) != (b != 0);
   if constexpr (op == abs) return a < 0 ? 0 - bits : bits;
   if constexpr (op == neg) return 0 - bits;
   if constexpr (op == band) return a & b;
@@ -165,7 +165,8 @@ Loop of_type(Op op) {
     return among<T, increment, decrement, swap_if>(op);
   } else {
     if (op >= band) return among<std::uint64_t, band, bor, bxor, bnot>(op);
-    return among<T, add, sub, mul, max, min, eq, ne, lt, le, gt, ge, both, either, differ, abs>(op);
+    return among<T, add, sub, mul, max, min, eq, ne, lt, le, gt, ge, logical_and, logical_or,
+                 logical_xor, abs>(op);
   }
 }
 

@@ -44,9 +44,9 @@ HWY_INLINE V element(V a, V b) {
   if constexpr (op == le) return hn::IfThenElseZero(at_most(d, a, b), one);
   if constexpr (op == gt) return hn::IfThenElseZero(b < a, one);
   if constexpr (op == ge) return hn::IfThenElseZero(at_most(d, b, a), one);
-  if constexpr (op == both) return hn::IfThenZeroElse(hn::Or(a == zero, b == zero), one);
-  if constexpr (op == either) return hn::IfThenZeroElse(hn::And(a == zero, b == zero), one);
-  if constexpr (op == differ) return hn::IfThenElseZero(hn::Xor(a == zero, b == zero), one);
+  if constexpr (op == logical_and) return hn::IfThenZeroElse(hn::Or(a == zero, b == zero), one);
+  if constexpr (op == logical_or) return hn::IfThenZeroElse(hn::And(a == zero, b == zero), one);
+  if constexpr (op == logical_xor) return hn::IfThenElseZero(hn::Xor(a == zero, b == zero), one);
   if constexpr (op == is_zero) return hn::IfThenElseZero(a == zero, one);
   if constexpr (op == square) return L::template compute<mul>(a, a);
   if constexpr (op == relu) return hn::IfThenZeroElse(at_most(d, a, zero), a);
@@ -81,7 +81,7 @@ HWY_INLINE V element(V a, V b) {
 }
 
 constexpr bool has_b(Op op) {
-  return op <= Op::differ || op == Op::relun || op == Op::add_tz ||
+  return op <= Op::logical_xor || op == Op::relun || op == Op::add_tz ||
          (op >= Op::fmax && op <= Op::hypot) || (op >= Op::band && op != Op::bnot);
 }
 

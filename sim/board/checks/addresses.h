@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/board/checks/words.h"
+#include "sim/board/checks/messages.h"
 #include "sim/board/memory/buffer_table.h"
 
 namespace presil::fpga {

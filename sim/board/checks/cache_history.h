@@ -1,7 +1,7 @@
 // A buffer's latest flush and invalidate, and why they did not help.
 #pragma once
 
-#include "sim/board/checks/words.h"
+#include "sim/board/checks/messages.h"
 
 namespace presil::fpga {
 
@@ -9,7 +9,7 @@ class CacheHistory {
  public:
   struct Excuse {
     std::string key;  // tells bugs apart that show at one place
-    Party party;
+    RelatedLocation party;
   };
 
   void flushed(Range range, const Stack& stack) { flush_.note(range, stack); }

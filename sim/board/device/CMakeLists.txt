@@ -6,4 +6,3 @@ presil_library(presil_fpga MODULE
   PRIVATE bridge fpga_board fpga_checks fpga_faults fpga_trace rtl_adapter session x86)
 set_target_properties(presil_fpga PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_options(presil_fpga PRIVATE -Wl,-z,defs -Wl,-Bsymbolic)
-add_dependencies(presil presil_fpga)

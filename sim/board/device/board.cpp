@@ -2,8 +2,8 @@
 
 #include <cerrno>
 
-#include "models/fpga/register_map.h"
 #include "models/fpga/board_file/board.h"
+#include "models/fpga/register_map.h"
 #include "sim/board/checks/addresses.h"
 #include "sim/rtl/adapter/engine_choice.h"
 

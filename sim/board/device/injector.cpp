@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sim/board/checks/words.h"
+#include "sim/board/checks/messages.h"
 
 namespace presil::fpga {
 

@@ -17,8 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr std::size_t most_reads = 16;  // in one loop
-constexpr std::size_t most_threads = 1024;
+constexpr std::size_t max_reads = 16;  // in one loop
+constexpr std::size_t max_threads = 1024;
 constexpr std::uint64_t fewest_unchanged = 20;
 constexpr auto look_interval = 40ms;
 constexpr auto doubt_after = 5s;
@@ -53,7 +53,7 @@ bool waits_for_a_thread(const fs::path& task) {
 
 void PollWatch::enter(pid_t thread, std::uint64_t activity) {
   if (thread != id_ || threads_.empty()) {
-    if (threads_.size() >= most_threads) {
+    if (threads_.size() >= max_threads) {
       std::erase_if(threads_, [](const auto& it) { return tgkill(getpid(), it.first, 0) != 0; });
     }
     id_ = thread;
@@ -82,7 +82,7 @@ void PollWatch::on_read(const Read& read) {
     thread.last = awaits_interrupt() ? Before::wait_for_interrupt : Before::access;
     return;
   }
-  if (earlier != thread.reads.end() || thread.reads.size() == most_reads) thread.reads.clear();
+  if (earlier != thread.reads.end() || thread.reads.size() == max_reads) thread.reads.clear();
   thread.reads.push_back(read);
   thread.unchanged = 0;
   thread.last = Before::access;
@@ -109,13 +109,13 @@ bool PollWatch::others_are_stuck() const {
   return true;
 }
 
-PollWatch::Verdict PollWatch::judge(Seconds patience) {
+PollWatch::Verdict PollWatch::judge(Seconds timeout) {
   Thread& thread = *current_;
-  if (thread.unchanged < 2 || patience == 0s) return Verdict::fine;
+  if (thread.unchanged < 2 || timeout == 0s) return Verdict::fine;
   thread.latest = Clock::now();
   if (thread.judged++ == 0) {
     thread.since = thread.latest;
-    thread.next_look = thread.since + std::chrono::duration_cast<Clock::duration>(patience);
+    thread.next_look = thread.since + std::chrono::duration_cast<Clock::duration>(timeout);
     thread.cpu_since = thread_cpu_time();
     thread.stuck_looks = 0;
     thread.doubted = false;
@@ -129,7 +129,7 @@ PollWatch::Verdict PollWatch::judge(Seconds patience) {
       (awaits_interrupt() || thread.latest - thread.since < thread.judged * slowest_status_poll);
   thread.stuck_looks = only_polls && others_are_stuck() ? thread.stuck_looks + 1 : 0;
   if (thread.stuck_looks == 2) return Verdict::hung;
-  const bool overdue = thread.latest - thread.since > patience + doubt_after;
+  const bool overdue = thread.latest - thread.since > timeout + doubt_after;
   return overdue && !std::exchange(thread.doubted, true) ? Verdict::doubtful : Verdict::fine;
 }
 

@@ -38,8 +38,8 @@ class PollWatch {
   enum class Before { other, access, wait_for_interrupt };
   Before on_sleep();
 
-  // For an unchanged read with nothing pending. A patience of 0 never ends.
-  Verdict judge(Seconds patience);
+  // For an unchanged read with nothing pending. A timeout of 0 never ends.
+  Verdict judge(Seconds timeout);
   [[nodiscard]] std::uint64_t unchanged_reads() const { return current_->unchanged; }
 
   void on_fork() { threads_.clear(); }

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t interrupt_register = offset_of("INTERRUPT");
-constexpr PollWatch::Seconds usual_patience = 600ms;
+constexpr PollWatch::Seconds usual_timeout = 600ms;
 // After an injected fault the driver gets to run into its own time-out. Paddle-Mobile's is 6
 // million.
 constexpr std::uint64_t reads_after_fault = 10'000'000;
@@ -22,7 +22,7 @@ std::uint32_t first_part(std::uint32_t offset, std::size_t bytes) {
 
 RegisterPort::RegisterPort(Board& board) : board_(board) {
   const std::string seconds = board.caller().reporter().settings().option("hang-after");
-  if (!seconds.empty()) patience_ = PollWatch::Seconds(std::stod(seconds));
+  if (!seconds.empty()) timeout_ = PollWatch::Seconds(std::stod(seconds));
 }
 
 bool RegisterPort::pending() const {
@@ -62,11 +62,12 @@ Finding RegisterPort::hang(std::uint32_t offset, std::uint64_t value, std::uint3
   for (std::size_t i = 0; i < engines.size(); ++i) {
     const std::shared_ptr<Job>& job = board_.jobs()[i];
     finding.others.push_back(
-        job ? Party{fmt::format(
-                        "the {} engine last finished {}, which raises {:#x}; it was started",
-                        engines[i], name_of(job->operation), job->operation.interrupt_bit),
-                    job->stack}
-            : Party{fmt::format("the {} engine has never been started", engines[i])});
+        job ? RelatedLocation{fmt::format("the {} engine last finished {}, which raises {:#x}; it "
+                                          "was started",
+                                          engines[i], name_of(job->operation),
+                                          job->operation.interrupt_bit),
+                              job->stack}
+            : RelatedLocation{fmt::format("the {} engine has never been started", engines[i])});
   }
   return finding;
 }
@@ -93,11 +94,11 @@ std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
   }
   if (polls_.unchanged_reads() == 0 || pending()) return value;
 
-  if (!patience_ && board_.injector().silenced_by() &&
+  if (!timeout_ && board_.injector().silenced_by() &&
       polls_.unchanged_reads() < reads_after_fault) {
     return value;
   }
-  const PollWatch::Verdict verdict = polls_.judge(patience_.value_or(usual_patience));
+  const PollWatch::Verdict verdict = polls_.judge(timeout_.value_or(usual_timeout));
   if (verdict == PollWatch::Verdict::hung) caller.end_run(hang(offset, value, bytes));
   if (verdict == PollWatch::Verdict::doubtful &&
       (offset == interrupt_register || caller.single_threaded())) {

@@ -29,7 +29,7 @@ class RegisterPort {
 
   Board& board_;
   PollWatch polls_;
-  std::optional<PollWatch::Seconds> patience_;
+  std::optional<PollWatch::Seconds> timeout_;
   std::uint64_t last_interrupt_ = 0;  // the latest nonzero value read, and by whom
   std::uint64_t last_interrupt_activity_ = 0;
   std::uintptr_t last_interrupt_pc_ = 0;

@@ -1,6 +1,6 @@
 #include "sim/board/device/traffic_log.h"
 
-#include "sim/board/checks/words.h"
+#include "sim/board/checks/messages.h"
 
 namespace presil::fpga {
 

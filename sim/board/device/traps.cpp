@@ -9,9 +9,9 @@ namespace {
 
 // A page that mixes stale bytes with others traps on all of them. These bound what that can cost;
 // past them the page is opened, and a missing invalidate on it goes unseen.
-constexpr std::uint32_t most_traps_for_an_instruction = 20'000;
-constexpr std::uint64_t most_stores_on_stale_bytes = 64;  // between two device calls
-constexpr std::uint64_t most_bytes_opened = 16 * page_bytes;
+constexpr std::uint32_t max_traps_for_an_instruction = 20'000;
+constexpr std::uint64_t max_stores_on_stale_bytes = 64;  // between two device calls
+constexpr std::uint64_t max_bytes_opened = 16 * page_bytes;
 
 constexpr greg_t write_fault = 1 << 1;
 constexpr greg_t fetch_fault = 1 << 4;
@@ -33,7 +33,7 @@ Traps::Owner Traps::owner_of(std::uintptr_t address) const {
 
 bool Traps::afford_trap() {
   std::uint32_t& traps = harmless_traps_[board_.caller().pc()];
-  return traps < most_traps_for_an_instruction && ++traps != 0;
+  return traps < max_traps_for_an_instruction && ++traps != 0;
 }
 
 // After one finding the rest of the stale range is read at full speed.
@@ -64,7 +64,7 @@ void Traps::open_for_writing(const Located& at) {
   const std::uintptr_t base = at.buffer->allocation().mapped.begin;
   Range pages = at.range.pages();
   if (base + pages.begin == opened_.end) {
-    pages.end = pages.begin + std::min(2 * opened_.size(), most_bytes_opened);
+    pages.end = pages.begin + std::min(2 * opened_.size(), max_bytes_opened);
   }
   opened_ = {base + pages.begin, base + pages.end};
   at.buffer->open_for_writing(pages);
@@ -83,7 +83,7 @@ bool Traps::store(std::uintptr_t address, std::span<const std::byte> bytes) {
     }
     if (board_.checks() != nullptr) board_.checks()->on_cpu_write(*at.buffer, at.range);
     const bool on_stale = !at.buffer->stale().first_run(at.range).empty();
-    if (board_.checks() == nullptr || (on_stale && ++exact_stores_ > most_stores_on_stale_bytes) ||
+    if (board_.checks() == nullptr || (on_stale && ++exact_stores_ > max_stores_on_stale_bytes) ||
         !afford_trap()) {
       open_for_writing(at);
     }

@@ -8,9 +8,9 @@
 namespace presil::fpga {
 namespace {
 
-constexpr std::size_t most_frames = 32;
-constexpr std::size_t most_trails = 1024;
-constexpr std::ptrdiff_t most_alike = 32;  // with one instruction and stack pointer
+constexpr std::size_t max_frames = 32;
+constexpr std::size_t max_trails = 1024;
+constexpr std::ptrdiff_t max_alike = 32;  // with one instruction and stack pointer
 
 struct Walk {
   std::uintptr_t trap_pc;
@@ -44,7 +44,7 @@ _Unwind_Reason_Code visit(_Unwind_Context* context, void* state) {
   } else if (walk.passed_interposer && (walk.trap_pc == 0 || interrupted != 0 || !stack.empty())) {
     stack.push_back(interrupted != 0 ? ip : ip - 1);
   }
-  return stack.size() < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
+  return stack.size() < max_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 }  // namespace
@@ -61,8 +61,8 @@ const Stack& Unwinder::unwind(std::uintptr_t pc, std::uintptr_t stack_pointer) {
   _Unwind_Backtrace(visit, &walk);
   if (walk.trail.stack.empty() && pc != 0) walk.trail.stack.push_back(pc);
   if (!walk.in_program || !walk.repeatable) return once_ = std::move(walk.trail.stack);
-  if (std::distance(first, last) == most_alike) trails_.erase(first);
-  if (trails_.size() == most_trails) trails_.clear();
+  if (std::distance(first, last) == max_alike) trails_.erase(first);
+  if (trails_.size() == max_trails) trails_.clear();
   return trails_.emplace(std::pair(pc, stack_pointer), std::move(walk.trail))->second.stack;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t huge_page_bytes = 2 << 20;
 // A gap between two buffers costs the kernel a mapping, of which a process has 65,530.
-constexpr std::size_t most_gaps = 8'192;
+constexpr std::size_t max_gaps = 8'192;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 void* pointer(std::uint64_t address) { return reinterpret_cast<void*>(address); }
@@ -75,7 +75,7 @@ std::byte* BufferTable::device_view(Range slot) const {
 std::optional<Range> BufferTable::reserve(std::uint64_t bytes, std::uintptr_t fixed) {
   if (fixed == 0) {
     return slots_.take(bytes, bytes >= huge_page_bytes ? huge_page_bytes : page_bytes,
-                       by_mapping_.size() < most_gaps);
+                       by_mapping_.size() < max_gaps);
   }
   if (mmap(pointer(fixed), bytes, PROT_NONE, anonymous | MAP_FIXED, -1, 0) == MAP_FAILED) return {};
   slots_.take_at({fixed, fixed + bytes});
@@ -94,7 +94,7 @@ void BufferTable::release(Range mapped) {
 Buffer* BufferTable::allocate(std::uint64_t bytes, std::uintptr_t fixed, Stack stack) {
   if (bytes > capacity_) return nullptr;
   const auto physical =
-      physical_.take(round_up(bytes, page_bytes), page_bytes, by_mapping_.size() < most_gaps);
+      physical_.take(round_up(bytes, page_bytes), page_bytes, by_mapping_.size() < max_gaps);
   if (!physical) return nullptr;
   const std::uint64_t size = fixed != 0 ? physical->size() : mapped_size(bytes);
   const auto mapped = reserve(size, fixed);
@@ -119,7 +119,7 @@ Buffer* BufferTable::allocate(std::uint64_t bytes, std::uintptr_t fixed, Stack s
 }
 
 void BufferTable::free(Buffer& buffer, Stack stack) {
-  if (freed_.size() == RangeAllocator::most_resting) freed_.pop_front();
+  if (freed_.size() == RangeAllocator::max_quarantined) freed_.pop_front();
   Allocation& allocation = freed_.emplace_back(buffer.allocation());
   allocation.freed = std::move(stack);
   const Range slot = by_mapping_.extract(allocation.mapped.begin).mapped().slot;

@@ -14,7 +14,7 @@ namespace presil::fpga {
 namespace {
 
 // Linux allows a process 65,530 mappings, and the program needs some.
-constexpr std::size_t most_ranges = 16'384;
+constexpr std::size_t max_ranges = 16'384;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ Range GuardedPages::run_at(std::uint64_t offset) const {
 }
 
 bool GuardedPages::room_for(Range pages) const {
-  return budget_.ranges < most_ranges || boost::icl::intersects(guards_, interval_of(pages));
+  return budget_.ranges < max_ranges || boost::icl::intersects(guards_, interval_of(pages));
 }
 
 void GuardedPages::for_each_part(Range pages,

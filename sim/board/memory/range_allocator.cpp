@@ -4,7 +4,7 @@
 
 namespace presil::fpga {
 
-RangeAllocator::RangeAllocator(Range space) : most_resting_bytes_(space.size() / 4) {
+RangeAllocator::RangeAllocator(Range space) : max_quarantine_bytes_(space.size() / 4) {
   add_hole(space);
 }
 
@@ -35,9 +35,9 @@ void RangeAllocator::cut(Range hole, Range taken) {
 }
 
 void RangeAllocator::wake_oldest() {
-  add_hole(resting_.front());
-  resting_bytes_ -= resting_.front().size();
-  resting_.pop_front();
+  add_hole(quarantine_.front());
+  quarantine_bytes_ -= quarantine_.front().size();
+  quarantine_.pop_front();
 }
 
 std::optional<Range> RangeAllocator::fit(std::uint64_t bytes, std::uint64_t alignment) {
@@ -49,7 +49,7 @@ std::optional<Range> RangeAllocator::fit(std::uint64_t bytes, std::uint64_t alig
       cut({begin, begin + size}, range);
       return range;
     }
-    if (resting_.empty()) return std::nullopt;
+    if (quarantine_.empty()) return std::nullopt;
   }
 }
 
@@ -62,7 +62,7 @@ std::optional<Range> RangeAllocator::take(std::uint64_t bytes, std::uint64_t ali
 }
 
 void RangeAllocator::take_at(Range range) {
-  while (!resting_.empty()) wake_oldest();
+  while (!quarantine_.empty()) wake_oldest();
   std::vector<Range> overlapping;
   for (const auto& [begin, end] : holes_) {
     if (!(range & Range{begin, end}).empty()) overlapping.push_back({begin, end});
@@ -72,9 +72,10 @@ void RangeAllocator::take_at(Range range) {
 
 void RangeAllocator::give_back(Range range) {
   if (gaps_.erase(range.end) != 0) range.end += page_bytes;
-  while (resting_bytes_ > most_resting_bytes_ || resting_.size() >= most_resting) wake_oldest();
-  resting_.push_back(range);
-  resting_bytes_ += range.size();
+  while (quarantine_bytes_ > max_quarantine_bytes_ || quarantine_.size() >= max_quarantined)
+    wake_oldest();
+  quarantine_.push_back(range);
+  quarantine_bytes_ += range.size();
 }
 
 }  // namespace presil::fpga

@@ -14,7 +14,7 @@ namespace presil::fpga {
 class RangeAllocator {
  public:
   // A range rests until this many have been freed after it, or a quarter of the space.
-  static constexpr std::size_t most_resting = 16'384;
+  static constexpr std::size_t max_quarantined = 16'384;
 
   explicit RangeAllocator(Range space);
 
@@ -34,9 +34,9 @@ class RangeAllocator {
   std::map<std::uint64_t, std::uint64_t> holes_;               // begin, end
   std::set<std::pair<std::uint64_t, std::uint64_t>> by_size_;  // size, begin
   std::set<std::uint64_t> gaps_;
-  std::deque<Range> resting_;
-  std::uint64_t resting_bytes_ = 0;
-  std::uint64_t most_resting_bytes_;
+  std::deque<Range> quarantine_;
+  std::uint64_t quarantine_bytes_ = 0;
+  std::uint64_t max_quarantine_bytes_;
 };
 
 }  // namespace presil::fpga

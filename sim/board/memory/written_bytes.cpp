@@ -5,7 +5,7 @@
 namespace presil::fpga {
 namespace {
 
-constexpr std::size_t most_layers = 32;
+constexpr std::size_t max_layers = 32;
 
 auto overlapping(const auto& entries, Range range) {
   return range.empty() ? boost::make_iterator_range(entries.end(), entries.end())
@@ -45,7 +45,7 @@ void WrittenBytes::add(const Strided& rows, const std::shared_ptr<const Job>& wr
   if (rows.extent.empty()) return;
   const auto set = [&](Range run) { entries_.set({interval_of(run), Entry{{{{run}, writer}}}}); };
   if (rows.dense() || holds({rows.extent})) return set(rows.extent);
-  const auto is_full = [](const auto& entry) { return entry.second.layers.size() >= most_layers; };
+  const auto is_full = [](const auto& entry) { return entry.second.layers.size() >= max_layers; };
   if (std::ranges::any_of(overlapping(entries_, rows.extent), is_full)) {
     return rows.for_each(rows.extent, set);
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/os/error.h"
 #include "sim/rtl/adapter/engine_choice.h"
+#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {

@@ -14,8 +14,8 @@ constexpr std::uint64_t one_empty_in = 32;
 
 // Goldens depend on each draw and its order.
 stimulus::Job draw(stimulus::Random& random, Player& player, Interface interface,
-                   std::uint64_t most_elements) {
-  stimulus::Job job = stimulus::random_job(random, interface, 1, most_elements);
+                   std::uint64_t max_elements) {
+  stimulus::Job job = stimulus::random_job(random, interface, 1, max_elements);
   const ModeInfo& mode = info(job.function.mode);
   if (random() % one_empty_in == 0 && mode.inputs == 1) job.rows = {0, 0, 1};
   stimulus::fill_random(random, mode.input, {player.memory().at(job.x), job.in_bytes()});
@@ -30,10 +30,10 @@ stimulus::Job draw(stimulus::Random& random, Player& player, Interface interface
 void play_random(const Params& params, Reporter& reporter) {
   const Settings& settings = reporter.settings();
   const std::uint64_t count = std::stoull(settings.option("count"));
-  const std::uint64_t most_elements = std::stoull(settings.option("elements"));
-  const std::uint64_t bytes = stimulus::memory_for(most_elements) / page_bytes * page_bytes;
+  const std::uint64_t max_elements = std::stoull(settings.option("elements"));
+  const std::uint64_t bytes = stimulus::memory_for(max_elements) / page_bytes * page_bytes;
   if (bytes > params.memory_bytes) {
-    throw Error("--elements {} needs {} MiB, and board {} has {}", most_elements, (bytes >> 20) + 1,
+    throw Error("--elements {} needs {} MiB, and board {} has {}", max_elements, (bytes >> 20) + 1,
                 params.name, params.memory_bytes >> 20);
   }
   stimulus::Random random(std::stoull(settings.option("seed")));
@@ -43,7 +43,7 @@ void play_random(const Params& params, Reporter& reporter) {
   };
   std::uint64_t all_cycles = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
-    const stimulus::Job job = draw(random, player, params.interface, most_elements);
+    const stimulus::Job job = draw(random, player, params.interface, max_elements);
     for (const RegisterWrite& access : writes_of(job, params.interface)) {
       take_an_access();
       player.write(access);

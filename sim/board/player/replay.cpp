@@ -8,11 +8,11 @@
 
 #include "models/fpga/platform.h"
 #include "sim/board/player/player.h"
+#include "traces/recording/reader.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/number_range.h"
 #include "util/os/units.h"
-#include "traces/recording/reader.h"
 
 namespace presil::fpga {
 namespace {

@@ -106,7 +106,7 @@ event::Operand Recorder::send_pages(const Operand& operand, Type type, MemoryPor
     for (std::uint64_t at = 0; at < skipped + mapped; at += page_bytes) {
       const std::uint64_t digest = hash_bytes(bytes + at, page_bytes);
       const bool known = std::exchange(page_digests_[base + at], digest) == digest;
-      if (known || at - run == event::Memory::most_bytes) send_up_to(at);
+      if (known || at - run == event::Memory::max_bytes) send_up_to(at);
       if (known) run += page_bytes;
     }
     send_up_to(skipped + mapped);

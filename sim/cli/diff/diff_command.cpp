@@ -1,10 +1,10 @@
 // presil diff
 #include "sim/cli/command.h"
-#include "sim/cli/options.h"
 #include "sim/cli/diff/wave_report.h"
-#include "util/os/files.h"
+#include "sim/cli/options.h"
 #include "sim/cli/recordings/compare.h"
 #include "traces/recording/reader.h"
+#include "util/os/files.h"
 
 namespace presil::cli {
 namespace {

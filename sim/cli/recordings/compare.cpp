@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "models/fpga/register_map.h"
-#include "util/os/error.h"
-#include "util/os/units.h"
 #include "sim/cli/recordings/cursor.h"
 #include "traces/events/hash.h"
+#include "util/os/error.h"
+#include "util/os/units.h"
 
 namespace presil::recording {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <utility>
 
+#include "models/fpga/board_file/board.h"
 #include "models/fpga/platform.h"
 #include "models/fpga/register_map.h"
-#include "models/fpga/board_file/board.h"
 #include "util/os/units.h"
 
 namespace presil::recording {

@@ -1,9 +1,9 @@
 // presil log
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
+#include "sim/cli/recordings/cursor.h"
 #include "util/os/number_range.h"
 #include "util/os/output_file.h"
-#include "sim/cli/recordings/cursor.h"
 
 namespace presil::cli {
 namespace {

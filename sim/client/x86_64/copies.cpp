@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "util/os/error.h"
 #include "sim/client/x86_64/instruction.h"
+#include "util/os/error.h"
 
 namespace presil::x86 {
 namespace {

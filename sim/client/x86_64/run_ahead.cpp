@@ -14,10 +14,10 @@ namespace {
 using Step = Instruction::Step;
 
 constexpr std::uint64_t traps_before_trying = 16;  // decoding costs more than a few traps
-constexpr int most_misses = 4;
+constexpr int max_misses = 4;
 constexpr std::uint64_t traps_between_retries = 1024;
-constexpr int most_steps = 64;     // from one access to the next
-constexpr int most_accesses = 64;  // signals and other threads wait meanwhile
+constexpr int max_steps = 64;     // from one access to the next
+constexpr int max_accesses = 64;  // signals and other threads wait meanwhile
 
 constexpr std::uintptr_t red_zone_bytes = 128;
 constexpr std::uintptr_t handler_bytes = 64 << 10;  // the signal's frame, and the handler's
@@ -171,7 +171,7 @@ RunAhead::Stepped RunAhead::step(ucontext_t& context) {
 bool RunAhead::is_worth_trying(Site& site, bool at_once) {
   if (++site.traps < traps_before_trying && !at_once) return false;
   if (!std::exchange(site.tried, true)) debugged_ = is_debugged() || has_shadow_stack();
-  return !debugged_ && (site.misses < most_misses || site.traps % traps_between_retries == 0);
+  return !debugged_ && (site.misses < max_misses || site.traps % traps_between_retries == 0);
 }
 
 void RunAhead::run(std::uintptr_t trapped, ucontext_t& context, bool at_once) {
@@ -182,12 +182,12 @@ void RunAhead::run(std::uintptr_t trapped, ucontext_t& context, bool at_once) {
   code_page_ = trapped / page_bytes;
   pages_.assign({{code_page_, false}});
   int accesses = 0;
-  for (int steps = 0; steps < most_steps && accesses < most_accesses; ++steps) {
+  for (int steps = 0; steps < max_steps && accesses < max_accesses; ++steps) {
     const Stepped stepped = step(context);
     if (stepped == Stepped::no) break;
     if (stepped == Stepped::access) ++accesses, steps = 0;
   }
-  site.misses = accesses == 0 ? std::min(site.misses + 1, most_misses) : 0;
+  site.misses = accesses == 0 ? std::min(site.misses + 1, max_misses) : 0;
 }
 
 }  // namespace presil::x86

@@ -1,7 +1,7 @@
 presil_library(mlu_checks
   SOURCES bounds.cpp checks.cpp deferred.cpp flow.cpp histories.cpp host_side.cpp
           image_flow.cpp order.cpp plain.cpp race_report.cpp races.cpp rules.cpp shadow.cpp
-          sites.cpp tensor_flow.cpp unwritten.cpp wording.cpp
+          sites.cpp tensor_flow.cpp unwritten.cpp messages.cpp
   USES mlu_core session
   PRIVATE mlu_vector)
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/mlu/checks/wording.h"
+#include "sim/mlu/checks/messages.h"
 
 namespace presil::mlu {
 namespace {
@@ -43,19 +43,20 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
   const Region& region = access.region;
   const Object* const object = memory.find(region.begin);
   if (object == nullptr) {
-    throw Fault{Kind::bad_address,
-                fmt::format("{} at {:#x}, which is not device memory", deed(access, builtin),
-                            static_cast<std::uint64_t>(region.begin)),
-                "give kernels pointers from cnrtMalloc, not host pointers"};
+    throw Fault{
+        Kind::bad_address,
+        fmt::format("{} at {:#x}, which is not device memory", describe_access(access, builtin),
+                    static_cast<std::uint64_t>(region.begin)),
+        "give kernels pointers from cnrtMalloc, not host pointers"};
   }
 
   const std::string where =
       object->live ? excess(region, word(object->begin), static_cast<std::int64_t>(object->bytes))
                    : "after cnrtFree, in";
-  Finding finding{
-      .kind = object->live ? Kind::out_of_bounds : Kind::use_after_free,
-      .rule = access.operand != nullptr ? access.operand : "plain access",
-      .message = fmt::format("{} {} {}", deed(access, builtin), where, name_of(*object))};
+  Finding finding{.kind = object->live ? Kind::out_of_bounds : Kind::use_after_free,
+                  .rule = access.operand != nullptr ? access.operand : "plain access",
+                  .message = fmt::format("{} {} {}", describe_access(access, builtin), where,
+                                         name_of(*object))};
   if (!memory.harmless(region.low(), region.high() - region.low())) {
     throw Fault{finding.kind, finding.message};
   }
@@ -65,12 +66,12 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
 }
 
 void report_overrun(const Sink& sink, const Core& core, const Access& access, const Region& array) {
-  report(
-      sink, core,
-      {.kind = Kind::out_of_bounds,
-       .rule = "local array",
-       .message = fmt::format("{} {} a local or constant array of {} bytes", deed(access, nullptr),
-                              excess(access.region, array.begin, array.bytes), array.bytes)});
+  report(sink, core,
+         {.kind = Kind::out_of_bounds,
+          .rule = "local array",
+          .message = fmt::format("{} {} a local or constant array of {} bytes",
+                                 describe_access(access, nullptr),
+                                 excess(access.region, array.begin, array.bytes), array.bytes)});
 }
 
 }  // namespace presil::mlu

@@ -92,7 +92,7 @@ void Checks::skips(const Core& core, const Builtin& builtin, const Access& acces
 void Checks::operation(const Core& core, const Operation& operation) {
   const Builtin& builtin = operation.builtin;
   const std::span<const Access> accesses = operation.accesses;
-  std::array<const Object*, Flow::most_accesses> watched{};
+  std::array<const Object*, Flow::max_accesses> watched{};
   bool any_watched = false;
   for (std::size_t i = 0; i < accesses.size(); ++i) {
     watched[i] = check_operand(core, builtin, accesses[i]);

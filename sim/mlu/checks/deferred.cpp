@@ -19,12 +19,12 @@ std::size_t Deferred::keep(std::span<const std::uint32_t> offsets) {
       std::memcmp(offsets.data(), &offsets_[last], offsets.size_bytes()) == 0) {
     return last;
   }
-  constexpr std::size_t all = (most_offset_bytes + huge_page) / sizeof(std::uint32_t);
+  constexpr std::size_t all = (max_offset_bytes + huge_page) / sizeof(std::uint32_t);
   if (offset_bytes() > huge_page && offsets_.capacity() < all) {
     // Faults on small pages would cost more than the shadow does.
     offsets_.reserve(all);
     const auto page = reinterpret_cast<std::uintptr_t>(offsets_.data()) & -4096;
-    madvise(reinterpret_cast<void*>(page), most_offset_bytes, MADV_HUGEPAGE);
+    madvise(reinterpret_cast<void*>(page), max_offset_bytes, MADV_HUGEPAGE);
   }
   offsets_.insert(offsets_.end(), offsets.begin(), offsets.end());
   return offsets_.size() - offsets.size();

@@ -12,7 +12,7 @@ namespace presil::mlu {
 
 class Deferred {
  public:
-  static constexpr std::size_t most_offset_bytes = 64 << 20;  // that a user should let wait
+  static constexpr std::size_t max_offset_bytes = 64 << 20;  // that a user should let wait
 
   // One that repeats a recent access adds nothing.
   void add(const Region& region, const Touch& touch);

@@ -17,7 +17,7 @@ class Deciding {
   Deciding(const Builtin& builtin, Generation generation) : size_(size_of(builtin.type)) {
     const Op op = builtin.op;
     const bool real = is_real(builtin.type);
-    if (op == Op::band || op == Op::both ||
+    if (op == Op::band || op == Op::logical_and ||
         (op == Op::mul && (!real || generation == Generation::mlu200))) {
       mask_ = ~std::uint64_t{0};
     } else if (real && (op == Op::add || op == Op::sub)) {

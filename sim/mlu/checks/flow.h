@@ -50,9 +50,9 @@ inline const Hole* hole_at(const Holes& sorted, std::int64_t element) {
 // access that writes will have, in any order. A result that the builtin returns is a hole of
 // `returned`.
 struct Flow {
-  static constexpr std::size_t most_accesses = 5;
-  std::array<Holes, most_accesses> before;
-  std::array<Holes, most_accesses> after;
+  static constexpr std::size_t max_accesses = 5;
+  std::array<Holes, max_accesses> before;
+  std::array<Holes, max_accesses> after;
   Holes returned;
 
   void carry(const Operation& operation, Generation generation);

@@ -10,7 +10,7 @@
 #include <map>
 
 #include "models/mlu/core/crash.h"
-#include "sim/mlu/checks/wording.h"
+#include "sim/mlu/checks/messages.h"
 
 // sim/cli/in_gdb.py has a breakpoint here.
 extern "C" [[gnu::noinline]] void presil_debug_finding() { __asm__ volatile(""); }

@@ -1,8 +1,8 @@
 // What a finding says of a race.
 #include <fmt/core.h>
 
+#include "sim/mlu/checks/messages.h"
 #include "sim/mlu/checks/races.h"
-#include "sim/mlu/checks/wording.h"
 
 namespace presil::mlu {
 namespace {
@@ -24,7 +24,7 @@ void Races::report_clash(const Event& event, const Clash& clash) {
     const Object& object = event.object;
     const Site& other = sites_[earlier.site];
     const std::string mine =
-        fmt::format("{}: {} {} {}", event.core.name(), doer(sites_[now.site].builtin),
+        fmt::format("{}: {} {} {}", event.core.name(), builtin_name(sites_[now.site].builtin),
                     verb_of(now.mode), bytes_of(object, clash.begin, clash.end));
     const std::string who =
         streams ? fmt::format("an earlier {}",
@@ -39,8 +39,9 @@ void Races::report_clash(const Event& event, const Clash& clash) {
                                streams ? "sync" : "barrier"),
         .fix = clash.same_value ? "let one core store it" : order_.remedy(earlier, now),
         .stack = event.core.stack(),
-        .others = {{fmt::format("{} {} them here", doer(other.builtin), verb_of(earlier.mode)),
-                    other.stack}}};
+        .others = {
+            {fmt::format("{} {} them here", builtin_name(other.builtin), verb_of(earlier.mode)),
+             other.stack}}};
     if (streams && Order::is_disputed(earlier, now)) {
       finding.severity = Severity::warning;
       finding.fix +=

@@ -6,8 +6,8 @@ namespace presil::mlu {
 namespace {
 
 constexpr std::size_t least_garbage = 1 << 14;  // touches
-constexpr std::size_t most_own_bytes = 1 << 20;
-constexpr std::size_t most_under_way = 16;
+constexpr std::size_t max_own_bytes = 1 << 20;
+constexpr std::size_t max_under_way = 16;
 
 bool conflict(Mode one, Mode other) {
   if (is_read(one) && is_read(other)) return false;
@@ -106,7 +106,7 @@ void Races::enter(Deferred& deferred) {
 bool Races::defer_read(const Event& event) {
   Reads& reads = reads_[&event.object];
   if (reads.entered) return false;
-  if (event.mode == Mode::read && !event.is_plain && offset_bytes_ < Deferred::most_offset_bytes &&
+  if (event.mode == Mode::read && !event.is_plain && offset_bytes_ < Deferred::max_offset_bytes &&
       reads.waiting.bytes() < event.object.bytes / 4 + 4096) {
     offset_bytes_ -= reads.waiting.offset_bytes();
     reads.waiting.add(event.region, order_.touch(event.core, event.site, event.route, event.mode));
@@ -131,7 +131,7 @@ bool Races::defer_own(const Event& event) {
     if (own.waiting.may_overlap(region)) enter(own.waiting);
     const auto alike = std::ranges::find_if(
         own.under_way, [&](const Own::Async& each) { return each.touch.route == touch.route; });
-    if (own.under_way.size() < most_under_way || alike == own.under_way.end()) {
+    if (own.under_way.size() < max_under_way || alike == own.under_way.end()) {
       own.under_way.push_back({low, high, touch});
     } else {
       *alike = {std::min(low, alike->low), std::max(high, alike->high), touch};
@@ -143,7 +143,7 @@ bool Races::defer_own(const Event& event) {
       })) {
     return false;
   }
-  if (own.waiting.bytes() + own.waiting.offset_bytes() > most_own_bytes) enter(own.waiting);
+  if (own.waiting.bytes() + own.waiting.offset_bytes() > max_own_bytes) enter(own.waiting);
   own.waiting.add(region, own.latest = touch);
   return true;
 }

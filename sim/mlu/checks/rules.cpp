@@ -6,7 +6,7 @@
 
 #include "models/mlu/isa/convolution.h"
 #include "models/mlu/vector/vector_unit.h"
-#include "sim/mlu/checks/wording.h"
+#include "sim/mlu/checks/messages.h"
 
 namespace presil::mlu {
 namespace {
@@ -218,7 +218,7 @@ void Rules::counts(const Core& core, const Operation& operation) const {
            {.kind = Kind::overlap,
             .rule = "segments",
             .message = fmt::format("{}, and they overlap each other",
-                                   deed(operation.accesses.back(), &builtin)),
+                                   describe_access(operation.accesses.back(), &builtin)),
             .fix = "the destination's stride comes first, and is from start to start in bytes"});
   }
 }

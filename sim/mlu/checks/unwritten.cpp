@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/mlu/checks/host_side.h"
-#include "sim/mlu/checks/wording.h"
+#include "sim/mlu/checks/messages.h"
 
 namespace presil::mlu {
 
@@ -103,7 +103,7 @@ void Unwritten::operation(const Core& core, const Operation& operation) {
 
   if (accesses.front().steers) return use(core, accesses.front(), &operation.builtin, true);
   flow_.returned.clear();
-  for (std::size_t i = 0; i < Flow::most_accesses; ++i) {
+  for (std::size_t i = 0; i < Flow::max_accesses; ++i) {
     flow_.before.at(i).clear();
     flow_.after.at(i).clear();
     if (i < accesses.size() && is_read(accesses[i]))
@@ -135,9 +135,9 @@ void Unwritten::explain(Finding& finding, Value number) const {
         fmt::format(", which {} written", root.space == Space::gdram ? "nothing has" : owner);
   } else {
     finding.message += fmt::format(", which come from unwritten bytes of {}", root.name);
-    const auto add = [&](Sites::Id id, const char* deed) {
+    const auto add = [&](Sites::Id id, const char* verb) {
       finding.others.push_back(
-          {fmt::format("{} {} here", doer(sites_[id].builtin), deed), sites_[id].stack});
+          {fmt::format("{} {} here", builtin_name(sites_[id].builtin), verb), sites_[id].stack});
     };
     if (origin.stored != 0 && origin.stored != origin.first_read) add(origin.stored, "stored them");
     add(origin.first_read, "read the unwritten bytes");
@@ -166,9 +166,9 @@ void Unwritten::use(const Core& core, const Access& access, const Builtin* built
   access.region.for_part(
       holes.front().begin, holes.front().end, [&](std::int64_t begin, std::int64_t bytes) {
         if (!finding.message.empty()) return;
-        finding.message =
-            fmt::format("{} {} {}", doer(builtin), builtin != nullptr ? "depends on" : "reads",
-                        bytes_of(*memory_.find(begin), begin, begin + bytes));
+        finding.message = fmt::format("{} {} {}", builtin_name(builtin),
+                                      builtin != nullptr ? "depends on" : "reads",
+                                      bytes_of(*memory_.find(begin), begin, begin + bytes));
       });
   explain(finding, holes.front().origin);
   report(sink_, core, std::move(finding));

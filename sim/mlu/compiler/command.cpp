@@ -5,8 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "sim/mlu/compiler/driver.h"
 #include "sim/cli/completion.h"
+#include "sim/mlu/compiler/driver.h"
 #include "sim/mlu/runtime/chip_file.h"
 
 namespace presil::cc {

@@ -2,9 +2,9 @@
 
 #include <charconv>
 
+#include "sim/rtl/plugin/design.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
-#include "sim/rtl/plugin/design.h"
 
 namespace presil::rtl {
 

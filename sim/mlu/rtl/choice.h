@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "models/mlu/isa/chip.h"
-#include "util/os/number_range.h"
 #include "sim/rtl/plugin/plugin.h"
 #include "sim/session/settings.h"
+#include "util/os/number_range.h"
 
 namespace presil::rtl {
 

@@ -13,9 +13,10 @@ using mlu::Type;
 
 // In the order of op_e.
 constexpr std::array elementwise{
-    Op::set,  Op::band,   Op::bor,    Op::bxor,    Op::bnot, Op::add, Op::sub,    Op::mul,
-    Op::max,  Op::min,    Op::eq,     Op::ne,      Op::lt,   Op::le,  Op::gt,     Op::ge,
-    Op::both, Op::either, Op::differ, Op::is_zero, Op::sign, Op::abs, Op::convert};
+    Op::set,         Op::band,    Op::bor,  Op::bxor, Op::bnot,        Op::add,
+    Op::sub,         Op::mul,     Op::max,  Op::min,  Op::eq,          Op::ne,
+    Op::lt,          Op::le,      Op::gt,   Op::ge,   Op::logical_and, Op::logical_or,
+    Op::logical_xor, Op::is_zero, Op::sign, Op::abs,  Op::convert};
 constexpr std::array pools{Op::add, Op::max, Op::min};
 
 bool is_float_or_half(Type type) { return type == Type::f32 || type == Type::f16; }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/rtl/adapter/fault.h"
 #include "sim/mlu/rtl/choice.h"
+#include "sim/rtl/adapter/fault.h"
 
 namespace presil::rtl {
 namespace {

@@ -65,7 +65,7 @@ VectorHarness::Result VectorHarness::run(const Work& work) {
   pins_.a_even_i = pins_.a_odd_i = pins_.b_even_i = pins_.b_odd_i = nullptr;
   Result result;
   const std::size_t count = work.instructions.size();
-  std::uint64_t grants_left = work.patience + slowest_element * work.elements;
+  std::uint64_t grants_left = work.timeout_cycles + slowest_element * work.elements;
   for (std::size_t sent = 0, done = 0; done < count; ++cycle_) {
     pins_.op_valid_i = sent < count ? 1 : 0;
     if (sent < count) static_cast<Instruction&>(pins_) = work.instructions[sent];

@@ -28,7 +28,7 @@ class VectorHarness {
     Window dst, a, b;  // all that it may write, and read
     // It is hung after this many granted cycles, and 16 more for each element.
     std::uint64_t elements = 0;
-    std::uint64_t patience = 100'000;
+    std::uint64_t timeout_cycles = 100'000;
   };
 
   struct Access {

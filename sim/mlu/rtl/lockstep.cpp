@@ -16,7 +16,7 @@ namespace {
 using mlu::Builtin;
 using mlu::Type;
 
-constexpr std::size_t most_inputs_shown = 8;
+constexpr std::size_t max_inputs_shown = 8;
 
 std::uint32_t element(Type type, const std::byte* elements, std::int64_t index) {
   return Element::at(elements, index, size_of(type), is_real(type)).bits;
@@ -90,11 +90,11 @@ std::optional<Lockstep::Difference> Lockstep::compare(const Builtin& builtin,
   const std::int64_t in_beat = first % encoded.instruction.op_period_i % (mlu::line_bytes / widest);
   const std::vector<std::uint32_t> inputs = inputs_of(builtin, call, first);
   std::string shown;
-  for (std::size_t i = 0; i < std::min(inputs.size(), most_inputs_shown); ++i) {
+  for (std::size_t i = 0; i < std::min(inputs.size(), max_inputs_shown); ++i) {
     shown += (i == 0 ? "" : ", ") + show(builtin, builtin.type, inputs[i]);
   }
-  if (inputs.size() > most_inputs_shown) {
-    shown += fmt::format(" and {} more", inputs.size() - most_inputs_shown);
+  if (inputs.size() > max_inputs_shown) {
+    shown += fmt::format(" and {} more", inputs.size() - max_inputs_shown);
   }
   return Difference{
       first * size_of(type),

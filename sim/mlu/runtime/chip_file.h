@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "models/mlu/isa/chip.h"
 #include "models/boards/board_file.h"
+#include "models/mlu/isa/chip.h"
 
 namespace presil::mlu {
 

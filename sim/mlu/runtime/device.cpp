@@ -6,17 +6,17 @@
 #include <optional>
 
 #include "host/mlu/cnrt/driver.h"
+#include "sim/mlu/checks/checks.h"
+#include "sim/mlu/checks/host_side.h"
+#include "sim/mlu/checks/messages.h"
+#include "sim/mlu/rtl/engine.h"
 #include "sim/mlu/runtime/chip_file.h"
 #include "sim/mlu/runtime/console.h"
 #include "sim/mlu/runtime/journal.h"
 #include "sim/mlu/runtime/registry.h"
 #include "sim/mlu/runtime/schedule.h"
 #include "sim/mlu/runtime/summary.h"
-#include "sim/mlu/checks/checks.h"
-#include "sim/mlu/checks/host_side.h"
-#include "sim/mlu/checks/wording.h"
 #include "util/os/error.h"
-#include "sim/mlu/rtl/engine.h"
 
 namespace presil::mlu {
 namespace {

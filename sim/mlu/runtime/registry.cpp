@@ -4,8 +4,8 @@
 #include <span>
 
 #include "host/mlu/cnrt/runtime.h"
-#include "util/os/error.h"
 #include "sim/session/reporter.h"
+#include "util/os/error.h"
 
 namespace presil::mlu {
 

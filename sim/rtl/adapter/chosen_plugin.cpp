@@ -1,9 +1,9 @@
 // Apart from make_core, so that the presil program does not link the models.
 #include "sim/rtl/adapter/engine_choice.h"
 
+#include "sim/rtl/plugin/design.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
-#include "sim/rtl/plugin/design.h"
 
 namespace presil::rtl {
 

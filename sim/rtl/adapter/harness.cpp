@@ -23,7 +23,7 @@ std::string access_to(std::uint32_t offset, std::string_view pin) {
 [[noreturn]] void no_answer(const char* pin, std::uint32_t offset) {
   throw Fault{Kind::hang, pin,
               fmt::format("the register port stalled on {}: {} stayed low for {} cycles",
-                          access_to(offset, pin), pin, Harness::patience)};
+                          access_to(offset, pin), pin, Harness::timeout_cycles)};
 }
 
 // One request channel of the register port. Valid rises after a stall, and falls once it is taken.
@@ -102,7 +102,7 @@ void Harness::reset(int cycles) {
 
 void Harness::await_response(Small& ready, const Small& valid, const Small& response,
                              Stalls& stalls, const char* channel, std::uint32_t offset) {
-  for (const std::uint64_t limit = cycle_ + patience; (ready & valid) == 0; clock()) {
+  for (const std::uint64_t limit = cycle_ + timeout_cycles; (ready & valid) == 0; clock()) {
     if (cycle_ == limit) no_answer(channel, offset);
     ready = stalls.ready(valid != 0) ? 1 : 0;
   }
@@ -120,7 +120,7 @@ void Harness::write(const fpga::RegisterWrite& access) {
   pins_.s_axi_wstrb = ((1U << access.bytes) - 1) << access.offset % 8;
   Offer address(pins_.s_axi_awvalid, pins_.s_axi_awready, aw_);
   Offer data(pins_.s_axi_wvalid, pins_.s_axi_wready, w_);
-  for (const std::uint64_t limit = cycle_ + patience; !address.taken || !data.taken;) {
+  for (const std::uint64_t limit = cycle_ + timeout_cycles; !address.taken || !data.taken;) {
     if (cycle_ == limit) no_answer(address.taken ? "s_axi_wready" : "s_axi_awready", access.offset);
     address.before_clock();
     data.before_clock();
@@ -135,7 +135,7 @@ void Harness::write(const fpga::RegisterWrite& access) {
 std::uint64_t Harness::read(std::uint32_t offset) {
   pins_.s_axi_araddr = offset;
   Offer address(pins_.s_axi_arvalid, pins_.s_axi_arready, ar_);
-  for (const std::uint64_t limit = cycle_ + patience; !address.taken; address.after_clock()) {
+  for (const std::uint64_t limit = cycle_ + timeout_cycles; !address.taken; address.after_clock()) {
     if (cycle_ == limit) no_answer("s_axi_arready", offset);
     address.before_clock();
     clock();
@@ -188,9 +188,9 @@ void Harness::add_to_digest() {
 
 void Harness::run_to_interrupt(const fpga::Operation& operation) {
   // Enough for a design that moves one byte a beat, and moves each twice.
-  std::uint64_t beat_limit = patience + 2 * operation.output.extent();
+  std::uint64_t beat_limit = timeout_cycles + 2 * operation.output.extent();
   for (const fpga::Operand& input : operation.inputs()) beat_limit += 2 * input.extent();
-  const std::uint64_t quiet_limit = patience + 3 * std::uint64_t{latency_};
+  const std::uint64_t quiet_limit = timeout_cycles + 3 * std::uint64_t{latency_};
   while (pins_.irq_o == 0) {
     clock();
     if (cycle_ % 1024 != 0) continue;

@@ -13,7 +13,7 @@ namespace presil::rtl {
 class Harness {
  public:
   // Cycles without a transfer that make a hang. More than any latency that a board may have.
-  static constexpr std::uint64_t patience = 100'000;
+  static constexpr std::uint64_t timeout_cycles = 100'000;
 
   Harness(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps);
 

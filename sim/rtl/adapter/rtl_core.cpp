@@ -17,8 +17,8 @@ namespace {
 using fpga::offset_of;
 using fpga::Operation;
 
-constexpr std::size_t most_pending_writes = 256;
-constexpr std::uint64_t most_unmapped_bytes = 16 << 20;
+constexpr std::size_t max_pending_writes = 256;
+constexpr std::uint64_t max_unmapped_bytes = 16 << 20;
 
 // A board outlives the program's exit, so its simulation is ended from here. No access is left to
 // carry a finding, which goes straight to the run.
@@ -41,7 +41,7 @@ std::set<RtlCore*>& live_cores() {
 // A wild length would have the design work through gigabytes of error responses.
 void require_plausible(const Operation& operation, fpga::MemoryPort& memory) {
   for (const fpga::Operand& operand : {operation.input_slots[0], operation.output}) {
-    if (operand.extent() <= most_unmapped_bytes || memory.map(operand) != nullptr) continue;
+    if (operand.extent() <= max_unmapped_bytes || memory.map(operand) != nullptr) continue;
     throw Fault{Kind::out_of_bounds, "wild length",
                 fmt::format("the {} of {} bytes at {:#x} does not fit in memory", operand.name,
                             operand.extent(), operand.address)};
@@ -102,7 +102,7 @@ void RtlCore::write(const fpga::RegisterWrite& access, bool is_command) {
   if (stopped_) return;
   pending_.push_back({access, is_command});
   unfinished_ += is_command ? 1 : 0;
-  if (pending_.size() > most_pending_writes) guarded(nullptr, [&] { send_up_to_command(); });
+  if (pending_.size() > max_pending_writes) guarded(nullptr, [&] { send_up_to_command(); });
 }
 
 std::optional<std::uint64_t> RtlCore::read(std::uint32_t offset) {

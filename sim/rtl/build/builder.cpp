@@ -9,13 +9,13 @@
 #include <map>
 #include <set>
 
+#include "sim/rtl/build/ports.h"
+#include "sim/rtl/build/rewrites.h"
+#include "sim/rtl/build/sources.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/process.h"
 #include "util/os/temporary_folder.h"
-#include "sim/rtl/build/ports.h"
-#include "sim/rtl/build/rewrites.h"
-#include "sim/rtl/build/sources.h"
 
 namespace presil::rtl {
 namespace {

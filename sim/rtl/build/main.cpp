@@ -2,8 +2,8 @@
 // not Verilated again each time that another part of presil changes.
 #include <fmt/core.h>
 
-#include "util/os/error.h"
 #include "sim/rtl/build/rtl_command.h"
+#include "util/os/error.h"
 
 int main(int argc, char** argv) {
   try {

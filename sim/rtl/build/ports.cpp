@@ -8,8 +8,8 @@
 #include <map>
 #include <sstream>
 
-#include "util/os/error.h"
 #include "sim/rtl/plugin/vector_pins.h"
+#include "util/os/error.h"
 
 namespace presil::rtl {
 namespace {

@@ -2,12 +2,12 @@
 #include "sim/rtl/build/rtl_command.h"
 
 #include "models/boards/catalog.h"
+#include "models/fpga/board_file/board.h"
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
-#include "models/fpga/board_file/board.h"
 #include "sim/mlu/runtime/chip_file.h"
-#include "util/os/files.h"
 #include "sim/rtl/build/builder.h"
+#include "util/os/files.h"
 
 namespace presil::cli {
 namespace {

@@ -3,11 +3,11 @@
 #include <csignal>
 #include <sstream>
 
-#include "util/os/error.h"
 #include "sim/rtl/waves/layout.h"
 #include "sim/rtl/waves/tap.h"
 #include "traces/waves/reader.h"
 #include "traces/waves/writer.h"
+#include "util/os/error.h"
 
 namespace presil::rtl {
 namespace {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "util/os/number_range.h"
 #include "sim/rtl/plugin/design.h"
 #include "sim/session/reporter.h"
+#include "util/os/number_range.h"
 
 namespace presil::rtl {
 

@@ -1,6 +1,6 @@
-#include "testbench/bench/support/race.h"
 #include "testbench/bench/fpga/parts.h"
 #include "testbench/bench/fpga/work.h"
+#include "testbench/bench/support/race.h"
 
 namespace presil::bench {
 namespace {

@@ -9,9 +9,9 @@
 #include <random>
 #include <thread>
 
-#include "testbench/bench/support/race.h"
 #include "testbench/bench/fpga/parts.h"
 #include "testbench/bench/fpga/work.h"
+#include "testbench/bench/support/race.h"
 
 // The C library's own, which presil does not wrap.
 extern "C" int __sigaction(int signal, const struct sigaction* action, struct sigaction* previous);

@@ -4,9 +4,9 @@
 
 #include <cstdio>
 
-#include "util/os/error.h"
 #include "testbench/bench/support/race.h"
 #include "testbench/support/run.h"
+#include "util/os/error.h"
 
 namespace presil::bench {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "operators/kernel/elementwise_add_kernel.h"
 #include "operators/kernel/feed_kernel.h"
-#include "testbench/bench/support/race.h"
 #include "testbench/bench/fpga/parts.h"
 #include "testbench/bench/fpga/work.h"
+#include "testbench/bench/support/race.h"
 
 namespace presil::bench {
 namespace {

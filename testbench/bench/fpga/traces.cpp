@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "util/os/error.h"
 #include "testbench/bench/support/race.h"
 #include "testbench/support/run.h"
+#include "util/os/error.h"
 
 namespace presil::bench {
 namespace {

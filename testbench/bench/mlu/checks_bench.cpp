@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "testbench/bench/support/race.h"
 #include "testbench/bench/mlu/operands.h"
+#include "testbench/bench/support/race.h"
 #include "testbench/support/run.h"
 
 namespace presil::bench {

@@ -12,8 +12,8 @@
 #include <numeric>
 
 #include "sim/board/stimulus/job.h"
-#include "util/os/files.h"
 #include "testbench/models/fpga/oracle.h"
+#include "util/os/files.h"
 
 namespace presil::fpga::test {
 namespace {

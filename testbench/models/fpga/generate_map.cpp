@@ -5,8 +5,8 @@
 
 #include <cctype>
 
-#include "models/fpga/register_map.h"
 #include "models/fpga/math/logistic_table.h"
+#include "models/fpga/register_map.h"
 #include "testbench/support/run.h"
 
 namespace presil::fpga {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <set>
 
-#include "models/mlu/vector/vector_unit.h"
 #include "models/boards/catalog.h"
+#include "models/mlu/vector/vector_unit.h"
 #include "sim/mlu/runtime/chip_file.h"
 #include "testbench/support/run.h"
 

@@ -1,8 +1,8 @@
 // What must hold for any bytes at all: the reader refuses them cleanly, or they equal themselves.
 #pragma once
 
-#include "util/os/error.h"
 #include "traces/waves/compare.h"
+#include "util/os/error.h"
 
 namespace presil::waves::test {
 

@@ -1,31 +1,31 @@
-# How the tree becomes targets. A room is a folder with a CMakeLists.txt.
+# How the tree becomes targets. A component is a folder with a CMakeLists.txt.
 include(GoogleTest)
 
 add_custom_target(product ALL) # all that users run: ./dev build
 add_custom_target(benchmarks)  # ./dev bench
 add_custom_target(lint-extra)  # lint steps beyond C++ and shell: ./dev lint
 
-# Adds every room at or below the given folders.
-function(presil_add_rooms)
+# Adds every component at or below the given folders.
+function(presil_add_components)
   foreach(top IN LISTS ARGN)
     file(GLOB_RECURSE lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${top}/CMakeLists.txt")
     foreach(list IN LISTS lists)
-      cmake_path(GET list PARENT_PATH room)
-      add_subdirectory("${room}")
+      cmake_path(GET list PARENT_PATH component)
+      add_subdirectory("${component}")
     endforeach()
   endforeach()
 endfunction()
 
-# Lets TARGET's users include this room's headers by their path from the root. No other room's are
+# Lets TARGET's users include this component's headers by their path from the root. No other component's are
 # visible, so a dependency that is not declared fails.
 function(presil_show_headers target scope)
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY "${PROJECT_SOURCE_DIR}"
-             OUTPUT_VARIABLE room)
-  string(MAKE_C_IDENTIFIER "${room}" id)
+             OUTPUT_VARIABLE component)
+  string(MAKE_C_IDENTIFIER "${component}" id)
   set(view "${PROJECT_BINARY_DIR}/views/${id}")
-  cmake_path(GET room PARENT_PATH parent)
+  cmake_path(GET component PARENT_PATH parent)
   file(MAKE_DIRECTORY "${view}/${parent}")
-  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${room}" SYMBOLIC)
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${component}" SYMBOLIC)
   target_include_directories(${target} ${scope} "${view}")
 endfunction()
 
@@ -96,8 +96,8 @@ function(presil_fuzzer name)
   set_target_properties(fuzzed_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   foreach(library IN LISTS arg_COVERS)
     get_target_property(sources ${library} SOURCES)
-    get_target_property(room ${library} SOURCE_DIR)
-    list(TRANSFORM sources PREPEND "${room}/")
+    get_target_property(component ${library} SOURCE_DIR)
+    list(TRANSFORM sources PREPEND "${component}/")
     target_sources(fuzzed_${name} PRIVATE ${sources})
     target_include_directories(fuzzed_${name} PUBLIC $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
     target_compile_definitions(fuzzed_${name} PUBLIC $<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)

@@ -9,10 +9,10 @@
 namespace presil::mlu {
 
 // "__bang_add", or "a plain access" for null
-std::string_view doer(const Builtin* builtin);
+std::string_view builtin_name(const Builtin* builtin);
 
 // "__bang_add reads 400 bytes (its second source)"
-std::string deed(const Access& access, const Builtin* builtin);
+std::string describe_access(const Access& access, const Builtin* builtin);
 
 // "'tile' (400 bytes of NRAM)"
 std::string name_of(const Object& object);

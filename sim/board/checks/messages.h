@@ -26,11 +26,11 @@ inline std::string name_of(const Operation& operation, const Operand& operand) {
   return fmt::format("operation {} ({}, {})", operation.number, operation.name, operand.name);
 }
 
-inline Party allocated(const Allocation& allocation) {
+inline RelatedLocation allocated(const Allocation& allocation) {
   return {fmt::format("buffer {} was allocated", allocation.number), allocation.allocated};
 }
 
-inline Party started(const Job& job) {
+inline RelatedLocation started(const Job& job) {
   return {name_of(job.operation) + " was started", job.stack};
 }
 

@@ -10,6 +10,6 @@
 namespace presil::cli {
 
 // The instruction that each of the child's threads is at. Nothing where ptrace is not allowed.
-std::vector<Frame> whereabouts(pid_t child);
+std::vector<Frame> thread_locations(pid_t child);
 
 }  // namespace presil::cli

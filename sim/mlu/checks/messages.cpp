@@ -1,19 +1,19 @@
-#include "sim/mlu/checks/wording.h"
+#include "sim/mlu/checks/messages.h"
 
 #include <fmt/core.h>
 
 namespace presil::mlu {
 
-std::string_view doer(const Builtin* builtin) {
+std::string_view builtin_name(const Builtin* builtin) {
   return builtin != nullptr ? std::string_view(builtin->name) : "a plain access";
 }
 
-std::string deed(const Access& access, const Builtin* builtin) {
+std::string describe_access(const Access& access, const Builtin* builtin) {
   const Region& region = access.region;
   const std::string size = region.segments() == 1 ? fmt::format("{} bytes", region.bytes)
                                                   : fmt::format("{} segments of {} bytes",
                                                                 region.segments(), region.bytes);
-  return fmt::format("{} {} {}{}", doer(builtin), access.write ? "writes" : "reads", size,
+  return fmt::format("{} {} {}{}", builtin_name(builtin), access.write ? "writes" : "reads", size,
                      builtin != nullptr ? fmt::format(" (its {})", access.operand) : "");
 }
 

@@ -1,4 +1,4 @@
-#include "sim/cli/whereabouts.h"
+#include "sim/cli/thread_locations.h"
 
 #include <elf.h>
 #include <fmt/core.h>
@@ -48,7 +48,7 @@ std::optional<Frame> frame_at(pid_t process, std::uint64_t address) {
 
 }  // namespace
 
-std::vector<Frame> whereabouts(pid_t child) {
+std::vector<Frame> thread_locations(pid_t child) {
   std::vector<Frame> frames;
   std::error_code ignored;
   for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", child), ignored), end;

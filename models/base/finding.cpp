@@ -15,8 +15,9 @@ std::span<const std::string_view> kind_names() {
                                        "barrier",       "misaligned",
                                        "wrong-space",   "bad-count",
                                        "overlap",       "mismatch",
-                                       "protocol",      "unsupported"});
-  static_assert(names.size() == static_cast<std::size_t>(Kind::unsupported) + 1);
+                                       "protocol",      "unsupported",
+                                       "crash",         "thread-race"});
+  static_assert(names.size() == static_cast<std::size_t>(Kind::thread_race) + 1);
   return names;
 }
 
@@ -24,6 +25,20 @@ std::string_view name_of(Kind kind) { return kind_names()[static_cast<std::size_
 
 std::string_view name_of(Severity severity) {
   return severity == Severity::error ? "error" : "warning";
+}
+
+std::string name_of(const Thread& thread) {
+  std::string text;
+  if (thread.number != 0) {
+    text = "thread " + std::to_string(thread.number);
+    if (!thread.name.empty() && thread.name != thread.program) text += " (" + thread.name + ")";
+  }
+  if (thread.process != 0) {
+    if (!text.empty()) text += " of ";
+    text += "process " + std::to_string(thread.process);
+    if (!thread.program.empty()) text += " (" + thread.program + ")";
+  }
+  return text;
 }
 
 }  // namespace presil

@@ -42,20 +42,19 @@ Collector::Options DebugOptions::prepare(Settings& settings) {
   Collector::Options options{.show_repeats = gdb_};
   for (const std::string& file : suppression_files_) options.suppressions.add_file(file);
   if (!faults_.empty()) {
-    const std::string& plan = settings.options["inject"] =
-        fmt::format("{}", fmt::join(faults_, ","));
-    [[maybe_unused]] const fpga::FaultPlan checked(plan, 0);
+    settings.inject = fmt::format("{}", fmt::join(faults_, ","));
+    [[maybe_unused]] const fpga::FaultPlan checked(settings.inject, 0);
   }
   if (hang_seconds_ && !(*hang_seconds_ >= 0 && *hang_seconds_ <= 1e6)) {
     throw Error("--hang-after takes seconds from 0 to 1000000");
   }
-  if (hang_seconds_) settings.options["hang-after"] = fmt::format("{}", *hang_seconds_);
-  if (gdb_) settings.options["gdb"] = "on";
+  settings.hang_after_seconds = hang_seconds_;
+  settings.gdb = gdb_;
   if (log_) {
     std::error_code ignored;
     const bool apart =
         standard_stream(*log_) < 0 && !std::filesystem::is_other(*log_, ignored) && !in_gdb();
-    settings.options["log"] = apart ? "apart" : "in step";
+    settings.log = apart ? LogMode::apart : LogMode::in_step;
     log_file_ =
         Descriptor(standard_stream(*log_) >= 0
                        ? fcntl(standard_stream(*log_), F_DUPFD_CLOEXEC, 3)

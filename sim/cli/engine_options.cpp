@@ -46,119 +46,131 @@ std::vector<waves::Group> vector_ports() {
 }
 
 const rtl::Plugin& fpga_plugin(const Settings& settings) {
-  if (settings.options.contains("traced-cores")) throw Error("--waves-cores needs an MLU board");
+  if (!settings.waves.cores.empty()) throw Error("--waves-cores needs an MLU board");
   return rtl::chosen_plugin(fpga::parse_board(settings.board), settings);
 }
 
 const rtl::Plugin& vector_plugin(const Settings& settings) {
-  rtl::parse_cores(settings.option("traced-cores"));
   if (settings.board.text.empty()) return rtl::chosen_vector_plugin(std::nullopt, settings);
   const mlu::Chip chip = mlu::read_chip(settings.board);
   rtl::require_traced_cores(chip, settings);
   return rtl::chosen_vector_plugin(chip.generation(), settings);
 }
 
-void add_number(CLI::App& app, Settings& settings, const std::string& name, std::uint64_t most,
+template <typename Number>
+void add_number(CLI::App& app, const std::string& name, Number& number, std::uint64_t max,
                 const std::string& unit, const std::string& help) {
-  const auto store = [&settings, name, most](const std::string& text) {
+  const auto store = [&number, name, max](const std::string& text) {
     const std::optional<std::uint64_t> value = whole_number(text);
-    if (!value || *value > most) {
-      throw Error("--{} takes a whole number from 0 to {}, not '{}'", name, most, text);
+    if (!value || *value > max) {
+      throw Error("{} takes a whole number from 0 to {}, not '{}'", name, max, text);
     }
-    settings.options[name] = std::to_string(*value);
+    number = *value;
   };
-  app.add_option_function<std::string>("--" + name, store, help)->type_name(unit);
+  app.add_option_function<std::string>(name, store, help)->type_name(unit);
 }
 
-void add_path(CLI::App& app, Settings& settings, const std::string& name, const std::string& help) {
-  const auto store = [&settings, name](const std::string& path) {
-    if (path.empty()) throw Error("--{} needs the name of a file", name);
-    settings.options[name] = std::filesystem::absolute(path);
+void add_path(CLI::App& app, const std::string& name, std::string& path, const std::string& help) {
+  const auto store = [&path, name](const std::string& text) {
+    if (text.empty()) throw Error("{} needs the name of a file", name);
+    path = std::filesystem::absolute(text);
   };
-  app.add_option_function<std::string>("--" + name, store, help)->type_name("FILE");
+  app.add_option_function<std::string>(name, store, help)->type_name("FILE");
 }
 
-}  // namespace
-
-void add_engine_options(CLI::App& app, Settings& settings) {
-  settings.options["seed"] = "1";
-  app.add_option("--engine", settings.options["engine"], "What stands behind the driver")
-      ->check(CLI::IsMember({"model", "rtl", "lockstep"}))
-      ->default_val("model");
-  add_number(app, settings, "seed", ~std::uint64_t{0}, "N",
-             "Seeds all that is random in the run (default 1)");
-  add_path(app, settings, "rtl", "A design from `presil rtl build`, in place of presil's own");
-  add_number(app, settings, "stalls", 90, "PERCENT",
-             "Stall the RTL's AXI channels, or its NRAM, this often");
-  add_path(app, settings, "rtl-coverage", "Write the design's line coverage, in lcov's format");
-  add_path(app, settings, "waves",
+void add_wave_options(CLI::App& app, WaveSettings& waves) {
+  add_path(app, "--waves", waves.file,
            "Write a waveform, FILE.fst or FILE.vcd, and a GTKWave save file");
-  const auto add_scope = [&settings](const std::string& scope) {
+  const auto add_scope = [&waves](const std::string& scope) {
     if (scope.empty()) throw Error("--waves-scope needs the name of a scope");
-    settings.options["waves-scope"] += scope + "\n";
+    waves.scopes.push_back(scope);
   };
   app.add_option_function<std::string>("--waves-scope", add_scope,
                                        "Only this scope goes in the waves; may be repeated")
       ->trigger_on_parse()
       ->type_name("SCOPE");
-  const auto set_operations = [&settings](const std::string& text) {
-    parse_range(settings.options["waves-ops"] = text, "--waves-ops");
-  };
-  app.add_option_function<std::string>("--waves-ops", set_operations,
-                                       "Only these operations go in the waves")
-      ->type_name("A..B");
-  const auto set_cores = [&settings](const std::string& text) {
+  add_range_option(app, "--waves-ops", waves.operations, "Only these operations go in the waves");
+  const auto set_cores = [&waves](const std::string& text) {
     if (text.empty()) throw Error("--waves-cores needs cores, such as 0,4..7");
-    settings.options["traced-cores"] = text;
+    waves.cores = rtl::parse_cores(text);
   };
   app.add_option_function<std::string>("--waves-cores", set_cores,
                                        "Trace an MLU's RTL only for these cores, such as 0,4..7")
       ->type_name("CORES");
 }
 
+void check_wave_options(const WaveSettings& waves, EngineKind engine) {
+  if (!waves.cores.empty() && engine == EngineKind::model) {
+    throw Error(
+        "--waves-cores needs --engine rtl or --engine lockstep; on the model, choose cores as in "
+        "--waves-scope cluster0.core0");
+  }
+  if (!waves.file.empty()) return;
+  if (!waves.scopes.empty()) throw Error("--waves-scope needs --waves");
+  if (!waves.operations.text.empty()) throw Error("--waves-ops needs --waves");
+  if (!waves.cores.empty()) throw Error("--waves-cores needs --waves");
+}
+
+void refuse_rtl_options(const RtlSettings& rtl) {
+  const auto needs_rtl = [](const char* option) {
+    return Error("{} needs --engine rtl or --engine lockstep", option);
+  };
+  if (!rtl.design.empty()) throw needs_rtl("--rtl");
+  if (rtl.stall_percent) throw needs_rtl("--stalls");
+  if (!rtl.coverage_file.empty()) throw needs_rtl("--rtl-coverage");
+}
+
+}  // namespace
+
+void add_engine_options(CLI::App& app, Settings& settings) {
+  constexpr std::uint64_t max_stall_percent = 90;
+  const std::vector<std::string> engines(engine_names.begin(), engine_names.end());
+  const auto set_engine = [&settings](const std::string& name) {
+    const auto index = std::ranges::find(engine_names, name) - engine_names.begin();
+    settings.engine = static_cast<EngineKind>(index);
+  };
+  app.add_option_function<std::string>("--engine", set_engine, "What stands behind the driver")
+      ->check(CLI::IsMember(engines))
+      ->default_str("model");
+  add_number(app, "--seed", settings.seed, ~std::uint64_t{0}, "N",
+             "Seeds all that is random in the run (default 1)");
+  add_path(app, "--rtl", settings.rtl.design,
+           "A design from `presil rtl build`, in place of presil's own");
+  add_number(app, "--stalls", settings.rtl.stall_percent, max_stall_percent, "PERCENT",
+             "Stall the RTL's AXI channels, or its NRAM, this often");
+  add_path(app, "--rtl-coverage", settings.rtl.coverage_file,
+           "Write the design's line coverage, in lcov's format");
+  add_wave_options(app, settings.waves);
+}
+
 void check_engine_options(Settings& settings) {
-  const std::string engine = settings.option("engine");
-  for (const char* name : {"waves-scope", "waves-ops"}) {
-    if (!settings.options.contains(name) || settings.options.contains("waves")) continue;
-    throw Error("--{} needs --waves", name);
-  }
-  if (settings.options.contains("traced-cores")) {
-    if (engine == "model") {
-      throw Error(
-          "--waves-cores needs --engine rtl or --engine lockstep; on the model, choose cores as in "
-          "--waves-scope cluster0.core0");
-    }
-    if (!settings.options.contains("waves")) throw Error("--waves-cores needs --waves");
-  }
-  if (engine == "model") {
-    for (const char* name : {"rtl", "stalls", "rtl-coverage"}) {
-      if (!settings.options.contains(name)) continue;
-      throw Error("--{} needs --engine rtl or --engine lockstep", name);
-    }
+  check_wave_options(settings.waves, settings.engine);
+  if (settings.engine == EngineKind::model) {
+    refuse_rtl_options(settings.rtl);
     return;
   }
   // Without --board, only a BANG C program can run, on the chip that it was built for.
   const bool has_board = !settings.board.text.empty();
   const rtl::Form form = has_board ? form_for(settings.board) : rtl::Form();
-  const bool counts = settings.options.contains("rtl-coverage");
-  if (counts) require_writable(settings.option("rtl-coverage"));
+  const bool counts = !settings.rtl.coverage_file.empty();
+  if (counts) require_writable(settings.rtl.coverage_file);
   const bool comes_built = !counts && (form.is_vector_unit() ||
                                        fpga::parse_board(settings.board).dma == fpga::DmaShape());
-  if (!settings.options.contains("rtl") && !comes_built) {
+  if (settings.rtl.design.empty() && !comes_built) {
     if (!has_board) throw Error("--rtl-coverage needs --board, or a design in --rtl");
-    settings.options["rtl"] = rtl::cached_own_design(form, counts);
+    settings.rtl.design = rtl::cached_own_design(form, counts);
   }
   const rtl::Plugin& plugin =
       form.is_vector_unit() ? vector_plugin(settings) : fpga_plugin(settings);
-  if (settings.options.contains("waves")) {
+  if (!settings.waves.file.empty()) {
     wave_collector.emplace(plugin, form.is_vector_unit() ? vector_ports() : fpga_ports(), settings);
   }
   if (!counts) return;
   if (plugin.write_coverage == nullptr) {
     throw Error("{} counts no lines; build it with `presil rtl build --coverage`",
-                settings.option("rtl"));
+                settings.rtl.design);
   }
-  settings.options["rtl-coverage-folder"] = coverage_folder.emplace().path;
+  settings.rtl.coverage_folder = coverage_folder.emplace().path;
 }
 
 int add_wave_ring() { return wave_collector.value().add_ring(); }
@@ -170,7 +182,7 @@ void finish_engine_outputs(const Settings& settings, int status) {
   }
   if (!coverage_folder) return;
   const rtl::Coverage coverage = rtl::merge_coverage(coverage_folder->path);
-  write_file(settings.option("rtl-coverage"), coverage.lcov);
+  write_file(settings.rtl.coverage_file, coverage.lcov);
   write_all(STDERR_FILENO, coverage.lines == 0
                                ? "presil: no RTL line coverage: the design never ran\n"
                                : fmt::format("presil: RTL line coverage {}\n", coverage.summary()));

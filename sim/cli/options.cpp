@@ -53,6 +53,15 @@ std::string unknown_option(const CLI::App& app, const std::string& word) {
   return fmt::format("there is no option {}; {}", name, suggest(name, option_names(app)));
 }
 
+void add_range_option(CLI::App& app, const std::string& name, RangeOption& range,
+                      const std::string& help) {
+  const auto store = [&range, name](const std::string& text) {
+    if (text.empty()) throw Error("{} needs a number, or a range such as 3..9", name);
+    range = {text, parse_range(text, name)};
+  };
+  app.add_option_function<std::string>(name, store, help)->type_name("A..B");
+}
+
 std::optional<int> parse(CLI::App& app, const Words& arguments) {
   if (!arguments.empty() && arguments[0] == complete_flag) {
     complete(app, {arguments.begin() + 1, arguments.end()});

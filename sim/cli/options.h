@@ -18,7 +18,11 @@ std::optional<int> parse(CLI::App& app, const std::vector<std::string>& argument
 // "there is no option --borad; did you mean '--board'?"
 std::string unknown_option(const CLI::App& app, const std::string& word);
 
-// The options of `presil run` that choose and set up the engine. They land in settings.options.
+// Adds an option that takes a number or a range. `name` has its dashes.
+void add_range_option(CLI::App& app, const std::string& name, RangeOption& range,
+                      const std::string& help);
+
+// The options of `presil run` that choose and set up the engine.
 void add_engine_options(CLI::App& app, Settings& settings);
 
 // Called before the program starts. Throws Error if the engine cannot run on the board.
@@ -26,7 +30,7 @@ void check_engine_options(Settings& settings);
 
 // Called after the program has ended, however it did.
 void finish_engine_outputs(const Settings& settings, int status);
-// For a process that starts to trace RTL. Returns the ring's descriptor.
+// For a process that starts to trace RTL. Returns the ring's id.
 int add_wave_ring();
 
 }  // namespace presil::cli

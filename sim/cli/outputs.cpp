@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <sstream>
-
 #include "sim/cli/options.h"
 #include "traces/digests/digests_json.h"
 
@@ -31,25 +29,22 @@ T* Outputs::open(Arguments&&... arguments) {
 event::Sink* Outputs::prepare(Settings& settings) {
   if (record_path_) {
     recorder_ = open<recording::Writer>(*record_path_);
-    settings.options["record"] = "on";
+    settings.record = true;
   }
   if (timeline_path_) timeline_ = open<Timeline>(*timeline_path_);
   if (timeline_path_ || wants_profile_) profile_ = open<Profile>();
-  if (settings.option("engine") == "model" && settings.options.contains("waves")) {
-    std::istringstream lines(settings.option("waves-scope"));
-    std::vector<std::string> scopes;
-    for (std::string line; std::getline(lines, line);) scopes.push_back(line);
-    signals_ = open<BoardSignals>(settings.option("waves"), scopes,
-                                  parse_range(settings.option("waves-ops"), "--waves-ops"));
-    std::erase_if(settings.options, [](const auto& it) { return it.first.starts_with("waves"); });
+  if (settings.engine == EngineKind::model && !settings.waves.file.empty()) {
+    WaveSettings& waves = settings.waves;
+    signals_ = open<BoardSignals>(waves.file, waves.scopes, waves.operations.numbers);
+    waves = {.cores = waves.cores};  // check_engine_options refuses those
   }
-  if (!sinks_.empty()) settings.options["spans"] = "on";
+  settings.spans = !sinks_.empty();
   if (wants_digests_) {
     digester_ = open<Digester>();
-    settings.options["digests"] = "on";
+    settings.digests = true;
   }
   if (sinks_.empty()) return nullptr;
-  settings.options["events"] = "on";
+  settings.events = true;
   return this;
 }
 

@@ -64,24 +64,19 @@ int replay(const Words& arguments) {
   app.add_option("recording", path, "From `presil run --record`")->required()->type_name("FILE");
   Session session(app, Session::Runs::player);
   Settings& settings = session.settings;
-  const auto add_range = [&](const std::string& name, const std::string& help) {
-    const auto store = [&settings, name](const std::string& text) {
-      parse_range(text.empty() ? " " : text, "--" + name);
-      settings.options[name] = text;
-    };
-    app.add_option_function<std::string>("--" + name, store, help)->type_name("A..B");
-  };
-  add_range("ops", "Skip ahead, and run only these operations: on RTL, unless --engine is given");
-  add_range("process", "Of a run that had several, only this process, or these");
+  add_range_option(app, "--ops", settings.replay.operations,
+                   "Skip ahead, and run only these operations: on RTL, unless --engine is given");
+  add_range_option(app, "--process", settings.replay.processes,
+                   "Of a run that had several, only this process, or these");
   if (const auto status = parse(app, arguments)) return *status;
 
-  if (app.count("--ops") != 0 && app.count("--engine") == 0) settings.options["engine"] = "rtl";
+  if (app.count("--ops") != 0 && app.count("--engine") == 0) settings.engine = EngineKind::rtl;
   const BoardSource recorded = board_of(path);
   session.choose_board();
   if (settings.board.text.empty()) {
     settings.board = recorded;
   } else if (settings.board.text != recorded.text) {
-    settings.options["other-board"] = "on";
+    settings.replay.on_other_board = true;
   }
   require_fpga(settings.board, "replay");
   return session.run_player(path);
@@ -92,18 +87,16 @@ int random(const Words& arguments) {
                "presil random");
   app.footer("Example: presil random --board v2 --rtl my.so --stalls 30 --seed 7 --count 500");
   Session session(app, Session::Runs::player);
-  app.get_option("--engine")->default_val("lockstep");
-  std::int64_t count = 100;
-  std::int64_t elements = 4096;
-  app.add_option("--count", count, "How many operations")
+  app.get_option("--engine")->default_str("lockstep");
+  session.settings.engine = EngineKind::lockstep;
+  RandomSettings& random = session.settings.random;
+  app.add_option("--count", random.count, "How many operations")
       ->check(CLI::Range(std::int64_t{1}, max_random_operations))
       ->option_text("N [100]");
-  app.add_option("--elements", elements, "The most elements in one")
+  app.add_option("--elements", random.max_elements, "The most elements in one")
       ->check(CLI::Range(std::int64_t{1}, max_random_elements))
       ->option_text("N [4096]");
   if (const auto status = parse(app, arguments)) return *status;
-  session.settings.options["count"] = std::to_string(count);
-  session.settings.options["elements"] = std::to_string(elements);
   session.choose_board();
   require_fpga(session.settings.board, "random");
   return session.run_player(std::nullopt);

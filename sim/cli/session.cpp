@@ -10,7 +10,7 @@
 #include "sim/cli/options.h"
 #include "sim/cli/supervisor.h"
 #include "sim/client/hooks/bridge.h"
-#include "sim/session/wire.h"
+#include "util/codec/codec.h"
 
 namespace presil::cli {
 namespace {
@@ -62,11 +62,11 @@ void Session::choose_board() {
 // An output must not replace another file of the run.
 void Session::check_files(const std::string& input) const {
   std::vector<std::string> others = debug_.inputs();
-  others.insert(others.end(), {settings.board.path, input, settings.option("rtl")});
+  others.insert(others.end(), {settings.board.path, input, settings.rtl.design});
   std::vector<std::optional<std::string>> outputs = outputs_.files();
   outputs.insert(outputs.end(), {report_, debug_.log()});
-  for (const char* name : {"waves", "rtl-coverage"}) {
-    if (settings.options.contains(name)) outputs.emplace_back(settings.option(name));
+  for (const std::string& file : {settings.waves.file, settings.rtl.coverage_file}) {
+    if (!file.empty()) outputs.emplace_back(file);
   }
   for (const std::optional<std::string>& output : outputs) {
     if (!output) continue;
@@ -107,7 +107,7 @@ int Session::run(const Command& command, SharedLog& log) {
   options.events = events;
   options.add_wave_ring = add_wave_ring;
   Collector collector(log, std::move(options));
-  log.append(Record::Type::settings, wire::encode(settings));
+  log.append(Record::Type::settings, codec::to_bytes(settings));
   const Ending ending =
       supervise(debug_.wrap(command), log, collector, !debug_.in_gdb(), time_limit_);
   collector.finish();
@@ -127,7 +127,7 @@ int Session::run(const Command& command, SharedLog& log) {
   attempt([&] {
     if (!report_) return;
     const std::string board = settings.board.text.empty() ? "" : BoardFile(settings.board).name();
-    write_file(*report_, collector.report(board, settings.option("engine"), outputs_.members()));
+    write_file(*report_, collector.report(board, name_of(settings.engine), outputs_.members()));
   });
   attempt([&] { finish_engine_outputs(settings, status); });
   return status;

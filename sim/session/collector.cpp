@@ -7,7 +7,7 @@
 #include <boost/json.hpp>
 
 #include "sim/session/finding_text.h"
-#include "sim/session/wire.h"
+#include "util/codec/codec.h"
 #include "util/os/error.h"
 #include "util/os/json_text.h"
 #include "util/os/terminal.h"
@@ -31,18 +31,27 @@ json::array to_json(const std::vector<Frame>& stack) {
   return frames;
 }
 
+json::object with_thread(json::object object, const Thread& thread) {
+  if (thread.process != 0) object["process"] = thread.process;
+  if (thread.number != 0) object["thread"] = thread.number;
+  if (!thread.program.empty()) object["program"] = text(thread.program);
+  return object;
+}
+
 json::object to_json(const LocatedFinding& finding, std::uint64_t count) {
   json::array others;
   for (const Place& place : finding.others) {
-    others.push_back(json::object{{"label", text(place.label)}, {"stack", to_json(place.stack)}});
+    others.push_back(
+        with_thread({{"label", text(place.label)}, {"stack", to_json(place.stack)}}, place.thread));
   }
-  return {{"kind", name_of(finding.kind)},
-          {"severity", name_of(finding.severity)},
-          {"count", count},
-          {"message", text(finding.message)},
-          {"fix", text(finding.fix)},
-          {"stack", to_json(finding.stack)},
-          {"others", others}};
+  return with_thread({{"kind", name_of(finding.kind)},
+                      {"severity", name_of(finding.severity)},
+                      {"count", count},
+                      {"message", text(finding.message)},
+                      {"fix", text(finding.fix)},
+                      {"stack", to_json(finding.stack)},
+                      {"others", others}},
+                     finding.thread);
 }
 
 std::string key_by_address(const LocatedFinding& finding) {
@@ -64,14 +73,14 @@ std::string key_by_source(const LocatedFinding& finding) {
 }
 
 void add_counters(json::object& report, const std::vector<const Record*>& counters) {
-  std::map<std::pair<std::string, std::string>, std::size_t> row_index;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> row_index;
   for (const Record* counter : counters) {
-    const std::vector<std::string> key = wire::decode_fields(counter->text());
-    json::value& section = report[key.at(0)];
+    const auto name = codec::from_bytes<CounterName>(counter->text());
+    json::value& section = report[name.section];
     json::array& rows = section.is_array() ? section.get_array() : section.emplace_array();
-    const auto [entry, added] = row_index.try_emplace({key.at(0), key.at(1)}, rows.size());
-    if (added) rows.push_back(json::object{{"name", text(key.at(1))}});
-    json::value& field = rows[entry->second].get_object()[key.at(2)];
+    const auto [entry, added] = row_index.try_emplace({name.section, name.row}, rows.size());
+    if (added) rows.push_back(json::object{{"name", text(std::string(name.row))}});
+    json::value& field = rows[entry->second].get_object()[name.field];
     field = (field.is_uint64() ? field.get_uint64() : 0) + counter->value;
   }
 }
@@ -133,9 +142,10 @@ void Collector::fail(std::string_view message) {
 }
 
 bool Collector::has_row(std::string_view section, std::string_view row) const {
-  const std::string key = wire::encode({section, row});
-  return std::ranges::any_of(counters_,
-                             [&](const Record* it) { return it->text().starts_with(key); });
+  return std::ranges::any_of(counters_, [&](const Record* counter) {
+    const auto name = codec::from_bytes<CounterName>(counter->text());
+    return name.section == section && name.row == row;
+  });
 }
 
 void Collector::handle(Record& record) {
@@ -165,7 +175,7 @@ void Collector::handle(Record& record) {
 }
 
 void Collector::handle_finding(Record& record) {
-  LocatedFinding finding = wire::decode_finding(record.text());
+  auto finding = codec::from_bytes<LocatedFinding>(record.text());
   const auto [entry, is_new_place] = finding_index_.try_emplace(key_by_address(finding));
   if (is_new_place || options_.show_repeats) symbolizer_.resolve(finding);
   bool added = false;
@@ -216,7 +226,7 @@ std::string Collector::summary() const {
   return line;
 }
 
-std::string Collector::report(const std::string& board, const std::string& engine,
+std::string Collector::report(const std::string& board, std::string_view engine,
                               const std::map<std::string, std::string>& more) const {
   json::object report{{"format", 1},
                       {"board", text(board.empty() ? board_ : board)},

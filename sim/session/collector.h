@@ -24,7 +24,7 @@ class Collector {
     int log_fd = -1;
     bool show_repeats = false;  // of an earlier process's findings
     event::Sink* events = nullptr;
-    std::function<int()> add_wave_ring;  // returns its descriptor
+    std::function<int()> add_wave_ring;  // returns its id
   };
 
   explicit Collector(SharedLog& log) : log_(log) {}
@@ -39,7 +39,7 @@ class Collector {
   // Hands on the last events of the run.
   void finish();
   // Ends the symbolizer's process, which the next finding starts again.
-  void rest() { symbolizer_.stop(); }
+  void stop_symbolizer() { symbolizer_.stop(); }
 
   [[nodiscard]] bool ended() const { return ended_; }    // a process asked to end the run
   [[nodiscard]] bool failed() const { return failed_; }  // because presil could not go on
@@ -56,7 +56,7 @@ class Collector {
 
   // The JSON of --report. `board` may be empty if a process names it. `more` has further members,
   // each as JSON.
-  [[nodiscard]] std::string report(const std::string& board, const std::string& engine,
+  [[nodiscard]] std::string report(const std::string& board, std::string_view engine,
                                    const std::map<std::string, std::string>& more = {}) const;
 
  private:

@@ -22,7 +22,7 @@ Error spool_failure() {
 
 int EventPump::add_process() {
   drain(false);
-  return running_.emplace_back(&processes_.emplace_back())->ring->descriptor();
+  return running_.emplace_back(&processes_.emplace_back())->ring->id();
 }
 
 void EventPump::drain(bool last) {

@@ -10,6 +10,7 @@
 #include "sim/session/ring.h"
 #include "sim/session/symbolizer.h"
 #include "traces/events/events.h"
+#include "util/os/files.h"
 
 namespace presil {
 
@@ -18,7 +19,7 @@ class EventPump {
  public:
   EventPump(event::Sink& sink, Symbolizer& symbolizer) : sink_(sink), symbolizer_(symbolizer) {}
 
-  // Returns the descriptor of a new process's ring.
+  // Returns the id of a new process's ring.
   int add_process();
 
   // With `last`, processes that are still running count as ended.

@@ -40,6 +40,15 @@ std::string text_of(const std::vector<Frame>& stack) {
   return text;
 }
 
+// A program with one process and one thread need not be told which it was.
+bool names_threads(const LocatedFinding& finding) {
+  const auto is_not_first = [](const Thread& thread) {
+    return thread.process > 1 || thread.number > 1;
+  };
+  return is_not_first(finding.thread) ||
+         std::ranges::any_of(finding.others, is_not_first, &Place::thread);
+}
+
 }  // namespace
 
 std::string text_of(const LocatedFinding& finding, bool colour) {
@@ -49,10 +58,18 @@ std::string text_of(const LocatedFinding& finding, bool colour) {
         fmt::format("\033[1;{}m{}\033[0m", finding.severity == Severity::error ? 31 : 35, heading);
   }
   std::string text = fmt::format("presil: {} {}\n", heading, finding.message);
+  const auto add_thread = [&](std::string_view before, const Thread& thread,
+                              std::string_view after) {
+    const std::string name = name_of(thread);
+    if (!name.empty() && names_threads(finding))
+      text += fmt::format("{}in {}{}", before, name, after);
+  };
+  add_thread("  ", finding.thread, "\n");
   text += text_of(finding.stack);
   for (const Place& place : finding.others) {
-    text += fmt::format("  {}{}\n{}", place.label, place.stack.empty() ? "" : ":",
-                        text_of(place.stack));
+    text += "  " + place.label;
+    add_thread(", ", place.thread, "");
+    text += place.stack.empty() ? "\n" : ":\n" + text_of(place.stack);
   }
   if (!finding.fix.empty()) text += fmt::format("  fix: {}\n", finding.fix);
   const auto has_line = [](const Frame& frame) { return !frame.file.empty(); };

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "sim/session/finding_text.h"
-#include "sim/session/wire.h"
+#include "util/codec/codec.h"
 #include "util/os/error.h"
 
 namespace presil {
@@ -14,14 +14,14 @@ namespace presil {
 int LinePrinter::add_process() {
   const int number = ++processes_seen_;
   processes_.emplace_back().prefix = number > 1 ? fmt::format("[process {}] ", number) : "";
-  return processes_.back().ring.descriptor();
+  return processes_.back().ring.id();
 }
 
 // What follows a line's text: where it came from, and the line end.
 const std::string& LinePrinter::ending_for(std::string_view encoded_stack) {
   if (const auto known = endings_.find(encoded_stack); known != endings_.end())
     return known->second;
-  Line line{.stack = wire::decode_stack(encoded_stack)};
+  Line line{.stack = codec::from_bytes<std::vector<Frame>>(encoded_stack)};
   symbolizer_.resolve(line.stack);
   return endings_.emplace(encoded_stack, text_of(line)).first->second;
 }
@@ -33,7 +33,7 @@ void LinePrinter::drain() {
     std::string log;
     std::string notes;
     for (std::string_view rest = unread; !rest.empty();) {
-      const wire::EncodedLine line = wire::take_line(rest);
+      const auto line = codec::take<EncodedLine>(rest);
       std::string& to = line.channel == Channel::note ? notes.append("presil: ") : log;
       to.append(process->prefix).append(line.text).append(ending_for(line.stack));
     }

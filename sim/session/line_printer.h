@@ -14,7 +14,7 @@ class LinePrinter {
  public:
   LinePrinter(Symbolizer& symbolizer, int log_fd) : symbolizer_(symbolizer), log_fd_(log_fd) {}
 
-  // Returns the descriptor of a new process's ring.
+  // Returns the id of a new process's ring.
   int add_process();
   void drain();
 

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/base/finding.h"
@@ -29,6 +32,7 @@ struct Frame {
 struct Place {
   std::string label;
   std::vector<Frame> stack;
+  Thread thread;
 };
 
 // Where a line of text goes.
@@ -43,6 +47,13 @@ struct Line {
   std::vector<Frame> stack;
 };
 
+// A Line in its ring. The stack is encoded apart, since locating it is slow and stacks repeat.
+struct EncodedLine {
+  Channel channel;
+  std::string_view text;
+  std::string_view stack;
+};
+
 struct LocatedFinding {
   Kind kind = Kind::unsupported;
   Severity severity = Severity::error;
@@ -52,6 +63,16 @@ struct LocatedFinding {
   std::string fix;
   std::vector<Frame> stack;
   std::vector<Place> others;
+  Thread thread;
 };
+
+// Gives a code address as a module and an offset, or nothing to leave it out of its stack.
+using FrameLocator = std::function<std::optional<Frame>(std::uintptr_t)>;
+
+// Leaves out presil's own libraries: libpresil_*.so and libcnrt.so.
+std::optional<Frame> locate_in_this_process(std::uintptr_t address);
+
+std::vector<Frame> locate(const Stack& stack, const FrameLocator& locator);
+LocatedFinding locate(const Finding& finding, const FrameLocator& locator);
 
 }  // namespace presil

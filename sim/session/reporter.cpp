@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -14,8 +13,8 @@
 #include "sim/client/hooks/bridge.h"
 #include "sim/session/collector.h"
 #include "sim/session/shared_log.h"
-#include "sim/session/wire.h"
 #include "traces/events/codec.h"
+#include "util/codec/codec.h"
 #include "util/os/error.h"
 
 namespace presil {
@@ -45,7 +44,7 @@ class LogReporter final : public Reporter {
  public:
   LogReporter() { own_collector_.emplace(log_); }
   explicit LogReporter(const std::string& path)
-      : path_(path), log_(path), settings_(wire::decode_settings(log_.next(nullptr)->text())) {}
+      : log_(path), settings_(codec::from_bytes<Settings>(log_.next(nullptr)->text())) {}
 
   [[nodiscard]] bool under_run() const override { return !own_collector_; }
   [[nodiscard]] const Settings& settings() const override { return settings_; }
@@ -57,15 +56,21 @@ class LogReporter final : public Reporter {
   void name_board(std::string_view name) override { append(Record::Type::board, name); }
 
   bool report(const Finding& finding) override {
-    Record*& record = findings_[{finding.kind, finding.rule, finding.stack}];
+    Record*& record =
+        findings_[{finding.thread.process, finding.kind, finding.rule, finding.stack}];
     if (record != nullptr) {
       ++record->value;
       return false;
     }
-    record = &append(Record::Type::finding, wire::encode(finding));
+    record = &append(Record::Type::finding, codec::to_bytes(locate(finding, locator_)));
     wake_and_wait(record->handled);
     any_error_ |= !record->suppressed && finding.severity == Severity::error;
     return !record->suppressed;
+  }
+
+  void locate_frames_with(FrameLocator locator) override {
+    locator_ = std::move(locator);
+    encoded_stacks_.clear();
   }
 
   // Only a log in a file of its own need not keep in step with the program's output.
@@ -74,19 +79,20 @@ class LogReporter final : public Reporter {
       lines_ = open_ring(Record::Type::lines).release();
     }
     const auto [frames, is_new] = encoded_stacks_.try_emplace(stack);
-    if (is_new) frames->second = wire::encode(stack);
-    const std::string line = wire::encode(channel, text.substr(0, longest_line), frames->second);
-    if (lines_->wrote(line.copy(await_room(*lines_, line.size()), line.size()))) {
+    if (is_new) frames->second = codec::to_bytes(locate(stack, locator_));
+    const std::string line =
+        codec::to_bytes(EncodedLine{channel, text.substr(0, longest_line), frames->second});
+    if (lines_->wrote(line.copy(await_space(*lines_, line.size()), line.size()))) {
       sem_post(&log_.header().wake);
     }
-    if (channel != Channel::log || settings_.option("log") != "apart") {
-      await_room(*lines_, Ring::capacity);
+    if (channel != Channel::log || settings_.log != LogMode::apart) {
+      await_space(*lines_, Ring::capacity);
     }
   }
 
   Counter& counter(std::string_view section, std::string_view row,
                    std::string_view field) override {
-    const std::string key = wire::encode({section, row, field});
+    const std::string key = codec::to_bytes(CounterName{section, row, field});
     Record*& record = counters_[key];
     if (record == nullptr) record = &append(Record::Type::counter, key);
     return record->value;
@@ -104,20 +110,19 @@ class LogReporter final : public Reporter {
   void send(Ring& ring, std::string_view bytes) override {
     while (!bytes.empty()) {
       const std::size_t count = std::min(bytes.size(), Ring::capacity / 2);
-      ring.wrote(bytes.copy(await_room(ring, count), count));
+      ring.wrote(bytes.copy(await_space(ring, count), count));
       bytes.remove_prefix(count);
     }
   }
 
   void send_board(std::string_view family, std::string_view name, std::string_view file,
                   std::uint64_t period_ps) override {
-    send(event::Board{family, name, file, settings_.option("engine"),
-                      std::stoull(settings_.option("seed", "1")),
-                      std::stoull(settings_.option("stalls", "0")), period_ps});
+    send(event::Board{family, name, file, name_of(settings_.engine), settings_.seed,
+                      settings_.rtl.stall_percent.value_or(0), period_ps});
   }
 
   void send(const event::Event& event) override try {
-    char* const place = await_room(*ring_, event::max_event_bytes);
+    char* const place = await_space(*ring_, event::max_event_bytes);
     if (ring_->wrote(event::encode(event, place) - place)) sem_post(&log_.header().wake);
   } catch (const Error& error) {
     fail(error.what());
@@ -151,23 +156,23 @@ class LogReporter final : public Reporter {
     Record& request = append(type, "");
     wake_and_wait(request.handled);
     if (request.value == 0) _exit(exit_own_failure);
-    return std::make_unique<Ring>(
-        (under_run() ? path_.substr(0, path_.rfind('/') + 1) : "/proc/self/fd/") +
-        std::to_string(request.value - 1));
+    return std::make_unique<Ring>(static_cast<int>(request.value - 1));
   } catch (const Error& error) {
     fail(error.what());
   }
 
-  char* await_room(Ring& ring, std::size_t bytes) {
-    for (;; wake_and_wait(ring.room_made())) {
-      if (char* place = ring.room_for(bytes)) return place;
+  char* await_space(Ring& ring, std::size_t bytes) {
+    for (;;) {
+      if (char* place = ring.space_for(bytes)) return place;
+      wake_and_wait(ring.space_freed());
     }
   }
 
   void wake_and_wait(sem_t& answer) {
     if (own_collector_) {
       own_collector_->drain();
-      return own_collector_->rest();
+      own_collector_->stop_symbolizer();
+      return;
     }
     sem_post(&log_.header().wake);
     for (;;) {
@@ -175,17 +180,17 @@ class LogReporter final : public Reporter {
       clock_gettime(CLOCK_MONOTONIC, &deadline);
       ++deadline.tv_sec;
       if (sem_clockwait(&answer, CLOCK_MONOTONIC, &deadline) == 0) return;
-      if (access(path_.c_str(), F_OK) != 0 && errno == ENOENT) {
+      if (!log_.maker_lives()) {
         fail_alone("`presil run` has ended, so this process cannot go on");
       }
     }
   }
 
-  std::string path_;
   SharedLog log_;
   Settings settings_;
+  FrameLocator locator_ = locate_in_this_process;
   std::optional<Collector> own_collector_;
-  std::map<std::tuple<Kind, std::string, Stack>, Record*> findings_;
+  std::map<std::tuple<std::uint32_t, Kind, std::string, Stack>, Record*> findings_;
   std::map<std::string, Record*> counters_;
   std::map<Stack, std::string> encoded_stacks_;
   Ring* lines_ = nullptr;

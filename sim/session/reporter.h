@@ -28,8 +28,12 @@ class Reporter {
   [[nodiscard]] virtual const Settings& settings() const = 0;
 
   // Returns once the finding is printed. True if it is new: not a repeat, and not suppressed.
-  // Frames inside libpresil*.so and libcnrt.so are left out of its stacks.
   virtual bool report(const Finding& finding) = 0;
+
+  // Sets what the addresses in stacks mean. At first that is locate_in_this_process. A finding's
+  // stacks are located once for each Finding::thread.process. Those of say() are remembered until
+  // the next call of this, so call it again before a line of another process.
+  virtual void locate_frames_with(FrameLocator locator) = 0;
 
   // Prints a line with the source lines of the stack's innermost frames, and returns after that.
   virtual void say(Channel channel, std::string_view text, const Stack& stack) = 0;
@@ -51,14 +55,14 @@ class Reporter {
   // Names the board in the report of a run without --board.
   virtual void name_board(std::string_view name) = 0;
 
-  // Events are for a run whose options have "events". Call this before each batch of them. It is
+  // Events are for a run with Settings::events. Call this before each batch of them. It is
   // true if this process has sent none yet, as after a fork, and must begin with send_board.
   virtual bool open_events() = 0;
   virtual void send_board(std::string_view family, std::string_view name, std::string_view file,
                           std::uint64_t period_ps) = 0;
   virtual void send(const event::Event& event) = 0;
 
-  // A new stream of RTL waves, for a run whose options have "waves". It ends with the ring.
+  // A new stream of RTL waves, for a run with --waves. It ends with the ring.
   virtual std::unique_ptr<Ring> open_waves() = 0;
   virtual void send(Ring& ring, std::string_view bytes) = 0;
 

@@ -1,9 +1,6 @@
 #include "sim/session/ring.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -13,45 +10,42 @@
 namespace presil {
 namespace {
 
+// The segment holds the bytes and then the header. Its second mapping in the window covers the
+// header of the first.
 constexpr std::size_t header_bytes = 4096;
-constexpr std::size_t mapped_bytes = header_bytes + 2 * Ring::capacity;
-constexpr std::size_t wake_bytes = Ring::capacity / 4;
+constexpr std::size_t segment_bytes = Ring::capacity + header_bytes;
+constexpr std::size_t window_bytes = Ring::capacity + segment_bytes;
+constexpr std::size_t mappings_per_ring = 3;  // the segment's own, and two in the window
 
-Error failure() { return Error("cannot share memory with presil: {}", std::strerror(errno)); }
+constexpr std::size_t wake_bytes = Ring::capacity / 4;
 
 }  // namespace
 
-Ring::Ring() : file_(memfd_create("presil-ring", MFD_CLOEXEC)) {
-  if (file_.get() < 0 || ftruncate(file_.get(), header_bytes + capacity) != 0) throw failure();
-  map(file_.get());
-  sem_init(&header_->room_made, 1, 0);
+void Ring::Unmap::operator()(char* window) const { munmap(window, window_bytes); }
+
+Ring::Ring(SharedSegment segment) : segment_(std::move(segment)) {
+  if (segment_.size() != segment_bytes) {
+    throw Error("shared memory segment {} is not one of this run's", segment_.id());
+  }
+  void* const window = mmap(nullptr, window_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (window == MAP_FAILED) throw Error("cannot map shared memory: {}", std::strerror(errno));
+  window_.reset(static_cast<char*>(window));
+  segment_.map_at(window_.get());
+  segment_.map_at(window_.get() + capacity);
+  header_ = reinterpret_cast<Header*>(static_cast<char*>(segment_.data()) + capacity);
 }
 
-// The lock lasts as long as the mapping, which ends with the process or its exec.
-Ring::Ring(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (file.get() < 0 || flock(file.get(), LOCK_SH) != 0) throw failure();
-  map(file.get());
-  madvise(header_, mapped_bytes, MADV_DONTFORK);
+Ring::Ring() : Ring(SharedSegment::create(segment_bytes)) { sem_init(&header_->space_freed, 1, 0); }
+
+Ring::Ring(int id) : Ring(SharedSegment::attach(id)) {
+  madvise(segment_.data(), segment_bytes, MADV_DONTFORK);
+  madvise(window_.get(), window_bytes, MADV_DONTFORK);
   header_->joined = true;
 }
 
-Ring::~Ring() { munmap(header_, mapped_bytes); }
-
-void Ring::map(int fd) {
-  void* const memory = mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  if (memory == MAP_FAILED) throw failure();
-  header_ = static_cast<Header*>(memory);
-  bytes_ = static_cast<char*>(memory) + header_bytes;
-  if (mmap(bytes_ + capacity, capacity, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd,
-           header_bytes) == MAP_FAILED) {
-    throw failure();
-  }
-}
-
-char* Ring::room_for(std::size_t bytes) const {
+char* Ring::space_for(std::size_t bytes) const {
   const std::uint64_t written = header_->written.load(std::memory_order_relaxed);
-  return written - header_->read + bytes <= capacity ? bytes_ + written % capacity : nullptr;
+  return written - header_->read + bytes <= capacity ? window_.get() + written % capacity : nullptr;
 }
 
 bool Ring::wrote(std::size_t bytes) {
@@ -62,17 +56,20 @@ bool Ring::wrote(std::size_t bytes) {
 
 std::string_view Ring::unread() const {
   const std::uint64_t read = header_->read;
-  return {bytes_ + read % capacity, std::min<std::size_t>(header_->written - read, capacity)};
+  return {window_.get() + read % capacity,
+          std::min<std::size_t>(header_->written - read, capacity)};
 }
 
 void Ring::consume(std::size_t bytes) {
   header_->read += bytes;
   int posts = 0;
-  if (sem_getvalue(&header_->room_made, &posts) != 0 || posts <= 0) sem_post(&header_->room_made);
+  sem_getvalue(&header_->space_freed, &posts);
+  if (posts <= 0) sem_post(&header_->space_freed);
 }
 
+// The writer's mappings end with its process, or with its exec.
 bool Ring::writer_has_gone() const {
-  return header_->joined && flock(file_.get(), LOCK_EX | LOCK_NB) == 0;
+  return header_->joined && segment_.mappings() <= mappings_per_ring;
 }
 
 }  // namespace presil

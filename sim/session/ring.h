@@ -7,10 +7,10 @@
 
 #include <atomic>
 #include <cstdint>
-#include <string>
+#include <memory>
 #include <string_view>
 
-#include "util/os/files.h"
+#include "util/os/shared_segment.h"
 
 namespace presil {
 
@@ -20,21 +20,20 @@ class Ring {
 
   // In the reader: a new ring. Throws Error.
   Ring();
-  // In the writer: the ring that the reader's descriptor at `path` names. A forked child does not
+  // In the writer: the ring with that id(). A forked child does not
   // inherit it, and must not destroy its copy of this object. Throws Error.
-  explicit Ring(const std::string& path);
-  ~Ring();
+  explicit Ring(int id);
   Ring(const Ring&) = delete;
   Ring& operator=(const Ring&) = delete;
 
-  // For the writer: where the next bytes go, or null until the reader has made room for that many.
-  [[nodiscard]] char* room_for(std::size_t bytes) const;
-  sem_t& room_made() { return header_->room_made; }
+  // For the writer: where the next bytes go, or null until the reader has freed that many.
+  [[nodiscard]] char* space_for(std::size_t bytes) const;
+  sem_t& space_freed() { return header_->space_freed; }
   // True when enough has piled up to wake the reader for.
   bool wrote(std::size_t bytes);
 
   // For the reader.
-  [[nodiscard]] int descriptor() const { return file_.get(); }
+  [[nodiscard]] int id() const { return segment_.id(); }
   [[nodiscard]] std::string_view unread() const;
   void consume(std::size_t bytes);
   [[nodiscard]] bool writer_has_gone() const;
@@ -44,14 +43,18 @@ class Ring {
     alignas(64) std::atomic<std::uint64_t> written;
     alignas(64) std::atomic<std::uint64_t> read;
     std::atomic<bool> joined;
-    sem_t room_made;
+    sem_t space_freed;
   };
 
-  void map(int fd);
+  struct Unmap {
+    void operator()(char* window) const;
+  };
 
-  Descriptor file_;
+  explicit Ring(SharedSegment segment);
+
+  SharedSegment segment_;
   Header* header_ = nullptr;
-  char* bytes_ = nullptr;  // mapped twice in a row, so that nothing is split
+  std::unique_ptr<char, Unmap> window_;  // the bytes twice in a row, so that nothing is split
 };
 
 }  // namespace presil

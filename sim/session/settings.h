@@ -1,25 +1,87 @@
-// What `presil run` was asked for, as each process of the run sees it.
+// What `presil run` was asked for, as each process of the run sees it. Every path in here is
+// absolute, since the program may change its folder.
 #pragma once
 
-#include <map>
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "models/boards/board_file.h"
+#include "util/os/number_range.h"
 
 namespace presil {
+
+// What stands behind the driver.
+enum class EngineKind { model, rtl, lockstep };
+
+inline constexpr std::array<std::string_view, 3> engine_names{"model", "rtl", "lockstep"};
+
+inline std::string_view name_of(EngineKind engine) {
+  return engine_names.at(static_cast<std::size_t>(engine));
+}
+
+enum class LogMode {
+  off,
+  in_step,  // each line is written before the program goes on, since both share an output
+  apart,    // the log has a file of its own, and may lag
+};
+
+// The value of an option such as --ops.
+struct RangeOption {
+  std::string text;  // as it was typed; empty without the option
+  NumberRange numbers;
+};
+
+struct RtlSettings {
+  std::string design;  // a library from `presil rtl build`; empty for the one that comes built
+  std::optional<std::uint32_t> stall_percent;
+  std::string coverage_file;
+  std::string coverage_folder;  // where each process leaves its counts
+};
+
+// On the model, `presil run` draws the waves from the events, and the processes see none of these.
+struct WaveSettings {
+  std::string file;  // empty without --waves
+  std::vector<std::string> scopes;
+  RangeOption operations;
+  std::vector<NumberRange> cores;  // of an MLU; empty for all
+  std::string traced_scopes;       // for Design::begin_waves
+};
+
+struct ReplaySettings {
+  RangeOption operations;
+  RangeOption processes;
+  bool on_other_board = false;  // than the recording's
+};
+
+struct RandomSettings {
+  std::uint64_t count = 100;
+  std::uint64_t max_elements = 4096;
+};
 
 struct Settings {
   BoardSource board;  // empty without --board
   bool check = true;
-  // Further options by their name on the command line, without dashes: {"engine", "rtl"}.
-  // A path in here is absolute, since the program may change its folder.
-  std::map<std::string, std::string> options;
+  EngineKind engine = EngineKind::model;
+  std::uint64_t seed = 1;
 
-  [[nodiscard]] std::string option(const std::string& name,
-                                   const std::string& otherwise = "") const {
-    const auto found = options.find(name);
-    return found == options.end() ? otherwise : found->second;
-  }
+  std::string inject;                        // the text of a FaultPlan
+  std::optional<double> hang_after_seconds;  // 0 for never
+  bool gdb = false;
+  LogMode log = LogMode::off;
+
+  bool events = false;   // some output is made from events
+  bool spans = false;    // one of them shows how long each part of an operation takes
+  bool record = false;   // one of them is a recording, which holds the data
+  bool digests = false;  // the report gets digests and functional coverage
+
+  RtlSettings rtl;
+  WaveSettings waves;
+  ReplaySettings replay;
+  RandomSettings random;
 };
 
 }  // namespace presil

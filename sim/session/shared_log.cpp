@@ -1,11 +1,11 @@
 #include "sim/session/shared_log.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstring>
+#include <sstream>
 
 #include "util/os/error.h"
 
@@ -18,35 +18,59 @@ std::size_t slot_bytes(std::size_t text_bytes) {
   return (sizeof(Record) + text_bytes + alignof(Record) - 1) / alignof(Record) * alignof(Record);
 }
 
+SharedSegment segment_at(const std::string& path) {
+  std::istringstream fields(path);
+  pid_t maker = 0;
+  char colon = 0;
+  int id = 0;
+  if (!(fields >> maker >> colon >> id)) throw Error("that is not the name of a run");
+  return SharedSegment::attach(id);
+}
+
 }  // namespace
 
-SharedLog::SharedLog() : file_(memfd_create("presil-session", MFD_CLOEXEC)) {
-  if (file_.get() < 0 || ftruncate(file_.get(), capacity_bytes) != 0) {
-    throw Error("cannot make shared memory: {}", std::strerror(errno));
-  }
-  map(file_.get());
+SharedLog::SharedLog()
+    : segment_(SharedSegment::create(capacity_bytes)),
+      path_(fmt::format("{}:{}:{}", getpid(), segment_.id(),
+                        std::chrono::steady_clock::now().time_since_epoch().count())),
+      is_maker_(true) {
   sem_init(&header().wake, 1, 0);
+  path_.copy(header().path.data(), header().path.size() - 1);
+
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init(&header().maker_lives, &attributes);
+  pthread_mutexattr_destroy(&attributes);
+  pthread_mutex_lock(&header().maker_lives);
 }
 
-SharedLog::SharedLog(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (file.get() < 0 || lseek(file.get(), 0, SEEK_END) != capacity_bytes) {
-    throw Error(
-        "cannot reach `presil run` through {}. It must still be running, as the same user and "
-        "with the same /proc",
-        path);
+SharedLog::SharedLog(const std::string& path) try : segment_(segment_at(path)), path_(path) {
+  if (segment_.size() != capacity_bytes ||
+      std::strncmp(header().path.data(), path.c_str(), header().path.size()) != 0) {
+    throw Error("shared memory segment {} is not that run's", segment_.id());
   }
-  map(file.get());
+  if (!maker_lives()) throw Error("that run has ended");
+} catch (const Error& cause) {
+  throw Error(
+      "cannot reach `presil run` through {}: {}. It must still be running, as the same user and "
+      "in the same IPC namespace",
+      path, cause.what());
 }
 
-SharedLog::~SharedLog() { munmap(memory_, capacity_bytes); }
-
-void SharedLog::map(int fd) {
-  memory_ = mmap(nullptr, capacity_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  if (memory_ == MAP_FAILED) throw Error("cannot map shared memory: {}", std::strerror(errno));
+SharedLog::~SharedLog() {
+  if (is_maker_) pthread_mutex_unlock(&header().maker_lives);
 }
 
-std::string SharedLog::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+bool SharedLog::maker_lives() {
+  pthread_mutex_t* const mutex = &header().maker_lives;
+  const int result = pthread_mutex_trylock(mutex);
+  if (result == EBUSY) return true;
+  if (result == EOWNERDEAD) pthread_mutex_consistent(mutex);
+  pthread_mutex_unlock(mutex);
+  return false;
+}
 
 Record* SharedLog::slot_after(Record* record) {
   if (record == nullptr) return reinterpret_cast<Record*>(&header() + 1);
@@ -62,8 +86,8 @@ Record* SharedLog::next(Record* record) {
 Record& SharedLog::append(Record::Type type, std::string_view text) {
   for (;;) {
     Record* slot = slot_after(last_);
-    const std::size_t used = reinterpret_cast<char*>(slot) - static_cast<char*>(memory_);
-    // Room stays for the free slot that ends the list, and for the message about a full log.
+    const std::size_t used = reinterpret_cast<char*>(slot) - static_cast<char*>(segment_.data());
+    // Space stays for the free slot that ends the list, and for the message about a full log.
     const std::size_t reserve = sizeof(Record) + (type == Record::Type::failure ? 0 : 1 << 16);
     if (used + slot_bytes(text.size()) + reserve > capacity_bytes) {
       throw Error("the run's findings and report rows exceed {} MiB", capacity_bytes >> 20);

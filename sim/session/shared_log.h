@@ -2,14 +2,16 @@
 // records. Appending takes no lock, so a process may be killed at any moment.
 #pragma once
 
+#include <pthread.h>
 #include <semaphore.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "util/os/files.h"
+#include "util/os/shared_segment.h"
 
 namespace presil {
 
@@ -29,7 +31,7 @@ struct Record {
 
   std::atomic<std::uint32_t> text_bytes_plus_one;  // 0 while the slot is free
   std::atomic<Type> type;
-  std::atomic<std::uint64_t> value;  // a count, or a ring's descriptor
+  std::atomic<std::uint64_t> value;  // a count, or a ring's id plus one
   sem_t handled;                     // posted by the reader for the record
   std::atomic<bool> suppressed;
 
@@ -39,11 +41,20 @@ struct Record {
   }
 };
 
+// The text of a counter's record.
+struct CounterName {
+  std::string_view section;
+  std::string_view row;
+  std::string_view field;
+};
+
 class SharedLog {
  public:
   struct Header {
     std::atomic<std::uint64_t> simulated_ns;
     sem_t wake;  // posted to make the reader look
+    std::array<char, 64> path;
+    pthread_mutex_t maker_lives;  // a robust mutex, which the kernel releases if its holder dies
   };
 
   // Makes a log, or opens the one at another log's path(). Throws Error.
@@ -53,10 +64,14 @@ class SharedLog {
   SharedLog(const SharedLog&) = delete;
   SharedLog& operator=(const SharedLog&) = delete;
 
-  // Names the log while its maker lives, so that a program may close descriptors freely.
-  [[nodiscard]] std::string path() const;
+  // Names the log while its maker lives: the maker's process id, the segment's id and the time of
+  // its making, with colons between them. No two runs have the same.
+  [[nodiscard]] const std::string& path() const { return path_; }
 
-  Header& header() { return *static_cast<Header*>(memory_); }
+  // False once the thread that made the log has destroyed it, or has ended in any way.
+  [[nodiscard]] bool maker_lives();
+
+  Header& header() { return *static_cast<Header*>(segment_.data()); }
 
   // Throws Error when the log is full.
   Record& append(Record::Type type, std::string_view text);
@@ -65,11 +80,11 @@ class SharedLog {
   Record* next(Record* record);
 
  private:
-  void map(int fd);
   Record* slot_after(Record* record);
 
-  Descriptor file_;
-  void* memory_ = nullptr;
+  SharedSegment segment_;
+  std::string path_;
+  bool is_maker_ = false;
   Record* last_ = nullptr;
 };
 

@@ -1,98 +1,42 @@
 #include "traces/events/codec.h"
 
-#include <boost/mp11/algorithm.hpp>
-#include <boost/pfr/core.hpp>
-#include <type_traits>
-
-#include "util/os/error.h"
+#include "util/codec/codec.h"
 
 namespace presil::event {
 namespace {
 
-constexpr std::size_t room_for_numbers = 1024;
+// Only texts are held against the buffer's size, since an event has few numbers.
+class EventBuffer {
+ public:
+  explicit EventBuffer(char* begin) : end_(begin) {}
 
-struct Encoder {
-  char* out;
-  std::size_t text_room = max_event_bytes - room_for_numbers;
+  [[nodiscard]] char* end() const { return end_; }
 
-  template <typename T>
-  void put(const T& field) {
-    if constexpr (std::is_same_v<T, Text>) {
-      if (field.size() > text_room) {
-        throw Error("cannot record a text of {} bytes, such as a board file that long",
-                    field.size());
-      }
-      text_room -= field.size();
-      put(field.size());
-      out += field.copy(out, field.size());
-    } else if constexpr (std::is_class_v<T>) {
-      boost::pfr::for_each_field(field, [&](const auto& part) { this->put(part); });
-    } else {
-      auto value = static_cast<Number>(field);
-      for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-      *out++ = static_cast<char>(value);
+  void push_back(char byte) { *end_++ = byte; }
+
+  void append(std::string_view text) {
+    if (text.size() > text_bytes_left_) {
+      throw Error("cannot record a text of {} bytes, such as a board file that long", text.size());
     }
-  }
-};
-
-struct Decoder {
-  std::string_view rest;
-
-  [[noreturn]] static void refuse() { throw Error("an event is malformed"); }
-
-  Number number() {
-    Number value = 0;
-    for (unsigned shift = 0; shift < 64 && !rest.empty(); shift += 7) {
-      const auto byte = static_cast<unsigned char>(rest.front());
-      rest.remove_prefix(1);
-      value |= Number{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
-    }
-    refuse();
+    text_bytes_left_ -= text.size();
+    end_ += text.copy(end_, text.size());
   }
 
-  Number below(Number limit) {
-    const Number value = number();
-    if (value >= limit) refuse();
-    return value;
-  }
+ private:
+  static constexpr std::size_t max_number_bytes = 1024;
 
-  template <typename T>
-  void get(T& field) {
-    if constexpr (std::is_same_v<T, Text>) {
-      const Number size = number();
-      if (size > rest.size()) refuse();
-      field = rest.substr(0, size);
-      rest.remove_prefix(size);
-    } else if constexpr (std::is_class_v<T>) {
-      boost::pfr::for_each_field(field, [&](auto& part) { this->get(part); });
-    } else if constexpr (std::is_enum_v<T>) {
-      field = static_cast<T>(below(static_cast<Number>(T::count)));
-    } else if constexpr (std::is_same_v<T, bool>) {
-      field = below(2) != 0;
-    } else {
-      field = number();
-    }
-  }
+  char* end_;
+  std::size_t text_bytes_left_ = max_event_bytes - max_number_bytes;
 };
 
 }  // namespace
 
 char* encode(const Event& event, char* out) {
-  Encoder encoder{out};
-  encoder.put(event.index());
-  std::visit([&](const auto& fields) { encoder.put(fields); }, event);
-  return encoder.out;
+  EventBuffer buffer(out);
+  codec::encode(buffer, event);
+  return buffer.end();
 }
 
-Event decode(std::string_view& bytes) {
-  constexpr std::size_t kinds = std::variant_size_v<Event>;
-  Decoder decoder{bytes};
-  Event event;
-  boost::mp11::mp_with_index<kinds>(decoder.below(kinds),
-                                    [&](auto tag) { decoder.get(event.emplace<tag>()); });
-  bytes = decoder.rest;
-  return event;
-}
+Event decode(std::string_view& bytes) { return codec::take<Event>(bytes, "an event"); }
 
 }  // namespace presil::event

@@ -1,4 +1,4 @@
-// Events as bytes: a tag, and then each field as a LEB128 number, or as a length and its text.
+// Events as bytes: the form of util/codec, in a buffer of a fixed size.
 #pragma once
 
 #include <cstddef>

@@ -4,6 +4,7 @@
 
 #include "sim/board/checks/addresses.h"
 #include "sim/board/checks/over_read.h"
+#include "sim/session/leaks.h"
 
 namespace presil::fpga {
 namespace {
@@ -187,30 +188,16 @@ bool Checks::on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, b
 }
 
 void Checks::on_exit() {
-  std::map<Stack, std::vector<const Allocation*>> by_site;
+  std::map<std::uint64_t, const Allocation*> by_number;
   for (const Buffer* buffer : buffers_.live()) {
     const Allocation& allocation = buffer->allocation();
-    if (allocation.number >= first_own_) by_site[allocation.allocated].push_back(&allocation);
+    if (allocation.number >= first_own_) by_number[allocation.number] = &allocation;
   }
-  // In the order of allocation, which is the same in every run.
-  std::map<std::uint64_t, const std::vector<const Allocation*>*> sites;
-  for (auto& [stack, leaks] : by_site) {
-    std::ranges::sort(leaks, {}, &Allocation::number);
-    sites[leaks.front()->number] = &leaks;
+  std::vector<Leak> leaks;
+  for (const auto& [number, allocation] : by_number) {
+    leaks.push_back({allocation->name(), allocation->bytes, allocation->allocated});
   }
-  for (const auto& [number, leaks] : sites) {
-    std::uint64_t bytes = 0;
-    for (const Allocation* leak : *leaks) bytes += leak->bytes;
-    const Finding finding{
-        .kind = Kind::leak,
-        .severity = Severity::warning,
-        .message = leaks->size() == 1
-                       ? leaks->front()->name() + " was allocated here and never freed"
-                       : fmt::format("{} buffers ({} bytes) were allocated here and never freed",
-                                     leaks->size(), bytes),
-        .stack = leaks->front()->allocated};
-    for (std::size_t i = 0; i < leaks->size(); ++i) report_(finding);
-  }
+  for (const Finding& finding : leak_findings(leaks, "")) report_(finding);
 }
 
 }  // namespace presil::fpga

@@ -8,8 +8,7 @@ namespace presil::fpga {
 
 Injector::Injector(Caller& caller)
     : caller_(caller),
-      plan_(caller.reporter().settings().option("inject"),
-            std::stoull(caller.reporter().settings().option("seed", "1"))) {}
+      plan_(caller.reporter().settings().inject, caller.reporter().settings().seed) {}
 
 std::optional<std::uint64_t> Injector::strike(Fault fault, std::uint64_t number) {
   const auto amount = plan_.strikes(fault, number);

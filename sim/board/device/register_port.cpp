@@ -21,8 +21,8 @@ std::uint32_t first_part(std::uint32_t offset, std::size_t bytes) {
 }  // namespace
 
 RegisterPort::RegisterPort(Board& board) : board_(board) {
-  const std::string seconds = board.caller().reporter().settings().option("hang-after");
-  if (!seconds.empty()) timeout_ = PollWatch::Seconds(std::stod(seconds));
+  const std::optional<double> seconds = board.caller().reporter().settings().hang_after_seconds;
+  if (seconds) timeout_ = PollWatch::Seconds(*seconds);
 }
 
 bool RegisterPort::pending() const {

@@ -123,7 +123,7 @@ class FpgaSimulator final : public bridge::Simulator {
       return result;
     } catch (const RunEnded&) {
       publish_time();
-      if (reporter.settings().option("gdb").empty()) reporter.end_after_finding();
+      if (!reporter.settings().gdb) reporter.end_after_finding();
       // The debugger stops the program at the finding first, and it ends at its next step.
       ending_ = true;
       return trap != nullptr ? 1 : -EIO;

@@ -14,7 +14,7 @@ class TrafficLog {
       : caller_(caller),
         buffers_(buffers),
         now_ns_(std::move(now_ns)),
-        enabled_(!caller.reporter().settings().option("log").empty()) {}
+        enabled_(caller.reporter().settings().log != LogMode::off) {}
 
   // `text` makes the line, and is called only when the log is on.
   template <typename Text>

@@ -29,14 +29,14 @@ stimulus::Job draw(stimulus::Random& random, Player& player, Interface interface
 
 void play_random(const Params& params, Reporter& reporter) {
   const Settings& settings = reporter.settings();
-  const std::uint64_t count = std::stoull(settings.option("count"));
-  const std::uint64_t max_elements = std::stoull(settings.option("elements"));
+  const std::uint64_t count = settings.random.count;
+  const std::uint64_t max_elements = settings.random.max_elements;
   const std::uint64_t bytes = stimulus::memory_for(max_elements) / page_bytes * page_bytes;
   if (bytes > params.memory_bytes) {
     throw Error("--elements {} needs {} MiB, and board {} has {}", max_elements, (bytes >> 20) + 1,
                 params.name, params.memory_bytes >> 20);
   }
-  stimulus::Random random(std::stoull(settings.option("seed")));
+  stimulus::Random random(settings.seed);
   Player player(params, reporter, false);
   const auto take_an_access = [&] {
     player.move_clock(player.now_ps() + params.register_ns * 1000);
@@ -57,10 +57,9 @@ void play_random(const Params& params, Reporter& reporter) {
       player.read(offset, 8);
     }
   }
-  write_all(STDERR_FILENO,
-            fmt::format("presil: ran {} on {}, from seed {}; {} cycles\n",
-                        counted(count, "random operation"), settings.option("engine"),
-                        settings.option("seed"), all_cycles));
+  write_all(STDERR_FILENO, fmt::format("presil: ran {} on {}, from seed {}; {} cycles\n",
+                                       counted(count, "random operation"), name_of(settings.engine),
+                                       settings.seed, all_cycles));
 }
 
 }  // namespace presil::fpga

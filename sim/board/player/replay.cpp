@@ -89,7 +89,7 @@ class Replay {
     operation_ = operation;
     output_ = start.output;
     output_.type = type_names[std::size_t(info(operation.function.mode).output)];
-    const bool other_board = reporter_.settings().options.contains("other-board");
+    const bool other_board = reporter_.settings().replay.on_other_board;
     cycles_ = player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
                             {{start.x.address, start.x.mapped},
                              {start.y.address, start.y.mapped},
@@ -182,7 +182,7 @@ class Replay {
   bool done_ = false;
 };
 
-void print(const Totals& totals, const std::string& engine) {
+void print(const Totals& totals, std::string_view engine) {
   write_all(STDERR_FILENO,
             fmt::format("presil: replayed {} on {}: {}; {} cycles, {}\n",
                         counted(totals.replayed, "operation"), engine,
@@ -198,8 +198,8 @@ void print(const Totals& totals, const std::string& engine) {
 
 void replay(const std::string& path, const Params& params, Reporter& reporter) {
   const Settings& settings = reporter.settings();
-  const NumberRange range = parse_range(settings.option("ops"), "--ops");
-  const NumberRange chosen = parse_range(settings.option("process"), "--process");
+  const NumberRange range = settings.replay.operations.numbers;
+  const NumberRange chosen = settings.replay.processes.numbers;
   recording::Reader reader(path);
   Totals totals;
   std::optional<Replay> current;
@@ -219,12 +219,12 @@ void replay(const std::string& path, const Params& params, Reporter& reporter) {
   } catch (const Error& error) {
     failure = error;
   }
-  if (totals.replayed != 0) print(totals, settings.option("engine"));
+  if (totals.replayed != 0) print(totals, name_of(settings.engine));
   if (failure) throw Error("{}", failure->what());
   if (totals.replayed != 0) return;
   if (processes < chosen.first) throw Error("{} has only {}", path, counted(processes, "process"));
   if (totals.recorded == 0) throw Error("{} has no operation to replay", path);
-  throw Error("--ops {} is beyond the end of {}: it has {}", settings.option("ops"), path,
+  throw Error("--ops {} is beyond the end of {}: it has {}", settings.replay.operations.text, path,
               counted(totals.recorded, "operation"));
 }
 

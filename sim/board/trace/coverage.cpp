@@ -84,7 +84,7 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
     declare("shapes", {bin});
   }
   if (params.interface != Interface::v2_int8) declare("shapes", {"padded rows"});
-  if (reporter.settings().option("engine") == "model") return;
+  if (reporter.settings().engine == EngineKind::model) return;
   for (const auto channel : channels) declare("stalls", {channel});
 }
 

@@ -26,7 +26,7 @@ std::uint64_t digest_of(const Operand& operand, const std::byte* bytes) {
 
 Recorder* Recorder::attach(std::unique_ptr<Core>& core, const Params& params, Reporter& reporter,
                            Clock clock) {
-  if (!reporter.settings().options.contains("events")) return nullptr;
+  if (!reporter.settings().events) return nullptr;
   core = std::make_unique<Recorder>(std::move(core), params, reporter, std::move(clock));
   return static_cast<Recorder*>(core.get());
 }
@@ -37,8 +37,8 @@ Recorder::Recorder(std::unique_ptr<Core> inner, const Params& params, Reporter& 
       params_(params),
       reporter_(reporter),
       clock_(std::move(clock)),
-      sends_data_(reporter.settings().options.contains("record")) {
-  if (reporter.settings().options.contains("digests")) coverage_.emplace(params, reporter);
+      sends_data_(reporter.settings().record) {
+  if (reporter.settings().digests) coverage_.emplace(params, reporter);
 }
 
 // A forked child begins with the registers as they are, and leaves out its parent's operations.

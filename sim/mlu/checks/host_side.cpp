@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 
 #include "models/mlu/core/crash.h"
 #include "sim/mlu/checks/messages.h"
+#include "sim/session/leaks.h"
 
 // sim/cli/in_gdb.py has a breakpoint here.
 extern "C" [[gnu::noinline]] void presil_debug_finding() { __asm__ volatile(""); }
@@ -58,29 +58,14 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 // A program that exits with an error has not had the chance to free.
 void report_leaks(int status, void*) {
   if (status != 0 || watch.process != getpid()) return;
-  std::map<Stack, std::vector<const Object*>> by_site;
-  std::vector<const Stack*> sites;
+  std::vector<Leak> leaks;
   for (const Object& object : watch.memory->objects()) {
     if (!object.live || !object.from_host) continue;
-    const auto [found, added] = by_site.try_emplace(object.allocated);
-    found->second.push_back(&object);
-    if (added) sites.push_back(&found->first);
+    leaks.push_back({name_of(object), object.bytes, object.allocated});
   }
-  if (!sites.empty()) std::fflush(stdout);
-  for (const Stack* site : sites) {
-    const std::vector<const Object*>& leaks = by_site[*site];
-    std::uint64_t bytes = 0;
-    for (const Object* leak : leaks) bytes += leak->bytes;
-    const Finding finding{
-        .kind = Kind::leak,
-        .severity = Severity::warning,
-        .message = leaks.size() == 1
-                       ? name_of(*leaks.front()) + " was allocated here and never freed"
-                       : fmt::format("{} buffers ({} bytes) were allocated here and never freed",
-                                     leaks.size(), bytes),
-        .fix = "call cnrtFree",
-        .stack = *site};
-    for (std::size_t i = 0; i < leaks.size(); ++i) report(*watch.reporter, finding);
+  if (!leaks.empty()) std::fflush(stdout);
+  for (const Finding& finding : leak_findings(leaks, "call cnrtFree")) {
+    report(*watch.reporter, finding);
   }
 }
 

@@ -11,8 +11,9 @@ namespace presil::rtl {
 const Plugin& chosen_vector_plugin(std::optional<mlu::Generation> generation,
                                    const Settings& settings) {
   const bool mlu200 = generation == mlu::Generation::mlu200;
+  const char* const own = mlu200 ? "rtl-mlu200.so" : "rtl-mlu300.so";
   const std::string path =
-      settings.option("rtl", install_root() / (mlu200 ? "lib/rtl-mlu200.so" : "lib/rtl-mlu300.so"));
+      settings.rtl.design.empty() ? (install_root() / "lib" / own).string() : settings.rtl.design;
   const Plugin& plugin = load_plugin(path);
   if (!plugin.is_vector_unit()) {
     throw Error(
@@ -29,7 +30,6 @@ const Plugin& chosen_vector_plugin(std::optional<mlu::Generation> generation,
 }
 
 std::vector<NumberRange> parse_cores(std::string_view text) {
-  if (text.empty()) return {{.first = 0}};
   std::vector<NumberRange> ranges;
   for (const char *at = text.begin(), *end = text.end();; ++at) {
     const auto number = [&](std::uint64_t& value) {
@@ -52,9 +52,8 @@ std::vector<NumberRange> parse_cores(std::string_view text) {
 }
 
 void require_traced_cores(const mlu::Chip& chip, const Settings& settings) {
-  if (!settings.options.contains("traced-cores")) return;
   const std::uint64_t cores = chip.clusters * mlu::cores_per_cluster;
-  for (const NumberRange& range : parse_cores(settings.option("traced-cores"))) {
+  for (const NumberRange& range : settings.waves.cores) {
     if (range.last < cores) continue;
     throw Error("--waves-cores: {} has cores 0 to {}, and no {}", chip.name, cores - 1, range.last);
   }

@@ -19,7 +19,7 @@ const Plugin& chosen_vector_plugin(std::optional<mlu::Generation> generation,
 // Throws Error if --waves-cores names a core that the chip lacks.
 void require_traced_cores(const mlu::Chip& chip, const Settings& settings);
 
-// Of --waves-cores: "0,4..7". Empty text gives every core. Throws Error.
+// Of --waves-cores: "0,4..7". Throws Error.
 std::vector<NumberRange> parse_cores(std::string_view text);
 
 }  // namespace presil::rtl

@@ -35,7 +35,7 @@ std::string title_of(const mlu::Core& core, const mlu::Builtin& builtin) {
 
 std::unique_ptr<RtlVectorEngine> RtlVectorEngine::open(mlu::Machine& machine, Reporter& reporter,
                                                        Report report) {
-  if (reporter.settings().option("engine", "model") == "model") return nullptr;
+  if (reporter.settings().engine == EngineKind::model) return nullptr;
   return std::make_unique<RtlVectorEngine>(machine, reporter, std::move(report));
 }
 
@@ -47,13 +47,13 @@ RtlVectorEngine::RtlVectorEngine(mlu::Machine& machine, Reporter& reporter, Repo
                stall_plan_of(reporter.settings()), machine.costs().cycles(1)),
       tap_(WaveTap::open(harness_.design, reporter.settings(),
                          {{"cycle"}, {"operation"}, {"core"}, {"task"}, {"builtin", true}})),
-      traced_cores_(parse_cores(reporter.settings().option("traced-cores"))),
-      coverage_folder_(reporter.settings().option("rtl-coverage-folder")),
+      traced_cores_(reporter.settings().waves.cores),
+      coverage_folder_(reporter.settings().rtl.coverage_folder),
       counts_(mlu::builtins().size()) {
   require_traced_cores(machine.chip(), reporter.settings());
-  if (reporter.settings().option("engine") == "lockstep") lockstep_.emplace();
+  if (reporter.settings().engine == EngineKind::lockstep) lockstep_.emplace();
   harness_.keeps_writes = lockstep_.has_value();
-  harness_.keeps_digests = reporter.settings().options.contains("digests");
+  harness_.keeps_digests = reporter.settings().digests;
   machine.vector_engine = end_at_exit.engine = this;
 }
 
@@ -116,7 +116,8 @@ bool RtlVectorEngine::place(const Extent& extent, Window& window) {
 
 void RtlVectorEngine::choose_tracing(const mlu::Core& core, const mlu::Builtin& builtin) {
   const auto has_core = [&](const NumberRange& range) { return range.holds(number_of(core)); };
-  tap_->trace(tap_->operations.holds(operation_) && std::ranges::any_of(traced_cores_, has_core));
+  const bool is_traced = traced_cores_.empty() || std::ranges::any_of(traced_cores_, has_core);
+  tap_->trace(tap_->operations.holds(operation_) && is_traced);
   harness_.tap = tap_->tracing() ? tap_.get() : nullptr;
   if (!tap_->tracing()) return;
   tap_->set(operation_label, operation_);

@@ -1,7 +1,7 @@
 #include "sim/mlu/runtime/journal.h"
 
 #include "models/boards/catalog.h"
-#include "sim/session/wire.h"
+#include "sim/session/located.h"
 #include "traces/events/hash.h"
 
 namespace presil::mlu {
@@ -11,8 +11,8 @@ static_assert(event::Span::cluster_width == JobShape::cluster_width);
 Journal::Journal(const Chip& chip, Reporter& reporter)
     : chip_(chip),
       reporter_(reporter),
-      wanted_(reporter.settings().options.contains("events")),
-      wants_spans_(reporter.settings().options.contains("spans")) {}
+      wanted_(reporter.settings().events),
+      wants_spans_(reporter.settings().spans) {}
 
 void Journal::open() {
   if (!reporter_.open_events()) return;
@@ -50,7 +50,7 @@ void Journal::copy(cnrt::Driver::Path path, std::span<const std::byte> bytes, In
 std::uint64_t Journal::site_of(const Origin& origin) {
   const auto [entry, added] = sites_.try_emplace({origin.address, origin.builtin}, sites_.size());
   if (added) {
-    const Frame frame = wire::locate(origin.address).value_or(Frame());
+    const Frame frame = locate_in_this_process(origin.address).value_or(Frame());
     reporter_.send(event::Site{origin.builtin != nullptr ? origin.builtin->name : event::Text(), "",
                                frame.module, frame.offset});
   }

@@ -9,8 +9,9 @@ namespace presil::rtl {
 
 const Plugin& chosen_plugin(const fpga::Params& params, const Settings& settings) {
   const bool int8 = params.interface == fpga::Interface::v2_int8;
+  const char* const own = int8 ? "rtl-int8.so" : "rtl-fp16.so";
   const std::string path =
-      settings.option("rtl", install_root() / (int8 ? "lib/rtl-int8.so" : "lib/rtl-fp16.so"));
+      settings.rtl.design.empty() ? (install_root() / "lib" / own).string() : settings.rtl.design;
   const Plugin& plugin = load_plugin(path);
   if (plugin.is_vector_unit()) {
     throw Error("{} is an MLU's vector unit, and {} is an FPGA board", path, settings.board.path);

@@ -5,15 +5,15 @@
 namespace presil::rtl {
 
 std::unique_ptr<fpga::Core> make_core(const fpga::Params& params, const Settings& settings) {
-  const std::string engine = settings.option("engine", "model");
-  if (engine == "model") return std::make_unique<fpga::ModelCore>(params.dma);
+  if (settings.engine == EngineKind::model) return std::make_unique<fpga::ModelCore>(params.dma);
   const Plugin& plugin = chosen_plugin(params, settings);
   const StallPlan plan = stall_plan_of(settings);
-  const std::string coverage = settings.option("rtl-coverage-folder");
+  const std::string& coverage = settings.rtl.coverage_folder;
   std::unique_ptr<RtlCore> core =
-      engine == "rtl" ? std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage)
-                      : std::make_unique<LockstepCore>(plugin, plan, params.period_ps(), coverage);
-  if (settings.options.contains("digests")) core->harness().keep_digests();
+      settings.engine == EngineKind::rtl
+          ? std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage)
+          : std::make_unique<LockstepCore>(plugin, plan, params.period_ps(), coverage);
+  if (settings.digests) core->harness().keep_digests();
   core->harness().send_waves(settings);
   return core;
 }

@@ -15,8 +15,7 @@ struct StallPlan {
 };
 
 inline StallPlan stall_plan_of(const Settings& settings) {
-  return {std::stoull(settings.option("seed", "1")),
-          static_cast<std::uint32_t>(std::stoul(settings.option("stalls", "0")))};
+  return {settings.seed, settings.rtl.stall_percent.value_or(0)};
 }
 
 class Stalls {

@@ -1,13 +1,13 @@
 #include "sim/rtl/waves/collector.h"
 
 #include <csignal>
-#include <sstream>
 
 #include "sim/rtl/waves/layout.h"
 #include "sim/rtl/waves/tap.h"
 #include "traces/waves/reader.h"
 #include "traces/waves/writer.h"
 #include "util/os/error.h"
+#include "util/os/files.h"
 
 namespace presil::rtl {
 namespace {
@@ -86,20 +86,18 @@ fs::path numbered(fs::path file, std::size_t ring) {
 
 WaveCollector::WaveCollector(const Plugin& plugin, std::vector<waves::Group> ports,
                              Settings& settings)
-    : file_(settings.option("waves")),
+    : file_(settings.waves.file),
+      scopes_(settings.waves.scopes),
       ports_(std::move(ports)),
-      operations_(settings.option("waves-ops")) {
+      operations_(settings.waves.operations.text) {
   waves::require_waves_name(file_);
   require_writable(waves::save_file_of(file_));
-  parse_range(operations_, "--waves-ops");
   if (!plugin.can_trace()) {
     throw Error("{} cannot make waves; run `presil rtl build` again, without --no-waves",
-                settings.option("rtl"));
+                settings.rtl.design);
   }
-  std::istringstream lines(settings.option("waves-scope"));
-  for (std::string line; std::getline(lines, line);) scopes_.push_back(line);
   traced_ = signals_of(plugin);
-  settings.options["waves-traced"] = scopes_to_trace(plugin, lay_out(traced_, scopes_), scopes_);
+  settings.waves.traced_scopes = scopes_to_trace(plugin, lay_out(traced_, scopes_), scopes_);
 }
 
 WaveCollector::~WaveCollector() { stop(); }
@@ -109,7 +107,7 @@ int WaveCollector::add_ring() {
     if (stream.done && stream.thread.joinable()) stream.thread.join();
   }
   Stream& stream = streams_.emplace_back(numbered(file_, streams_.size()));
-  const int descriptor = stream.ring->descriptor();
+  const int id = stream.ring->id();
   // The thread leaves every signal to the one that supervises the program.
   sigset_t all;
   sigset_t before;
@@ -127,7 +125,7 @@ int WaveCollector::add_ring() {
     stream.done = true;
   });
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return descriptor;
+  return id;
 }
 
 void WaveCollector::stop() {

@@ -21,7 +21,7 @@ class WaveCollector {
   WaveCollector(const Plugin& plugin, std::vector<waves::Group> ports, Settings& settings);
   ~WaveCollector();
 
-  // Starts the next file, and returns the descriptor of the ring that it is made from.
+  // Starts the next file, and returns the id of the ring that it is made from.
   int add_ring();
 
   // Returns lines for the user. A run that fails before it traces anything leaves an earlier file

@@ -7,15 +7,15 @@ namespace presil::rtl {
 
 std::unique_ptr<WaveTap> WaveTap::open(Design& design, const Settings& settings,
                                        const std::vector<Label>& labels) {
-  if (!settings.options.contains("waves")) return nullptr;
+  if (settings.waves.file.empty()) return nullptr;
   return std::make_unique<WaveTap>(design, settings, labels);
 }
 
 WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels)
-    : operations(parse_range(settings.option("waves-ops"), "--waves-ops")),
+    : operations(settings.waves.operations.numbers),
       design_(design),
       declarations_("$scope module presil $end\n"),
-      scopes_(settings.option("waves-traced")) {
+      scopes_(settings.waves.traced_scopes) {
   for (std::size_t i = 0; i < labels.size(); ++i) {
     declarations_ +=
         fmt::format("$var {} presil{} {} $end\n", labels[i].is_text ? "string 1" : "wire 64", i,

@@ -1,3 +1,8 @@
-presil_library(fpga_models
-               SOURCES decode.cpp model_core.cpp operation.cpp platform.cpp register_map.cpp timing.cpp
-               USES findings fpga_math PRIVATE systemc_context fmt::fmt)
+presil_library(fpga_accelerator
+               SOURCES accelerator.cpp decode.cpp dma.cpp elementwise.cpp model_core.cpp operation.cpp
+                       register_block.cpp register_map.cpp sequencer.cpp timing.cpp
+               USES Boost::headers findings fpga_math PRIVATE fmt::fmt soc_models)
+
+# With presil's own platform, which brings a SystemC kernel and an sc_main.
+presil_library(fpga_models SOURCES platform.cpp USES fpga_accelerator
+               PRIVATE soc_models systemc_context)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
-#include <vector>
 
 #include "models/base/finding.h"
 #include "models/fpga/device_memory.h"
@@ -33,11 +33,8 @@ struct Result {
   std::uint32_t stalled = 0;  // from bit 0 up: did AR, R, AW, W and B meet a stall?
 };
 
-struct Problem {
-  Finding finding;
-  std::uint64_t operation = 0;  // 0 for the access in progress
-  bool fatal = false;
-};
+// Takes a finding, and the number of the operation at fault, or 0 for the access in progress.
+using FindingSink = std::function<void(Finding finding, std::uint64_t operation)>;
 
 // Operations come one at a time, in the order of their commands: start(), then finish().
 class Core {
@@ -57,8 +54,17 @@ class Core {
   // Called when they have passed. Puts the output in memory.
   virtual Result finish(const Operation& operation, MemoryPort& memory) = 0;
 
-  // The platform takes these after each call.
-  std::vector<Problem> problems;
+  // Its owner calls this first.
+  virtual void report_to(FindingSink sink) { sink_ = std::move(sink); }
+
+ protected:
+  // A final one may also be thrown, as FinalFinding. After it the core need give no more answers.
+  void send_finding(Finding finding, std::uint64_t operation) const {
+    sink_(std::move(finding), operation);
+  }
+
+ private:
+  FindingSink sink_;
 };
 
 }  // namespace presil::fpga

@@ -14,29 +14,17 @@ class CoreWrapper : public Core {
 
   void write(const RegisterWrite& access, bool is_command) override {
     inner_->write(access, is_command);
-    take_problems();
   }
-  std::optional<std::uint64_t> read(std::uint32_t offset) override {
-    return with_problems(inner_->read(offset));
-  }
+  std::optional<std::uint64_t> read(std::uint32_t offset) override { return inner_->read(offset); }
   std::uint64_t start(const Operation& operation, MemoryPort& memory) override {
-    return with_problems(inner_->start(operation, memory));
+    return inner_->start(operation, memory);
   }
   Result finish(const Operation& operation, MemoryPort& memory) override {
-    return with_problems(inner_->finish(operation, memory));
+    return inner_->finish(operation, memory);
   }
+  void report_to(FindingSink sink) override { inner_->report_to(std::move(sink)); }
 
  private:
-  void take_problems() {
-    for (Problem& problem : inner_->problems) problems.push_back(std::move(problem));
-    inner_->problems.clear();
-  }
-  template <typename T>
-  T with_problems(T result) {
-    take_problems();
-    return result;
-  }
-
   std::unique_ptr<Core> inner_;
 };
 

@@ -7,7 +7,6 @@
 namespace presil::fpga {
 namespace {
 
-constexpr std::uint64_t bus_limit = std::uint64_t{1} << 32;
 constexpr std::uint64_t int8_row_alignment = 32;
 
 // Keeps the first problem that it meets, and reads on with harmless values.
@@ -16,7 +15,6 @@ class Decoder {
   explicit Decoder(const RegisterValues& values) : values_(values) {}
 
   void bypass(Interface interface) {
-    operation_.engine = Engine::bypass;
     function_.mode = Mode(at_most("CONVERT_CMD.mode", std::uint64_t(Mode::int8_to_fp16)));
     read_activation();
     const std::uint64_t length = at_most("CONVERT_LENGTH.elements", bus_limit - 1);
@@ -32,7 +30,6 @@ class Decoder {
   }
 
   void add_fp16() {
-    operation_.engine = Engine::ew_add;
     function_.mode = Mode::add_fp16;
     expect("EW_CMD.mode", 0, "the only command");
     read_activation();
@@ -54,7 +51,6 @@ class Decoder {
 
   // The pooling block as a window two rows high, over rows that alternate between x and y.
   void add_int8() {
-    operation_.engine = Engine::ew_add;
     function_.mode = Mode::add_int8;
     const std::uint64_t mode = values_["POOLING_CMD.mode"];
     if (mode == 1 || mode == 4 || mode == 8) {
@@ -96,19 +92,17 @@ class Decoder {
     output("output", "POOLING_RESULT.address");
   }
 
-  std::variant<Operation, Finding> result() {
+  Decoded result() {
     const Rows& rows = operation_.rows;
-    if (function_.activation == Activation::softmax && (rows.width | rows.pitch) % 2 != 0) {
+    if (function_.activation == Activation::softmax &&
+        (rows.width % 2 != 0 || rows.pitch % 2 != 0)) {
       fail(Kind::bad_register, "softmax pairs",
            fmt::format("softmax works on pairs, but a row has {} elements at a pitch of {}",
                        rows.width, rows.pitch),
            "make both even");
     }
     if (problem_) return *problem_;
-    const bool is_bypass = operation_.engine == Engine::bypass;
-    operation_.name = is_bypass ? "bypass" : "ew_add";
-    operation_.interrupt_bit = is_bypass ? bypass_interrupt : add_interrupt;
-    return operation_;
+    return std::move(operation_);
   }
 
  private:
@@ -117,7 +111,8 @@ class Decoder {
     problem_ = Finding{.kind = kind,
                        .rule = std::move(rule),
                        .message = std::move(message),
-                       .fix = std::move(fix)};
+                       .fix = std::move(fix),
+                       .final = true};
   }
 
   void reject(Place place, std::string_view wanted, std::string fix = "") {
@@ -168,8 +163,7 @@ class Decoder {
   }
 
   void input(std::string_view name, Place address) {
-    operation_.input_slots[operation_.input_count++] =
-        operand(name, address, info(function_.mode).input);
+    operation_.input_list.push_back(operand(name, address, info(function_.mode).input));
   }
 
   void output(std::string_view name, Place address) {
@@ -184,12 +178,15 @@ class Decoder {
 
 }  // namespace
 
-std::variant<Operation, Finding> decode(Interface interface, Block block,
-                                        const RegisterValues& values) {
+Decoded decode_bypass(Interface interface, const RegisterValues& values) {
   Decoder decoder(values);
-  if (block == Block::bypass) {
-    decoder.bypass(interface);
-  } else if (interface == Interface::v2_int8) {
+  decoder.bypass(interface);
+  return decoder.result();
+}
+
+Decoded decode_add(Interface interface, const RegisterValues& values) {
+  Decoder decoder(values);
+  if (interface == Interface::v2_int8) {
     decoder.add_int8();
   } else {
     decoder.add_fp16();
@@ -203,7 +200,8 @@ Finding unsupported(std::string_view action, std::string_view part, std::uint32_
           .message = fmt::format("{} {} ({:#05x}), which is not modelled", action, part, offset),
           .fix =
               "only the bypass and element-wise add engines are modelled; run this step on the "
-              "CPU"};
+              "CPU",
+          .final = true};
 }
 
 }  // namespace presil::fpga

@@ -9,11 +9,13 @@
 
 namespace presil::fpga {
 
-// The operation, without its number and restarts_scale, or why the command cannot be carried out.
-std::variant<Operation, Finding> decode(Interface interface, Block block,
-                                        const RegisterValues& values);
+// An operation's function, shape and operands, or the final finding that refuses its command.
+using Decoded = std::variant<Operation, Finding>;
 
-// The finding for `action` ("a command for") on a part of the device that is not modelled.
+Decoded decode_bypass(Interface interface, const RegisterValues& values);
+Decoded decode_add(Interface interface, const RegisterValues& values);
+
+// The final finding for `action` ("a command for") on a part of the device that is not modelled.
 Finding unsupported(std::string_view action, std::string_view part, std::uint32_t offset);
 
 }  // namespace presil::fpga

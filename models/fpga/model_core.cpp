@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "models/fpga/timing.h"
+#include "models/fpga/engines.h"
 
 namespace presil::fpga {
 
 std::uint64_t ModelCore::start(const Operation& operation, MemoryPort& memory) {
-  return cycles_of(operation, dma_, memory.latency_cycles());
+  return info(operation.engine).cycles(operation, dma_, memory.latency_cycles());
 }
 
 Result ModelCore::finish(const Operation& operation, MemoryPort& memory) {
@@ -16,26 +16,18 @@ Result ModelCore::finish(const Operation& operation, MemoryPort& memory) {
 
 Result ModelCore::finish_into(const Operation& operation, MemoryPort& memory, std::byte* out) {
   if (operation.restarts_scale) largest_ = 0;
-  const std::uint64_t out_bytes = operation.output.extent();
   bool mapped = out != nullptr;
-  std::array<const std::byte*, 2> inputs{};
-  std::array<std::vector<std::byte>, 2> copies;
-  for (std::size_t i = 0; i < operation.input_count && mapped; ++i) {
-    const Operand& input = operation.inputs()[i];
-    const std::byte* in = inputs[i] = memory.map(input);
-    mapped = in != nullptr;
-    // Where the output overlaps an input in part, results must not depend on the vector width.
-    const bool in_place = in == out && input.extent() == out_bytes;
-    if (mapped && !in_place && in < out + out_bytes && out < in + input.extent()) {
-      copies[i].assign(in, in + input.extent());
-      inputs[i] = copies[i].data();
-    }
+  PerOperand<const std::byte*> inputs;
+  for (const Operand& input : operation.inputs()) {
+    inputs.push_back(memory.map(input));
+    mapped = mapped && inputs.back() != nullptr;
   }
   if (mapped) {
-    largest_ =
-        std::max(largest_, compute(operation.function, operation.rows, inputs[0], inputs[1], out));
+    const auto compute = info(operation.engine).compute;
+    largest_ = std::max(largest_, compute(operation, {inputs.data(), inputs.size()}, out));
   }
-  return {operation.interrupt_bit, scale_register(largest_), !mapped && out_bytes != 0};
+  const bool bus_error = !mapped && operation.output.extent() != 0;
+  return {operation.interrupt_bit, scale_register(largest_), bus_error};
 }
 
 }  // namespace presil::fpga

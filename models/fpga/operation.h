@@ -1,7 +1,7 @@
 // One command to an engine, decoded from the registers. The same for model and RTL.
 #pragma once
 
-#include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -13,7 +13,12 @@
 
 namespace presil::fpga {
 
-enum class Engine { bypass, ew_add };
+enum class Engine { bypass, ew_add };  // each has its row in engines.h
+
+// A list with an item for each operand. It may have any length, and a usual one is not on the heap.
+inline constexpr std::size_t usual_operands = 4;
+template <typename T>
+using PerOperand = boost::container::small_vector<T, usual_operands>;
 
 // The bytes that an engine reads or writes: `rows` runs of `row_bytes`, `pitch_bytes` apart.
 struct Operand {
@@ -40,8 +45,7 @@ struct Operation {
   Engine engine = Engine::bypass;
   std::string_view name;            // its row in the report: "bypass" or "ew_add"
   std::uint64_t interrupt_bit = 0;  // what its completion sets in the interrupt register
-  std::array<Operand, 2> input_slots;
-  std::size_t input_count = 0;
+  PerOperand<Operand> input_list;
   Operand output;
 
   Function function;
@@ -50,7 +54,7 @@ struct Operation {
   bool restarts_scale = false;  // was the scale register written since the last command?
 
   [[nodiscard]] std::span<const Operand> inputs() const {
-    return std::span(input_slots).first(input_count);
+    return {input_list.data(), input_list.size()};
   }
 };
 

@@ -11,6 +11,7 @@ namespace presil::fpga {
 enum class Interface { v1, v2, v2_int8, kd };
 
 inline constexpr std::uint64_t memory_base = 0x2000'0000;
+inline constexpr std::uint64_t bus_limit = std::uint64_t{1} << 32;  // addresses have 32 bits
 inline constexpr std::uint64_t page_bytes = 4096;
 
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {

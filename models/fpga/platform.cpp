@@ -2,12 +2,16 @@
 // catches up only for a command or the end of an operation.
 #include "models/fpga/platform.h"
 
-#include <fmt/core.h>
+#include <tlm_utils/simple_initiator_socket.h>
 
 #include "models/base/context.h"
-#include "models/fpga/memory.h"
+#include "models/fpga/accelerator.h"
 #include "models/fpga/model_core.h"
+#include "models/fpga/notice_queue.h"
 #include "models/fpga/register_block.h"
+#include "models/soc/dram.h"
+#include "models/soc/payload.h"
+#include "models/soc/router.h"
 
 namespace presil::fpga {
 namespace {
@@ -16,173 +20,124 @@ using sc_core::sc_time;
 
 constexpr std::uint64_t ps_per_ns = 1000;
 constexpr std::uint64_t never = ~std::uint64_t{0};
+constexpr std::uint64_t last_ps = never / 2;  // about 100 days, well short of overflow
 
-struct Board : sc_core::sc_module {
-  Board(const sc_core::sc_module_name& name, const Params& params, DeviceMemory& bytes, Core& core)
+// The kernel's time resolution is 1 ps.
+sc_time time_of_ps(std::uint64_t ps) { return sc_time::from_value(ps); }
+
+soc::Dram::FindBlock blocks_of(DeviceMemory& memory) {
+  return [&memory](std::uint64_t address) {
+    const std::span<std::byte> bytes = memory.resolve(address);
+    return soc::Dram::Block{address, reinterpret_cast<unsigned char*>(bytes.data()), bytes.size()};
+  };
+}
+
+struct Soc : sc_core::sc_module {
+  enum Initiator : std::size_t { from_cpu, from_accelerator, initiators };
+  enum Target : std::size_t { to_registers, to_dram, targets };
+
+  Soc(const sc_core::sc_module_name& name, DeviceMemory& memory, AcceleratorSetup setup)
       : sc_module(name),
-        period(sc_time::from_value(params.period_ps())),
-        memory("memory", bytes),
-        bypass("bypass", period, bus, core),
-        ew_add("ew_add", period, bus, core),
-        registers("registers", params.interface, core, bypass, ew_add) {
-    cpu.bind(registers.socket);
-    bypass.socket.bind(bus.engines);
-    ew_add.socket.bind(bus.engines);
-    bus.memory.bind(memory.socket);
+        dram("dram", blocks_of(memory), sc_core::SC_ZERO_TIME),
+        accelerator("accelerator", std::move(setup)) {
+    cpu.bind(router.from_initiators[from_cpu]);
+    accelerator.memory.bind(router.from_initiators[from_accelerator]);
+    router.to_targets[to_registers].bind(accelerator.registers);
+    router.to_targets[to_dram].bind(dram.socket);
+    accelerator.irq.bind(irq);
+
+    router.map_for(from_cpu, to_registers, accelerator_base, register_page_bytes);
+    router.map_for(from_cpu, to_dram, 0, accelerator_base);
+    // A large board's memory reaches past the registers, which the DMA does not see.
+    router.map_for(from_accelerator, to_dram, 0, bus_limit);
   }
 
-  sc_time period;
-  tlm_utils::simple_initiator_socket<Board, 64> cpu{"cpu"};
-  Memory memory;
-  Bus bus{"bus"};
-  EngineModule bypass, ew_add;
-  RegisterBlock registers;
-};
-
-struct Completion {
-  Operation operation;
-  std::uint64_t cycles;
-  bool bus_error;
+  tlm_utils::simple_initiator_socket<Soc, 64> cpu{"cpu"};
+  soc::Router router{"router", initiators, targets};
+  soc::Dram dram;
+  Accelerator accelerator;
+  sc_core::sc_signal<bool> irq{"irq"};
 };
 
 }  // namespace
 
 struct Platform::Impl {
-  Impl(const Params& params, DeviceMemory& memory, Observer& observer, std::unique_ptr<Core> made)
+  Impl(const Params& params, DeviceMemory& memory, Observer& observer, std::unique_ptr<Core> core)
       : params(params),
         observer(observer),
-        core(std::move(made)),
-        board("board", params, memory, *core) {
-    board.bypass.interrupt = board.ew_add.interrupt =
-        [this](const Operation& operation, const Result& result, std::uint64_t cycles) {
-          board.registers.file.complete(result);
-          completions.push_back({operation, cycles, result.bus_error});
-        };
-    set_latency(params.memory_latency_cycles);
+        soc("soc", memory,
+            {.params = params, .core = std::move(core), .listener = notices, .dmi_only = true}) {
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
+    set_latency(params.memory_latency_cycles);
   }
 
   ~Impl() { context.activate(); }
 
   void set_latency(std::uint64_t cycles) {
-    board.memory.latency = sc_time::from_value(board.period.value() * cycles);
-  }
-
-  void deliver_problems() {
-    for (Problem& problem : std::exchange(core->problems, {})) {
-      observer.on_finding(std::move(problem.finding), problem.operation, problem.fatal);
-    }
-  }
-
-  // Runs the kernel through all that happens at next_event_ps.
-  void run_next_event() {
     context.activate();
-    kernel_ps = next_event_ps;
-    sc_core::sc_start(sc_time::from_value(kernel_ps) - sc_core::sc_time_stamp());
-    while (sc_core::sc_pending_activity_at_current_time()) sc_core::sc_start(sc_core::SC_ZERO_TIME);
-    find_next_event();
-    deliver_problems();
-    // Only one engine runs at a time, so there is at most one.
-    if (completions.empty()) return;
-    const Completion done = completions.back();
-    completions.clear();
-    observer.on_finish(done.operation, done.cycles, done.bus_error);
+    soc.dram.set_latency(time_of_ps(params.period_ps() * cycles));
   }
 
-  void find_next_event() {
-    const bool busy = board.bypass.busy() || board.ew_add.busy();
-    next_event_ps = busy ? kernel_ps + sc_core::sc_time_to_pending_activity().value() : never;
+  // Runs the kernel through all that happens up to that time, and at it.
+  void run_kernel_to(std::uint64_t ps) {
+    context.activate();
+    sc_core::sc_start(time_of_ps(ps - kernel_ps));
+    kernel_ps = ps;
+    while (sc_core::sc_pending_activity_at_current_time()) sc_core::sc_start(sc_core::SC_ZERO_TIME);
+    next_event_ps = never;
+    if (notices->unfinished_operations() != 0) {
+      next_event_ps = kernel_ps + sc_core::sc_time_to_pending_activity().value();
+    }
   }
 
   void advance_to(std::uint64_t ps) {
     now_ps = std::max(now_ps, ps);
-    while (next_event_ps <= now_ps) run_next_event();
+    while (next_event_ps <= now_ps) {
+      run_kernel_to(next_event_ps);
+      notices->deliver_to(observer);
+    }
   }
 
-  std::uint64_t transport(tlm::tlm_command command, const RegisterWrite& access) {
-    std::uint64_t data = access.value;
-    payload.set_command(command);
-    payload.set_address(access.offset);
-    payload.set_data_ptr(reinterpret_cast<unsigned char*>(&data));
-    payload.set_data_length(access.bytes);
-    sc_time ahead = sc_time::from_value(now_ps - kernel_ps);
-    board.cpu->b_transport(payload, ahead);
-    if (!core->problems.empty()) deliver_problems();
-    return data;
-  }
-
-  void report(Kind kind, Severity severity, std::string_view rule, std::string message,
-              std::string_view fix) {
-    observer.on_finding({kind, severity, std::string(rule), std::move(message), std::string(fix)},
-                        0, false);
-  }
-
-  // Takes the access's time. Returns its register, or null after reporting why there is none.
-  const Register* begin_access(std::uint32_t offset, bool is_write) {
+  // One try, at the CPU's time. The delay that comes back is what access() has already spent.
+  tlm::tlm_response_status transport(tlm::tlm_command command, std::uint32_t offset,
+                                     std::uint64_t& data, std::uint32_t bytes) {
     context.activate();
-    advance_to(now_ps + params.register_ns * ps_per_ns);
-    if (const Register* found = find_register(params.interface, offset)) return found;
-    const std::string_view action = is_write ? "a write to" : "a read of";
-    if (const Unmodelled* part = find_unmodelled(offset)) {
-      if (is_write && offset / 8 != part->command / 8) return nullptr;
-      const bool is_command = is_write && part->first != part->last;
-      observer.on_finding(unsupported(is_command ? "a command for" : action, part->name, offset), 0,
-                          true);
-    } else {
-      report(Kind::bad_register, Severity::error, "unknown register",
-             fmt::format("{} offset {:#05x}, where board {} has no register", action, offset,
-                         params.name),
-             "check the offset, and that --board matches the driver");
+    soc::prepare(payload, command, accelerator_base + offset, &data, bytes);
+    sc_time ahead = time_of_ps(now_ps - kernel_ps);
+    const std::size_t unfinished = notices->unfinished_operations();
+    try {
+      soc.cpu->b_transport(payload, ahead);
+    } catch (FinalFinding& thrown) {
+      notices->on_finding(std::move(thrown.finding), 0);
     }
-    return nullptr;
-  }
-
-  void wait_if_busy(const Register& target, const RegisterWrite& access) {
-    const EngineModule& engine = board.registers.engine(target.block);
-    if (target.block == Block::shared || !engine.busy()) return;
-    const std::uint64_t changes =
-        (board.registers.file.peek(access.offset) ^ access.value << access.offset % 8 * 8) &
-        lanes_of(access.offset, access.bytes);
-    if (changes == 0 && target.access != Access::command) return;
-    report(Kind::busy, Severity::error, "reprogrammed",
-           fmt::format("{} was written while operation {} ({}) is still running",
-                       describe_register(params.interface, access.offset, access.value),
-                       engine.operation().number, engine.operation().name),
-           "wait for the engine's interrupt first");
-    while (engine.busy()) advance_to(next_event_ps);
-  }
-
-  void write(const RegisterWrite& access) {
-    const Register* target = begin_access(access.offset, true);
-    if (target == nullptr) return;
-    if (target->access == Access::read_only || target->access == Access::read_clears) {
-      return report(
-          Kind::bad_register, Severity::error, "read-only",
-          fmt::format("a write to {} ({:#05x}), which is read-only", target->name, target->offset),
-          target->access == Access::read_clears ? "a read clears this register" : "");
-    }
-    if (access.bytes != 8) {
-      report(Kind::bad_register, Severity::warning, "width",
-             fmt::format("a {}-bit write to {} ({:#05x}), which is 64 bits wide", 8 * access.bytes,
-                         target->name, access.offset),
-             "write the whole register through a volatile uint64_t");
-    }
-    wait_if_busy(*target, access);
-    const std::uint64_t commands = board.registers.file.commands();
-    transport(tlm::TLM_WRITE_COMMAND, access);
-    if (board.registers.file.commands() == commands) return;
-    next_event_ps = now_ps;
-    observer.on_start(board.registers.engine(target->block).operation());
+    const tlm::tlm_response_status status = payload.get_response_status();
+    if (notices->empty()) return status;
+    if (notices->unfinished_operations() > unfinished) next_event_ps = now_ps;
+    notices->deliver_to(observer);
     advance_to(now_ps);
+    return status;
+  }
+
+  std::uint64_t access(tlm::tlm_command command, std::uint32_t offset, std::uint64_t data,
+                       std::uint32_t bytes) {
+    advance_to(now_ps + params.register_ns * ps_per_ns);
+    if (offset >= register_page_bytes) {
+      observer.on_finding(unknown_register(params, offset, command == tlm::TLM_WRITE_COMMAND), 0);
+      return 0;
+    }
+    // That response asks the CPU to wait for a running engine.
+    while (transport(command, offset, data, bytes) == tlm::TLM_GENERIC_ERROR_RESPONSE) {
+      if (next_event_ps != never) advance_to(next_event_ps);
+    }
+    return data;
   }
 
   Params params;
   Observer& observer;
-  std::unique_ptr<Core> core;
+  std::shared_ptr<NoticeQueue> notices = std::make_shared<NoticeQueue>();
   Context context;
-  Board board;
+  Soc soc;
   tlm::tlm_generic_payload payload;
-  std::vector<Completion> completions;
   std::uint64_t now_ps = 0;
   std::uint64_t kernel_ps = 0;
   std::uint64_t next_event_ps = never;
@@ -198,20 +153,33 @@ Platform::Platform(const Params& params, DeviceMemory& memory, Observer& observe
 Platform::~Platform() = default;
 
 std::uint64_t Platform::read(std::uint32_t offset, std::uint32_t bytes) {
-  if (impl_->begin_access(offset, false) == nullptr) return 0;
-  return impl_->transport(tlm::TLM_READ_COMMAND, {offset, 0, bytes});
+  return impl_->access(tlm::TLM_READ_COMMAND, offset, 0, bytes);
 }
 
 void Platform::write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes) {
-  impl_->write({offset, value & lanes_of(0, bytes), bytes});
+  impl_->access(tlm::TLM_WRITE_COMMAND, offset, value, bytes);
+}
+
+std::optional<std::uint64_t> Platform::peek(std::uint32_t offset) {
+  impl_->context.activate();
+  std::uint64_t value = 0;
+  const std::uint64_t address = accelerator_base + offset - offset % register_bytes;
+  soc::prepare(impl_->payload, tlm::TLM_READ_COMMAND, address, &value, register_bytes);
+  if (impl_->soc.cpu->transport_dbg(impl_->payload) != register_bytes) return std::nullopt;
+  return value;
+}
+
+bool Platform::interrupt_line() {
+  impl_->advance_to(impl_->now_ps);
+  impl_->run_kernel_to(impl_->now_ps);
+  return impl_->soc.irq.read();
 }
 
 bool Platform::busy() const { return impl_->next_event_ps != never; }
 
 void Platform::advance(std::uint64_t ns) {
-  // Time stops after about 100 days, well short of overflow.
-  const std::uint64_t room = (never / 2 - std::min(impl_->now_ps, never / 2)) / ps_per_ns;
-  impl_->advance_to(impl_->now_ps + std::min(ns, room) * ps_per_ns);
+  const std::uint64_t ns_left = (last_ps - std::min(impl_->now_ps, last_ps)) / ps_per_ns;
+  impl_->advance_to(impl_->now_ps + std::min(ns, ns_left) * ps_per_ns);
 }
 
 void Platform::finish_next() {
@@ -222,6 +190,11 @@ std::uint64_t Platform::now_ps() const { return impl_->now_ps; }
 
 void Platform::set_extra_memory_latency(std::uint32_t cycles) {
   impl_->set_latency(std::uint64_t{impl_->params.memory_latency_cycles} + cycles);
+}
+
+void Platform::forget(std::uint64_t address, std::uint64_t bytes) {
+  impl_->context.activate();
+  impl_->soc.dram.invalidate(address, bytes);
 }
 
 }  // namespace presil::fpga

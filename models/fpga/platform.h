@@ -3,38 +3,26 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
+#include <optional>
 
-#include "models/base/finding.h"
 #include "models/fpga/device_memory.h"
-#include "models/fpga/operation.h"
+#include "models/fpga/observer.h"
 #include "models/fpga/params.h"
+#include "models/fpga/register_map.h"
 
 namespace presil::fpga {
 
 class Core;
 
-// Called from inside Platform's methods, on the caller's own stack, never from a SystemC process.
-class Observer {
- public:
-  virtual ~Observer() = default;
+inline constexpr std::uint64_t accelerator_base = 0x8000'0000;  // where the CPU sees the registers
 
-  // A valid command was written. The engine has not touched memory yet.
-  virtual void on_start(const Operation& operation) = 0;
-
-  // The output is in memory and the interrupt is raised. After a bus error (an operand reached
-  // where DeviceMemory has nothing) the operation still finishes, with its output undefined.
-  virtual void on_finish(const Operation& operation, std::uint64_t cycles, bool bus_error) = 0;
-
-  // A broken rule, without a stack. `operation` is the number of the one at fault, or 0 for the
-  // access in progress. After a fatal one the board cannot go on without making data up.
-  virtual void on_finding(Finding finding, std::uint64_t operation, bool fatal) = 0;
-};
-
-// Checks each access against the register map, whatever stands behind it:
-// - fatal `unsupported`: a command for an engine, or a register, that is not modelled;
-// - fatal `bad-register`: a command whose fields are invalid or disagree;
-// - fatal `bad-address`, `out-of-bounds`: an operand that starts or ends beyond the bus's 32 bits;
+// A CPU's socket, a router, DRAM over `memory`, and the accelerator with its interrupt signal.
+//
+// The observer is called from inside these methods, on the caller's own stack, never from a SystemC
+// process. It may throw, and what the core throws comes out the same way. Its findings are:
+// - final `unsupported`: a command for an engine, or a register, that is not modelled;
+// - final `bad-register`: a command whose fields are invalid or disagree;
+// - final `bad-address`, `out-of-bounds`: an operand that starts or ends beyond the bus's 32 bits;
 // - `bad-register`: an unknown register (reads 0) or a write to a read-only one (dropped), and as a
 //   warning a write narrower than 64 bits (merged; a command starts when its byte 0 is written);
 // - `busy`: a changed register or a new command for a running engine (which finishes first).
@@ -52,6 +40,10 @@ class Platform {
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes = 8);
   void write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes = 8);
 
+  // The whole register that holds `offset`, if there is one. It has no effect, and takes no time.
+  std::optional<std::uint64_t> peek(std::uint32_t offset);
+  bool interrupt_line();
+
   [[nodiscard]] bool busy() const;  // is any operation running?
   void advance(std::uint64_t ns);
   void finish_next();  // moves time to the end of the operation that ends first, if there is one
@@ -61,12 +53,12 @@ class Platform {
   // Slow memory, for the operations that start from now on.
   void set_extra_memory_latency(std::uint32_t cycles);
 
+  // That memory is freed, or refuses accesses from now on. Takes back DMI to it.
+  void forget(std::uint64_t address, std::uint64_t bytes);
+
  private:
   struct Impl;
   std::unique_ptr<Impl> impl_;
 };
-
-// An access in the register map's words: "CONVERT_CMD (0x400) = 0x2 {mode=fp32>fp16}".
-std::string describe_register(Interface interface, std::uint32_t offset, std::uint64_t value);
 
 }  // namespace presil::fpga

@@ -6,14 +6,9 @@
 #include <variant>
 
 #include "models/fpga/core.h"
-#include "models/fpga/decode.h"
+#include "models/fpga/engines.h"
 
 namespace presil::fpga {
-
-// The bits of a register that an access covers.
-constexpr std::uint64_t lanes_of(std::uint32_t offset, std::uint32_t bytes) {
-  return ~std::uint64_t{0} >> (64 - 8 * bytes) << offset % 8 * 8;
-}
 
 class RegisterFile {
  public:
@@ -22,8 +17,19 @@ class RegisterFile {
     values_.at(offset_of("SCALE_PARAMETER")) = scale_after_restart;
   }
 
-  [[nodiscard]] std::uint64_t commands() const { return commands_; }
-  std::uint64_t peek(std::uint32_t offset) { return values_.at(offset); }
+  // These have no side effects.
+  [[nodiscard]] bool interrupt_is_raised() const { return values_["INTERRUPT"] != 0; }
+  std::uint64_t peek(std::uint32_t offset, std::uint32_t bytes) {
+    return part_of(values_.at(offset), offset, bytes);
+  }
+  bool would_change(const RegisterWrite& access) {
+    return peek(access.offset, access.bytes) != access.value;
+  }
+  void store(const RegisterWrite& access) {
+    std::uint64_t& held = values_.at(access.offset);
+    const std::uint64_t lanes = lanes_of(access.offset, access.bytes);
+    held = (held & ~lanes) | ((access.value << first_bit(access.offset)) & lanes);
+  }
 
   void complete(const Result& result) {
     values_.at(offset_of("INTERRUPT")) |= result.interrupt;
@@ -42,29 +48,46 @@ class RegisterFile {
     } else if (target.access != Access::write_restarts && core != nullptr) {
       value = core->read(target.offset).value_or(held);
     }
-    return (value & lanes_of(offset, bytes)) >> offset % 8 * 8;
+    return part_of(value, offset, bytes);
   }
 
-  // For a command, gives its operation or why it cannot be carried out.
-  std::optional<std::variant<Operation, Finding>> write(const Register& target,
-                                                        const RegisterWrite& access) {
-    std::uint64_t& held = values_.at(access.offset);
-    const std::uint64_t lanes = lanes_of(access.offset, access.bytes);
-    held = (held & ~lanes) | (access.value << access.offset % 8 * 8 & lanes);
+  // True if it is a command, which the caller then takes.
+  [[nodiscard]] bool write(const Register& target, const RegisterWrite& access) {
+    store(access);
     if (target.access == Access::write_restarts) {
-      held = scale_after_restart;
+      values_.at(access.offset) = scale_after_restart;
       restart_scale_ = true;
     }
-    if (target.access != Access::command || access.offset != target.offset) return std::nullopt;
-    auto decoded = decode(interface_, target.block, values_);
+    return target.access == Access::command && access.offset == target.offset;
+  }
+
+  // The operation that a write to that command register starts, or why it cannot be carried out.
+  Decoded take_command(const Register& command) {
+    const Engine engine = engine_of(command.block).value();
+    Decoded decoded = info(engine).decode(interface_, values_);
     if (auto* operation = std::get_if<Operation>(&decoded)) {
       operation->number = ++commands_;
+      operation->engine = engine;
+      operation->name = info(engine).name;
+      operation->interrupt_bit = info(engine).interrupt_bit;
       operation->restarts_scale = std::exchange(restart_scale_, false);
     }
     return decoded;
   }
 
  private:
+  static unsigned first_bit(std::uint32_t offset) { return 8 * (offset % register_bytes); }
+
+  // The bits of a register that an access covers.
+  static std::uint64_t lanes_of(std::uint32_t offset, std::uint32_t bytes) {
+    const std::uint64_t low_bytes = ~std::uint64_t{0} >> (8 * (register_bytes - bytes));
+    return low_bytes << first_bit(offset);
+  }
+
+  static std::uint64_t part_of(std::uint64_t value, std::uint32_t offset, std::uint32_t bytes) {
+    return (value & lanes_of(offset, bytes)) >> first_bit(offset);
+  }
+
   Interface interface_;
   RegisterValues values_;
   bool restart_scale_ = false;

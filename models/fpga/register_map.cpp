@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "models/fpga/platform.h"
+#include "models/fpga/math/function.h"
 
 namespace presil::fpga {
 namespace {
 
 constexpr auto by_offset = [] {
-  std::array<const Register*, register_page_bytes / 8> table{};
-  for (const Register& entry : registers) table[entry.offset / 8] = &entry;
+  std::array<const Register*, register_page_bytes / register_bytes> table{};
+  for (const Register& entry : registers) table[entry.offset / register_bytes] = &entry;
   return table;
 }();
 
@@ -36,13 +36,14 @@ std::string describe_field(const Register& in, const Field& field, std::uint64_t
 }  // namespace
 
 const Register* find_register(Interface interface, std::uint32_t offset) {
-  const Register* found = offset < register_page_bytes ? by_offset[offset / 8] : nullptr;
+  const Register* found =
+      offset < register_page_bytes ? by_offset[offset / register_bytes] : nullptr;
   return found != nullptr && found->is_on(interface) ? found : nullptr;
 }
 
 const Unmodelled* find_unmodelled(std::uint32_t offset) {
   for (const Unmodelled& part : unmodelled) {
-    if (offset >= part.first && offset < part.last + 8) return &part;
+    if (offset >= part.first && offset < part.last + register_bytes) return &part;
   }
   return nullptr;
 }
@@ -53,11 +54,12 @@ std::string describe_register(Interface interface, std::uint32_t offset, std::ui
     const Unmodelled* part = find_unmodelled(offset);
     return fmt::format("{:#05x} ({}) = {:#x}", offset, part ? part->name : "no register", value);
   }
+  const std::uint64_t in_register = value << (8 * (offset % register_bytes));
   std::string fields;
   for (const Field& field : found->fields) {
     if (field.name.empty()) continue;
     fields += fmt::format("{}{}={}", fields.empty() ? "" : ", ", field.name,
-                          describe_field(*found, field, field.of(value << offset % 8 * 8)));
+                          describe_field(*found, field, field.of(in_register)));
   }
   return fmt::format("{} ({:#05x}) = {:#x} {{{}}}", found->name, offset, value, fields);
 }

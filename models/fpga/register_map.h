@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "models/fpga/params.h"
@@ -12,6 +13,7 @@
 namespace presil::fpga {
 
 inline constexpr std::uint32_t register_page_bytes = 0x1000;
+inline constexpr std::uint32_t register_bytes = 8;
 
 inline constexpr std::uint64_t bypass_interrupt = 0x2;
 inline constexpr std::uint64_t add_interrupt = 0x8;
@@ -29,7 +31,8 @@ struct Field {
   unsigned low = 0;
 
   [[nodiscard]] constexpr std::uint64_t of(std::uint64_t value) const {
-    return value << (63 - high) >> (63 - high + low);
+    const std::uint64_t up_to_high = ~std::uint64_t{0} >> (63 - high);
+    return (value & up_to_high) >> low;
   }
 };
 
@@ -135,6 +138,9 @@ inline constexpr auto unmodelled = std::to_array<Unmodelled>({
 const Register* find_register(Interface interface, std::uint32_t offset);
 const Unmodelled* find_unmodelled(std::uint32_t offset);
 
+// An access in the register map's words: "CONVERT_CMD (0x400) = 0x2 {mode=fp32>fp16}".
+std::string describe_register(Interface interface, std::uint32_t offset, std::uint64_t value);
+
 // "NAME" or "NAME.field". A name that the map lacks fails to compile.
 struct Place {
   const Register* in = nullptr;
@@ -166,13 +172,13 @@ constexpr std::uint64_t pack(Place place, std::uint64_t value) {
 // What the registers hold.
 class RegisterValues {
  public:
-  std::uint64_t& at(std::uint32_t offset) { return values_[offset / 8]; }
+  std::uint64_t& at(std::uint32_t offset) { return values_[offset / register_bytes]; }
   [[nodiscard]] std::uint64_t operator[](Place place) const {
-    return place.field.of(values_[place.in->offset / 8]);
+    return place.field.of(values_[place.in->offset / register_bytes]);
   }
 
  private:
-  std::array<std::uint64_t, register_page_bytes / 8> values_{};
+  std::array<std::uint64_t, register_page_bytes / register_bytes> values_{};
 };
 
 }  // namespace presil::fpga

@@ -1,6 +1,7 @@
 // The sequencer issues one slot a cycle: slot 0 takes each input's first beat, and every later one
-// is a step of the lanes. It can wait only where a burst begins, for read data or for room to
-// write. So slot i is issued in cycle i + delay, and delay changes only between bursts.
+// is a step of the lanes. It can wait only where a burst begins, for read data or for a free
+// place in the write buffer. So slot i is issued in cycle i + delay, and delay changes only between
+// bursts.
 #include "models/fpga/timing.h"
 
 #include <algorithm>
@@ -51,7 +52,7 @@ class Recurrence {
         places_(dma.bursts_in_flight),
         latency_(latency),
         pipeline_(step_to_write(operation.function)),
-        inputs_(static_cast<int>(operation.input_count)) {
+        reads_(operation.inputs().size()) {
     const std::uint64_t beat_bytes = dma.bus_bits / 8;
     const auto set_up = [&](Stream& stream, const Operand& operand, const Operand& other) {
       const std::uint64_t first = operand.address / beat_bytes;
@@ -60,19 +61,22 @@ class Recurrence {
       stream.skipped = static_cast<std::int64_t>(first) % burst_;
       stream.slot_shift = operand.element_bytes < other.element_bytes ? 1 : 0;
     };
-    for (int i = 0; i < inputs_; ++i) set_up(reads_[i], operation.inputs()[i], operation.output);
+    for (std::size_t i = 0; i < reads_.size(); ++i)
+      set_up(reads_[i], operation.inputs()[i], operation.output);
     set_up(write_, operation.output, operation.inputs()[0]);
     round_slots_ = burst_ << std::max(reads_[0].slot_shift, write_.slot_shift);
   }
 
   Cycle run() {
-    for (int i = 0; i < inputs_; ++i) begin_read(reads_[i], 0);
+    for (Stream& read : reads_) begin_read(read, 0);
     find_last_slot(write_, 1);
     Slot checkpoint = write_.beats > 8 * burst_ ? round_slots_ : never;
     while (write_.last_slot != never) {
-      const Slot slot = std::min({reads_[0].last_slot, reads_[1].last_slot, write_.last_slot});
+      Slot slot = write_.last_slot;
+      for (const Stream& read : reads_) slot = std::min(slot, read.last_slot);
       if (slot > checkpoint) {
-        checkpoint = skip_repeats(checkpoint) ? never : checkpoint + round_slots_;
+        const bool skipped = skip_repeats(checkpoint);
+        checkpoint = skipped ? never : checkpoint + round_slots_;
         continue;
       }
       const Cycle now = slot + delay_;
@@ -108,7 +112,7 @@ class Recurrence {
   // The inputs take turns on the one read channel.
   void request_next() {
     Stream& read = reads_[turn_];
-    turn_ = (turn_ + 1) & (inputs_ - 1);
+    if (++turn_ == std::ssize(reads_)) turn_ = 0;
     const std::int64_t beats = length(read, read.requested);
     if (beats == 0) return;
     const std::size_t at = place(read.requested++);
@@ -130,21 +134,24 @@ class Recurrence {
     write_free_ = std::max(write_free_, now + pipeline_) + length(write_, write_.current);
     write_.released[place(write_.current++)] = write_free_ - 1 + latency_;
     find_last_slot(write_, 1);
-    const Cycle room = write_.released[place(write_.current)] + response_to_step;
-    delay_ = std::max(delay_, room - (slot + 1));
+    const Cycle place_free = write_.released[place(write_.current)] + response_to_step;
+    delay_ = std::max(delay_, place_free - (slot + 1));
   }
 
   // Everything that decides the future, as seen from cycle `now`.
   void describe(Cycle now, std::vector<Cycle>& state) const {
     state.assign({address_free_ - now, read_free_ - now, write_free_ - now, turn_});
-    for (const Stream* stream : {&write_, &reads_[0], &reads_[inputs_ - 1]}) {
+    const auto add_places = [&](const Stream& stream) {
       for (std::int64_t i = 0; i < places_; ++i) {
-        state.push_back(stream->released[place(stream->current + i)] - now);
+        state.push_back(stream.released[place(stream.current + i)] - now);
       }
-      if (stream == &write_) continue;
-      state.push_back(stream->requested - stream->current);
-      for (std::int64_t burst = stream->current + 1; burst < stream->requested; ++burst) {
-        state.push_back(stream->arrival[place(burst)] - now);
+    };
+    add_places(write_);
+    for (const Stream& read : reads_) {
+      add_places(read);
+      state.push_back(read.requested - read.current);
+      for (std::int64_t burst = read.current + 1; burst < read.requested; ++burst) {
+        state.push_back(read.arrival[place(burst)] - now);
       }
     }
   }
@@ -166,18 +173,17 @@ class Recurrence {
     const Slot period = slot - saved_slot_;
     const Slot spare = (write_.beats << write_.slot_shift) - slot - 4 * round_slots_;
     const std::int64_t periods = std::max<Slot>(spare, 0) / period;
-    for (int i = 0; i < inputs_; ++i) reads_[i].beats -= periods * period >> reads_[i].slot_shift;
-    write_.beats -= periods * period >> write_.slot_shift;
+    for (Stream& read : reads_) read.beats -= (periods * period) >> read.slot_shift;
+    write_.beats -= (periods * period) >> write_.slot_shift;
     skipped_cycles_ = periods * (now - saved_cycle_);
     return true;
   }
 
   std::int64_t burst_, places_;
   Cycle latency_, pipeline_;
-  int inputs_;
   Slot round_slots_ = 0;  // after which the pattern of bursts repeats
 
-  std::array<Stream, 2> reads_;
+  PerOperand<Stream> reads_;
   Stream write_;
   int turn_ = 0;
   Cycle delay_ = 0;

@@ -240,13 +240,13 @@ void Board::on_finish(const Operation& operation, std::uint64_t cycles, bool bus
   injector_.on_finish(operation, mark_output(job), now_ns());
 }
 
-void Board::on_finding(Finding finding, std::uint64_t operation, bool fatal) {
+void Board::on_finding(Finding finding, std::uint64_t operation) {
   for (const std::shared_ptr<Job>& job : jobs_) {
     if (!job) continue;
     if (job->operation.number == operation) finding.stack = job->stack;
     if (finding.kind == Kind::busy && !job->finished) finding.others.push_back(started(*job));
   }
-  if (fatal) caller_.end_run(std::move(finding));
+  if (finding.final) caller_.end_run(std::move(finding));
   const bool about_driver = finding.kind == Kind::bad_register || finding.kind == Kind::busy;
   if (checks_ || !about_driver) caller_.report(std::move(finding));
 }

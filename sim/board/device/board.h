@@ -57,7 +57,7 @@ class Board final : private DeviceMemory, private Observer {
   std::span<std::byte> resolve(std::uint64_t address) override;
   void on_start(const Operation& operation) override;
   void on_finish(const Operation& operation, std::uint64_t cycles, bool bus_error) override;
-  void on_finding(Finding finding, std::uint64_t operation, bool fatal) override;
+  void on_finding(Finding finding, std::uint64_t operation) override;
 
   void check_operand(const Operation& operation, const Operand& operand, const char* verb);
   Buffer* mark_output(const std::shared_ptr<Job>& job);

@@ -14,6 +14,9 @@ int main(int argc, char** argv) {
     } else {
       fpga::play_random(params, reporter);
     }
+  } catch (const FinalFinding& thrown) {
+    reporter.report(thrown.finding);
+    reporter.end_after_finding();
   } catch (const std::exception& error) {
     reporter.fail(error.what());
   }

@@ -38,7 +38,12 @@ Player::Player(const Params& params, Reporter& reporter, bool skipping)
       core_(std::make_unique<ScaleCarrier>(rtl::make_core(params, reporter.settings()),
                                            skipped_scale_)),
       recorder_(Recorder::attach(core_, params, reporter, [this] { return now_ps_; })),
-      skipping_(skipping) {}
+      skipping_(skipping) {
+  core_->report_to([&reporter](const Finding& finding, std::uint64_t /*operation*/) {
+    reporter.report(finding);
+    if (finding.final) reporter.end_after_finding();
+  });
+}
 
 const Register& Player::register_at(std::uint32_t offset) const {
   const Register* found = find_register(params_.interface, offset);
@@ -49,33 +54,26 @@ const Register& Player::register_at(std::uint32_t offset) const {
   return *found;
 }
 
-void Player::report_problems() {
-  for (Problem& problem : std::exchange(core_->problems, {})) {
-    problem.finding.final = problem.fatal;
-    reporter_.report(problem.finding);
-    if (problem.fatal) reporter_.end_after_finding();
-  }
-}
-
 void Player::send(const Held& held) {
   core_->write(held.access, held.is_command);
   if (recorder_ != nullptr) recorder_->cpu_wrote(held.access);
-  report_problems();
 }
 
 void Player::write(const RegisterWrite& access) {
-  auto command = registers_.write(register_at(access.offset), access);
-  if (command) {
-    if (const Finding* finding = std::get_if<Finding>(&*command)) {
+  const Register& target = register_at(access.offset);
+  const bool is_command = registers_.write(target, access);
+  if (is_command) {
+    const Decoded command = registers_.take_command(target);
+    if (const Finding* finding = std::get_if<Finding>(&command)) {
       throw Error("board {} refuses a command of the recording: {}", params_.name,
                   finding->message);
     }
-    constexpr std::size_t engines = 2;
-    if (commanded_.size() == engines) throw Error("the recording commands an engine that is busy");
-    commanded_.push_back(std::get<Operation>(*command));
+    if (commanded_.size() == engines.size())
+      throw Error("the recording commands an engine that is busy");
+    commanded_.push_back(std::get<Operation>(command));
   }
-  if (!skipping_) return send({access, command.has_value()});
-  held_.push_back({access, command.has_value()});
+  if (!skipping_) return send({access, is_command});
+  held_.push_back({access, is_command});
   settle();
 }
 
@@ -104,7 +102,6 @@ std::uint64_t Player::read(std::uint32_t offset, std::uint32_t bytes) {
   const std::uint64_t value =
       target != nullptr ? registers_.read(*target, offset, bytes, skipping_ ? nullptr : core_.get())
                         : 0;
-  report_problems();
   if (recorder_ != nullptr && !skipping_) recorder_->cpu_read(offset, bytes, value);
   return value;
 }
@@ -132,16 +129,11 @@ std::uint64_t Player::start(std::uint32_t latency_cycles, std::vector<Window> wi
   windows_ = std::move(windows);
   counts_.started(running_);
   const std::uint64_t taken = core_->start(running_, *this);
-  report_problems();
   counts_.took(running_, taken);
   return taken;
 }
 
-Result Player::finish() {
-  const Result result = core_->finish(running_, *this);
-  report_problems();
-  return result;
-}
+Result Player::finish() { return core_->finish(running_, *this); }
 
 void Player::move_clock(std::uint64_t time_ps) {
   if (time_ps <= now_ps_) return;

@@ -57,7 +57,6 @@ class Player final : private MemoryPort {
   [[nodiscard]] const Register& register_at(std::uint32_t offset) const;
   void send(const Held& held);
   void settle();
-  void report_problems();
 
   const Params& params_;
   Reporter& reporter_;

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "models/fpga/operation.h"
+#include "models/fpga/engines.h"
 #include "sim/session/reporter.h"
 
 namespace presil::fpga {
@@ -33,7 +33,7 @@ class OperationCounts {
   }
 
   Reporter& reporter_;
-  std::array<Row, 2> rows_;
+  std::array<Row, engines.size()> rows_;
 };
 
 }  // namespace presil::fpga

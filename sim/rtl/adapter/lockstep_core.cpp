@@ -44,7 +44,7 @@ std::string inputs_of(const Operation& operation, fpga::MemoryPort& memory, std:
     if (f.activation != fpga::Activation::softmax) continue;
     add(fmt::format("its partner in {}", input.name), show(type, memory.map(input), index ^ 1));
   }
-  if (operation.input_count == 2) {
+  if (operation.inputs().size() == 2) {
     add("const0", element_of(type, f.const0).text());
     add("const1", element_of(type, f.const1).text());
   }

@@ -26,9 +26,10 @@ struct EndAtExit {
   std::set<RtlCore*> cores;
   ~EndAtExit() {
     for (RtlCore* core : cores) {
+      core->report_to([](const Finding& finding, std::uint64_t /*operation*/) {
+        Reporter::instance().report(finding);
+      });
       core->end_simulation();
-      for (const fpga::Problem& problem : core->problems)
-        Reporter::instance().report(problem.finding);
     }
   }
 };
@@ -40,7 +41,7 @@ std::set<RtlCore*>& live_cores() {
 
 // A wild length would have the design work through gigabytes of error responses.
 void require_plausible(const Operation& operation, fpga::MemoryPort& memory) {
-  for (const fpga::Operand& operand : {operation.input_slots[0], operation.output}) {
+  for (const fpga::Operand& operand : {operation.inputs()[0], operation.output}) {
     if (operand.extent() <= max_unmapped_bytes || memory.map(operand) != nullptr) continue;
     throw Fault{Kind::out_of_bounds, "wild length",
                 fmt::format("the {} of {} bytes at {:#x} does not fit in memory", operand.name,
@@ -78,10 +79,11 @@ void RtlCore::guarded(const Operation* operation, Action action) {
                                  ? "RTL, outside an operation"
                                  : fmt::format("RTL, {}, {}", description_of(*operation),
                                                harness_.when(harness_.cycle()));
-    problems.push_back(
-        {{.kind = fault.kind, .rule = fault.rule, .message = when + ": " + fault.message},
-         operation != nullptr ? operation->number : 0,
-         true});
+    send_finding({.kind = fault.kind,
+                  .rule = fault.rule,
+                  .message = when + ": " + fault.message,
+                  .final = true},
+                 operation != nullptr ? operation->number : 0);
   }
 }
 
@@ -205,10 +207,10 @@ void RtlCore::report_stray(Kind kind, const Operation& operation, const WriteLog
 
 void RtlCore::report(Kind kind, std::string rule, const Operation& operation,
                      const std::string& message) {
-  problems.push_back({{.kind = kind,
-                       .rule = std::move(rule),
-                       .message = description_of(operation) + ": " + message},
-                      operation.number});
+  send_finding({.kind = kind,
+                .rule = std::move(rule),
+                .message = description_of(operation) + ": " + message},
+               operation.number);
 }
 
 }  // namespace presil::rtl

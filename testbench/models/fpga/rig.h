@@ -69,8 +69,8 @@ class Rig : public DeviceMemory, public Observer {
     bus_errors += bus_error ? 1 : 0;
   }
 
-  void on_finding(Finding finding, std::uint64_t /*operation*/, bool fatal) override {
-    findings.push_back((fatal ? "fatal " : "") + std::string(name_of(finding.kind)) + ": " +
+  void on_finding(Finding finding, std::uint64_t /*operation*/) override {
+    findings.push_back((finding.final ? "fatal " : "") + std::string(name_of(finding.kind)) + ": " +
                        finding.message);
   }
 

@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <sstream>
+
 #include "models/boards/catalog.h"
 #include "util/os/process.h"
 
@@ -22,7 +24,10 @@ Words members_of(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   const std::size_t first = type.find('{');
   if (first == std::string::npos) return {};
-  return CLI::detail::split(type.substr(first + 1, type.find('}') - first - 1), ',');
+  std::istringstream list(type.substr(first + 1, type.find('}') - first - 1));
+  Words members;
+  for (std::string member; std::getline(list, member, ',');) members.push_back(member);
+  return members;
 }
 
 Words option_names(const CLI::App& app) {

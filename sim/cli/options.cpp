@@ -1,5 +1,6 @@
 #include "sim/cli/options.h"
 
+#include <boost/algorithm/string/join.hpp>
 #include <regex>
 
 #include "sim/cli/completion.h"
@@ -28,7 +29,7 @@ class Help final : public CLI::Formatter {
     if (option->get_items_expected_max() == 0 || option->get_positional()) return "";
     const std::string type = option->get_type_name();
     const std::string usual = option->get_default_str();
-    return " " + (type.ends_with('}') ? CLI::detail::join(members_of(*option), "|") : type) +
+    return " " + (type.ends_with('}') ? boost::join(members_of(*option), "|") : type) +
            (usual.empty() ? "" : " [" + usual + "]");
   }
 };

@@ -1,11 +1,10 @@
 #include "testbench/mlu/rig.h"
 
-#include <hwy/targets.h>
-
 #include <cmath>
 #include <cstring>
 #include <regex>
 
+#include "models/base/simd/dispatch.h"
 #include "models/boards/catalog.h"
 #include "models/mlu/core/machine.h"
 #include "sim/mlu/runtime/chip_file.h"
@@ -109,13 +108,13 @@ std::string Rig::setup_name(const testing::TestParamInfo<test::Setup>& info) {
 }
 
 Rig::Rig() = default;
-Rig::~Rig() { hwy::SetSupportedTargetsForTest(0); }
+Rig::~Rig() { simd::current_target() = simd::supported_targets().front(); }
 
 void Rig::SetUp() {
-  if ((hwy::SupportedTargets() & GetParam().instruction_set) == 0) {
+  if (std::ranges::count(simd::supported_targets(), GetParam().instruction_set) == 0) {
     GTEST_SKIP() << "this processor lacks the instruction set";
   }
-  hwy::SetSupportedTargetsForTest(GetParam().instruction_set);
+  simd::current_target() = GetParam().instruction_set;
   state_ = std::make_unique<State>(GetParam().board);
 }
 

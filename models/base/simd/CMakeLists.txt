@@ -1,7 +1,7 @@
 # Link this in place of hwy::hwy. It has Highway's headers, and builds its users for three
-# instruction sets that are chosen at run time: SSSE3, AVX2 and AVX-512. With SSSE3 as the floor,
+# instruction sets that dispatch.h chooses among: SSSE3, AVX2 and AVX-512. With SSSE3 as the floor,
 # Highway leaves out its emulated vectors, which take a minute to compile.
-presil_library(simd SOURCES targets.cpp)
+presil_library(simd SOURCES dispatch.cpp)
 target_include_directories(simd SYSTEM PUBLIC $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_options(simd PUBLIC -mssse3)
 target_compile_definitions(simd PUBLIC HWY_STATIC_DEFINE

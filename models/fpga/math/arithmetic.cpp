@@ -13,6 +13,7 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include "models/base/simd/dispatch.h"
 #include "models/fpga/math/lanes_inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -175,6 +176,10 @@ std::uint32_t run_rows(const Function& function, Rows rows, const std::byte* x, 
 }  // namespace presil::fpga::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+namespace presil::fpga {
+PRESIL_SIMD_EXPORT(run_rows)
+}  // namespace presil::fpga
+
 #if HWY_ONCE
 #if HWY_ARCH_X86
 #include <xmmintrin.h>
@@ -182,8 +187,6 @@ HWY_AFTER_NAMESPACE();
 
 namespace presil::fpga {
 namespace {
-
-HWY_EXPORT(run_rows);
 
 constexpr std::size_t cache_line_bytes = 64;
 
@@ -228,7 +231,7 @@ std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, c
     const std::size_t head = gap / size_of(types.output);
     const bool splits_pair = function.activation == Activation::softmax && head % 2 != 0;
     if (width >= 4096 && head != 0 && !splits_pair) {
-      largest = HWY_DYNAMIC_DISPATCH(run_rows)(function, {head, head, 1}, x, y, out);
+      largest = PRESIL_SIMD_DISPATCH(run_rows)(function, {head, head, 1}, x, y, out);
       x += head * size_of(types.input);
       y += head * size_of(types.input);
       out += head * size_of(types.output);
@@ -236,7 +239,7 @@ std::uint32_t compute(const Function& function, Rows rows, const std::byte* x, c
     }
     rows = {width, width, 1};
   }
-  largest = std::max(largest, HWY_DYNAMIC_DISPATCH(run_rows)(function, rows, x, y, out));
+  largest = std::max(largest, PRESIL_SIMD_DISPATCH(run_rows)(function, rows, x, y, out));
   if (types.output == Type::fp32) return largest;
   return std::bit_cast<std::uint32_t>(
       static_cast<float>(element_of(types.output, largest).value()));

@@ -3,6 +3,7 @@
 #define HWY_TARGET_INCLUDE "models/mlu/vector/convert_simd.cpp"
 #include <hwy/foreach_target.h>
 
+#include "models/base/simd/dispatch.h"
 #include "models/mlu/vector/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -176,11 +177,14 @@ Loop find(const Builtin& builtin, Generation generation) {
 }  // namespace presil::mlu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+namespace presil::mlu {
+PRESIL_SIMD_EXPORT(find)
+}  // namespace presil::mlu
+
 #if HWY_ONCE
 namespace presil::mlu {
-HWY_EXPORT(find);
 Loop find_convert_loop(const Builtin& builtin, Generation generation) {
-  return HWY_DYNAMIC_DISPATCH(find)(builtin, generation);
+  return PRESIL_SIMD_DISPATCH(find)(builtin, generation);
 }
 }  // namespace presil::mlu
 #endif

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "models/base/simd/dispatch.h"
 #include "models/mlu/vector/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -211,13 +212,16 @@ Loop find(const Builtin& builtin) {
 }  // namespace presil::mlu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+namespace presil::mlu {
+PRESIL_SIMD_EXPORT(find_range)
+PRESIL_SIMD_EXPORT(find)
+}  // namespace presil::mlu
+
 #if HWY_ONCE
 namespace presil::mlu {
-HWY_EXPORT(find_range);
 std::pair<std::uint32_t, std::uint32_t> range_of(std::span<const std::uint32_t> numbers) {
-  return HWY_DYNAMIC_DISPATCH(find_range)(numbers);
+  return PRESIL_SIMD_DISPATCH(find_range)(numbers);
 }
-HWY_EXPORT(find);
-Loop find_integer_loop(const Builtin& builtin) { return HWY_DYNAMIC_DISPATCH(find)(builtin); }
+Loop find_integer_loop(const Builtin& builtin) { return PRESIL_SIMD_DISPATCH(find)(builtin); }
 }  // namespace presil::mlu
 #endif

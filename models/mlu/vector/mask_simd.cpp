@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/base/simd/dispatch.h"
 #include "models/mlu/vector/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -194,9 +195,12 @@ Loop find(const Builtin& builtin) { return with_bit_lanes<Finder>(builtin); }
 }  // namespace presil::mlu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+namespace presil::mlu {
+PRESIL_SIMD_EXPORT(find)
+}  // namespace presil::mlu
+
 #if HWY_ONCE
 namespace presil::mlu {
-HWY_EXPORT(find);
-Loop find_mask_loop(const Builtin& builtin) { return HWY_DYNAMIC_DISPATCH(find)(builtin); }
+Loop find_mask_loop(const Builtin& builtin) { return PRESIL_SIMD_DISPATCH(find)(builtin); }
 }  // namespace presil::mlu
 #endif

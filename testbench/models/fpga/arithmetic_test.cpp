@@ -2,7 +2,6 @@
 #include "models/fpga/math/arithmetic.h"
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <xmmintrin.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "models/base/simd/dispatch.h"
 #include "sim/board/stimulus/job.h"
 #include "testbench/models/fpga/oracle.h"
 #include "util/os/files.h"
@@ -26,9 +26,9 @@ using Elements = std::vector<std::uint32_t>;
 // While it lives, the arithmetic uses this instruction set.
 struct SimdTarget {
   SimdTarget(std::int64_t target) : name(hwy::TargetName(target)) {
-    hwy::SetSupportedTargetsForTest(target);
+    simd::current_target() = target;
   }
-  ~SimdTarget() { hwy::SetSupportedTargetsForTest(0); }
+  ~SimdTarget() { simd::current_target() = simd::supported_targets().front(); }
   const char* name;
 };
 
@@ -78,7 +78,7 @@ Elements on_every_target(const Function& f, const Elements& x, const Elements& y
   const std::vector<std::byte> blank(skew + x.size() * size + 64, std::byte{0x5A});
   std::vector<std::byte> first;
   std::uint32_t largest = 0;
-  for (const SimdTarget target : hwy::SupportedAndGeneratedTargets()) {
+  for (const SimdTarget target : simd::supported_targets()) {
     std::vector<std::byte> out = blank;
     const std::uint32_t found =
         compute(f, rows, x_bytes.data() + skew, y_bytes.data() + skew, out.data() + skew);
@@ -139,9 +139,9 @@ void check(const Function& f, const Elements& x, const Elements& y) {
 TEST(Arithmetic, UsesTheWidestVectorsThatTheMachineHas) {
   const std::string info = read_file("/proc/cpuinfo");
   const auto has = [&](const char* flag) { return info.find(flag) != std::string::npos; };
-  EXPECT_EQ(hwy::SupportedAndGeneratedTargets().front(), has(" avx512bw") ? HWY_AVX3
-                                                         : has(" avx2")   ? HWY_AVX2
-                                                                          : HWY_SSSE3);
+  EXPECT_EQ(simd::current_target(), has(" avx512bw") ? HWY_AVX3
+                                    : has(" avx2")   ? HWY_AVX2
+                                                     : HWY_SSSE3);
 }
 
 TEST(Arithmetic, EveryNarrowInputAndRoundingBoundaryWithEveryActivation) {
@@ -215,7 +215,7 @@ TEST(Arithmetic, OutputsLargeEnoughToBypassTheCache) {
         largest = std::max(largest, compute(f, {rows.width, rows.width, 1}, &x[at * in],
                                             &x[at * in + 4], &expected[gap + at * out]));
       }
-      for (const SimdTarget target : hwy::SupportedAndGeneratedTargets()) {
+      for (const SimdTarget target : simd::supported_targets()) {
         std::memset(found.data(), 0x5A, found.size());
         EXPECT_EQ(compute(f, rows, x.data(), &x[4], &found[gap]), largest);
         EXPECT_EQ(std::memcmp(found.data(), expected.data(), found.size()), 0)

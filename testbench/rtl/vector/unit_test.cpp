@@ -1,10 +1,10 @@
 // The vector unit's RTL against the model, bit for bit and cycle for cycle, in both generations.
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <cstring>
 #include <set>
 
+#include "models/base/simd/dispatch.h"
 #include "sim/rtl/adapter/fault.h"
 #include "testbench/rtl/vector/rig.h"
 
@@ -78,8 +78,8 @@ TEST_P(VectorRtl, AWideIntegerIsRoundedToHalfOnce) {
 
 TEST_P(VectorRtl, NansHaveTheSameBitsWithEachInstructionSetOfTheHost) {
   Rig rig(GetParam(), {});
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  for (const std::int64_t target : simd::supported_targets()) {
+    simd::current_target() = target;
     for (const mlu::Builtin* builtin : rig.builtins()) {
       if (!is_real(builtin->type)) continue;
       const std::int64_t size = size_of(builtin->type);
@@ -98,7 +98,7 @@ TEST_P(VectorRtl, NansHaveTheSameBitsWithEachInstructionSetOfTheHost) {
       }
     }
   }
-  hwy::SetSupportedTargetsForTest(0);
+  simd::current_target() = simd::supported_targets().front();
 }
 
 // Each instruction is first checked by itself. The queue must then give the same bytes, although

@@ -31,9 +31,10 @@ Word in_cluster(const Core& core, const Builtin& builtin, Word address, Word clu
   }
   const Object* const object = core.machine().memory().find(address);
   if (object == nullptr || object->space != Space::sram) {
-    throw Fault{
-        Kind::wrong_space,
-        fmt::format("the destination of {} in another cluster is not in SRAM", builtin.name)};
+    throw FinalFinding(
+        {.kind = Kind::wrong_space,
+         .message =
+             fmt::format("the destination of {} in another cluster is not in SRAM", builtin.name)});
   }
   const Word copy = static_cast<Word>(core.cluster_copy) +
                     (cluster - core.identity.cluster_id) * JobShape::cluster_width;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include <boost/context/detail/fcontext.hpp>
 #include <utility>
 
 #include "models/base/other_stack.h"
@@ -11,11 +10,6 @@
 
 namespace presil::mlu {
 namespace {
-
-// Boost's fiber class would unwind a stopped kernel's stack, which has no unwind tables.
-using boost::context::detail::jump_fcontext;
-using boost::context::detail::make_fcontext;
-using boost::context::detail::transfer_t;
 
 constexpr std::uint64_t stack_bytes = 8 << 20;
 constexpr std::uint64_t guard_bytes = 1 << 20;
@@ -27,11 +21,20 @@ Core::Core(Machine& machine, int index) : machine_(machine), costs_(machine.cost
 }
 
 void Core::assign(const Assignment& assignment) {
-  if (stack_ == nullptr) {
+  const bool is_first_task = stack_ == nullptr;
+  if (is_first_task) {
     stack_ = &machine_.allocate(Space::stack, stack_bytes);
     mprotect(stack_->begin - guard_bytes, guard_bytes, PROT_NONE);
   }
-  if (state_ != State::finished) OtherStack::abandon(stack_->begin, stack_bytes);
+  // A launch that was stopped leaves its cores in the middle of their tasks.
+  const bool was_stopped = state_ != State::finished;
+  if (was_stopped) OtherStack::abandon(stack_->begin, stack_bytes);
+  if (is_first_task || was_stopped) {
+    coroutine_.start({stack_->begin, stack_bytes}, [this] {
+      run_task();
+      coroutine_.suspend();
+    });
+  }
   job_ = assignment;
   job_.trace->task = identity.task_id;
   state_ = State::ready;
@@ -39,21 +42,15 @@ void Core::assign(const Assignment& assignment) {
   entry_frame = nullptr;
   accesses = far_loads = 0;
   machine_.memory().describe(*this, is_checked());
-  context_ = make_fcontext(stack_->begin + stack_bytes, stack_bytes, [](transfer_t from) {
-    static_cast<Core*>(from.data)->run_task(from.fctx);
-  });
 }
 
-void Core::run_task(void* scheduler) {
-  context_ = scheduler;
+void Core::run_task() {
   outer_frame_ = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   job_.entry(job_.arguments);
   record({});
   job_.trace->complete = true;
   state_ = State::finished;
   epoch_ += 2;
-  jump_fcontext(context_, nullptr);
-  __builtin_unreachable();
 }
 
 // Scalar work at a task's end belongs to the kernel as a whole.
@@ -71,7 +68,7 @@ std::int64_t Core::resume() {
   presil_mlu_core = this;
   if (is_checked()) job_.checker->turn_begins(*this);
   const OtherStack in_use(stack_->begin, stack_bytes);
-  context_ = jump_fcontext(context_, this).fctx;
+  coroutine_.resume();
   presil_mlu_core = nullptr;
   return turn_steps - budget + static_cast<std::int64_t>(std::exchange(weight_, 0));
 }
@@ -79,10 +76,10 @@ std::int64_t Core::resume() {
 void Core::yield() {
   if (recorded_budget_ != budget) record({});
   if (budget <= 0) ++epoch_;
-  context_ = jump_fcontext(context_, nullptr).fctx;
+  coroutine_.suspend();
   while (visitor_ != nullptr) {
     (*std::exchange(visitor_, nullptr))();
-    context_ = jump_fcontext(context_, nullptr).fctx;
+    coroutine_.suspend();
   }
 }
 
@@ -90,7 +87,7 @@ void Core::visit(const std::function<void()>& function) {
   visitor_ = &function;
   presil_mlu_core = this;
   const OtherStack in_use(stack_->begin, stack_bytes);
-  context_ = jump_fcontext(context_, this).fctx;
+  coroutine_.resume();
   presil_mlu_core = nullptr;
 }
 
@@ -101,7 +98,7 @@ void Core::barrier(const Builtin& builtin) {
   record({.kind = Step::Kind::barrier, .op = builtin.op});
   epoch_ += 2;
   std::vector<Core*>& waiting =
-      job_.gatherings[JobShape::barrier_slot(builtin.op, job_.member)].waiting;
+      job_.barriers[JobShape::barrier_slot(builtin.op, job_.member)].waiting;
   waiting.push_back(this);
   state_ = State::waiting;
   waits_at_ = &builtin;

@@ -10,6 +10,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "models/mlu/core/coroutine.h"
 #include "models/mlu/core/memory.h"
 #include "models/mlu/core/observer.h"
 
@@ -18,7 +19,7 @@ namespace presil::mlu {
 class Machine;
 
 // Cores that wait at one barrier.
-struct Gathering {
+struct Barrier {
   std::vector<Core*> waiting;
 };
 
@@ -28,9 +29,9 @@ struct Assignment {
   JobShape shape;
   int member = 0;  // of the job
   Trace* trace = nullptr;
-  Gathering* gatherings = nullptr;  // of the job, by barrier slot
-  Checker* checker = nullptr;       // null in an unchecked launch
-  bool wide_wram = false;           // as in Kernel
+  Barrier* barriers = nullptr;  // of the job, by barrier slot
+  Checker* checker = nullptr;   // null in an unchecked launch
+  bool wide_wram = false;       // as in Kernel
 };
 
 class Core : public CoreState {
@@ -132,7 +133,8 @@ class Core : public CoreState {
   static constexpr std::int64_t access_weight = 8;
   static constexpr int busy_weight_shift = 7;
 
-  [[noreturn]] void run_task(void* scheduler);
+  // Stacks end at its frame, and sim/cli/in_gdb.py knows its name.
+  [[gnu::noinline]] void run_task();
   void record_origin(const Step& step);
 
   Machine& machine_;
@@ -140,7 +142,7 @@ class Core : public CoreState {
   Assignment job_;
   State state_ = State::finished;
   Object* stack_ = nullptr;
-  void* context_ = nullptr;  // its own while it is suspended, the scheduler's while it runs
+  Coroutine coroutine_;
   std::uintptr_t outer_frame_ = 0;
   std::int64_t recorded_budget_ = 0;
   std::uint64_t weight_ = 0;

@@ -21,8 +21,9 @@ void map(Core& core, const Bound& bound, Arguments& call) {
           "it must be from -127 to 127");
   if (builtin.op == Op::convert && !is_real(builtin.type) && !is_real(builtin.result) &&
       (call.position | call.code) != 0) {
-    throw Fault{Kind::unsupported,
-                fmt::format("{} is modelled only with positions of 0", builtin.name)};
+    throw FinalFinding(
+        {.kind = Kind::unsupported,
+         .message = fmt::format("{} is modelled only with positions of 0", builtin.name)});
   }
   require(call.code >= 0 && call.code < std::ssize(fusion_names), builtin, "the code", call.code,
           "it must be one of the FUSION_ constants");
@@ -203,8 +204,9 @@ Bound bind(const Builtin& builtin, Generation generation) {
 
 void refuse(const Builtin& builtin, const char* argument, std::int64_t value,
             std::string_view rule) {
-  throw Fault{Kind::out_of_bounds,
-              fmt::format("{} of {} is {}; {}", argument, builtin.name, value, rule)};
+  throw FinalFinding(
+      {.kind = Kind::out_of_bounds,
+       .message = fmt::format("{} of {} is {}; {}", argument, builtin.name, value, rule)});
 }
 
 }  // namespace presil::mlu

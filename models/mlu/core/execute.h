@@ -30,7 +30,7 @@ void execute_tensor(Core& core, const Machine::Bound& bound, Arguments& call);
 // What takes two passes goes in pieces that stay in the host's first cache.
 inline constexpr Arguments::Word piece_bytes = 8192;
 
-// Throws Fault, naming the argument.
+// Throws FinalFinding, naming the argument.
 [[noreturn]] void refuse(const Builtin& builtin, const char* argument, std::int64_t value,
                          std::string_view rule);
 

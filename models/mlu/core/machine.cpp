@@ -4,10 +4,10 @@
 
 #include <cstring>
 #include <span>
-#include <stdexcept>
 
 #include "models/mlu/core/execute.h"
 #include "models/mlu/core/scheduler.h"
+#include "util/os/error.h"
 
 namespace presil::mlu {
 namespace {
@@ -92,13 +92,14 @@ void Machine::place(Variable& variable) {
 
 Object& Machine::allocate(Space space, std::uint64_t bytes, bool absent) {
   Object* const object = memory_.allocate(space, bytes, absent);
-  if (object == nullptr) throw std::runtime_error("the MLU's address space is used up");
+  if (object == nullptr) throw Error("the MLU's address space is used up");
   return *object;
 }
 
 void* Machine::sink(std::uint64_t bytes) {
   if (bytes > sink_bytes) {
-    throw Fault{Kind::out_of_bounds, fmt::format("cannot go on after a stray {} bytes", bytes)};
+    throw FinalFinding({.kind = Kind::out_of_bounds,
+                        .message = fmt::format("cannot go on after a stray {} bytes", bytes)});
   }
   return std::memset(sink_, 0, bytes);
 }
@@ -109,13 +110,12 @@ std::uint64_t Machine::constant_bytes(std::uintptr_t address) const {
   return found->second - std::min(found->second, address - found->first);
 }
 
-void Machine::stop(Core& core, Fault&& fault) {
-  stop_ = Finding{.kind = fault.kind,
-                  .rule = "stopped",
-                  .message = fmt::format("{}: {}", core.name(), fault.message),
-                  .fix = std::move(fault.fix),
-                  .stack = core.stack()};
-  std::string().swap(fault.message);  // its destructor never runs
+void Machine::stop(Core& core, Finding&& finding) {
+  // This never returns, so no local object may be left holding memory.
+  stop_ = std::move(finding);
+  stop_->rule = "stopped";
+  stop_->message = fmt::format("{}: {}", core.name(), stop_->message);
+  stop_->stack = core.stack();
   for (;;) core.yield();
 }
 

@@ -58,7 +58,8 @@ class Machine {
   };
   [[nodiscard]] const Bound& bound(std::uint32_t id) const { return bound_[id]; }
   Object& allocate(Space space, std::uint64_t bytes, bool absent = false);
-  // Zeros to load, and a place for a store that is dropped. Throws Fault if they are too many.
+  // Zeros to load, and a place for a store that is dropped. Throws FinalFinding if they are too
+  // many.
   void* sink(std::uint64_t bytes);
   // The bytes of constant data from this address to their end.
   [[nodiscard]] std::uint64_t constant_bytes(std::uintptr_t address) const;
@@ -68,7 +69,7 @@ class Machine {
   // Counts toward the limit for a hang, and not toward time or a core's turn.
   void spend(std::uint64_t steps) { spent_ += steps; }
   // Ends the launch from a core, which is never resumed.
-  [[noreturn]] void stop(Core& core, Fault&& fault);
+  [[noreturn]] void stop(Core& core, Finding&& finding);
 
  private:
   friend class Scheduler;

@@ -6,7 +6,8 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
-#include <stdexcept>
+
+#include "util/os/error.h"
 
 namespace presil::mlu {
 namespace {
@@ -30,10 +31,10 @@ std::byte* reserve(std::uint64_t bytes) {
   void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) {
-    throw std::runtime_error(
-        std::string("cannot reserve the 16 TiB of address space for the MLU's memories: ") +
-        std::strerror(errno) +
-        "; this needs `ulimit -v unlimited` and vm.overcommit_memory 0 or 1");
+    throw Error(
+        "cannot reserve the 16 TiB of address space for the MLU's memories: {}; this needs `ulimit "
+        "-v unlimited` and vm.overcommit_memory 0 or 1",
+        std::strerror(errno));
   }
   madvise(memory, bytes, MADV_DONTDUMP);
   madvise(memory, bytes, MADV_NOHUGEPAGE);

@@ -21,7 +21,7 @@ namespace presil::mlu {
 // padding by a mask of zeros.
 inline constexpr int junk_byte = 0x5a;
 
-// Zero-filled address space that takes memory only where it is touched. Throws std::runtime_error.
+// Zero-filled address space that takes memory only where it is touched. Throws Error.
 std::byte* reserve(std::uint64_t bytes);
 
 struct Object {
@@ -47,7 +47,7 @@ class Memory {
  public:
   static constexpr std::uint64_t arena_bytes = std::uint64_t{1} << 44;
 
-  // Throws std::runtime_error if the host refuses the address space.
+  // Throws Error if the host refuses the address space.
   Memory();
   ~Memory();
   Memory(const Memory&) = delete;

@@ -34,14 +34,8 @@ struct Operation {
   std::span<const Access> accesses;
 };
 
-// Thrown on a core to stop the launch. The machine adds the task and the stack, and reports it.
-struct Fault {
-  Kind kind;
-  std::string message;
-  std::string fix{};
-};
-
-// Follows checked launches. Whatever is called on a core may throw Fault.
+// Follows checked launches. Whatever is called on a core may throw FinalFinding, which stops the
+// launch. The machine adds the task and the stack, and reports it.
 class Checker {
  public:
   // `variables` are those that the kernel can reach.

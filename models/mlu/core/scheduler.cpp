@@ -56,7 +56,7 @@ Scheduler::Scheduler(Machine& machine, const Launch& launch,
   }
   int next = 0;
   for (Slot& slot : slots_) {
-    slot.gatherings.resize(launch.shape.barrier_slots());
+    slot.barriers.resize(launch.shape.barrier_slots());
     if (launch.shape.clusters == 0 && next % JobShape::cluster_width == 0) ++next;
     while (std::ssize(slot.cores) < launch.shape.cores()) {
       slot.cores.push_back(&machine.cores_[next++]);
@@ -130,7 +130,7 @@ void Scheduler::start_job(Slot& slot) {
                  .shape = shape,
                  .member = member,
                  .trace = &job[member],
-                 .gatherings = slot.gatherings.data(),
+                 .barriers = slot.barriers.data(),
                  .checker = launch_.checked ? machine_.checker_ : nullptr,
                  .wide_wram = kernel.wide_wram != 0});
     initialise(core, member);

@@ -18,7 +18,7 @@ class Scheduler {
  private:
   struct Slot {
     std::vector<Core*> cores;
-    std::vector<Gathering> gatherings;
+    std::vector<Barrier> barriers;
     int running = 0;
     bool used = false;
   };

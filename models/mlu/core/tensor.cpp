@@ -62,10 +62,11 @@ Region filters_at(const Core& core, const Builtin& builtin, const char* operand,
                   Word count, Word filter_bytes) {
   const Object* const object = core.machine().memory().find(begin);
   if (object != nullptr && object->space != Space::wram) {
-    throw Fault{Kind::wrong_space,
-                fmt::format("the {} of {} must be in WRAM, and it is in {}", operand, builtin.name,
-                            name_of(object->space)),
-                "use a __wram__ array, and __memcpy the filters there with NRAM2WRAM"};
+    throw FinalFinding(
+        {.kind = Kind::wrong_space,
+         .message = fmt::format("the {} of {} must be in WRAM, and it is in {}", operand,
+                                builtin.name, name_of(object->space)),
+         .fix = "use a __wram__ array, and __memcpy the filters there with NRAM2WRAM"});
   }
   const Word group = round_filters / bank_count(core);
   return in_banks(core, builtin, operand,
@@ -78,10 +79,11 @@ Region filters_at(const Core& core, const Builtin& builtin, const char* operand,
 void reshape_filter(Core& core, const Builtin& builtin, Arguments& call) {
   if (!has_work(core, builtin, call.n, "the number of filters")) return;
   if (call.n % round_filters != 0) {
-    throw Fault{Kind::bad_count,
-                fmt::format("the number of filters of {} is {}; it must be a multiple of 64",
-                            builtin.name, call.n),
-                "pad the filters with zeros"};
+    throw FinalFinding(
+        {.kind = Kind::bad_count,
+         .message = fmt::format("the number of filters of {} is {}; it must be a multiple of 64",
+                                builtin.name, call.n),
+         .fix = "pad the filters with zeros"});
   }
   for (const Word size : {call.kh, call.kw, call.channels}) {
     require(size > 0, builtin, "a size", size, "it must be positive");
@@ -97,13 +99,14 @@ void reshape_filter(Core& core, const Builtin& builtin, Arguments& call) {
           "the direction", call.direction, "it must be NRAM2WRAM");
   if (!copies && rounds > 1 && group % filter_alignment != 0) {
     const Word unit = std::max<Word>(1, filter_alignment / (group / filter * size));
-    throw Fault{
-        Kind::bad_count,
-        fmt::format("{} orders {} filters of {} bytes for a plain copy, and each round of 64 must "
-                    "start at a multiple of 64 bytes in its bank",
-                    builtin.name, call.n, filter),
-        fmt::format("pad the channels with zeros from {} to {}, in both operands", call.channels,
-                    round_up(call.channels, unit))};
+    throw FinalFinding(
+        {.kind = Kind::bad_count,
+         .message = fmt::format(
+             "{} orders {} filters of {} bytes for a plain copy, and each round of 64 must "
+             "start at a multiple of 64 bytes in its bank",
+             builtin.name, call.n, filter),
+         .fix = fmt::format("pad the channels with zeros from {} to {}, in both operands",
+                            call.channels, round_up(call.channels, unit))});
   }
   const Region places =
       copies ? filters_at(core, builtin, "destination", call.dst, call.n, filter)

@@ -11,7 +11,7 @@ class VectorEngine {
  public:
   // Called on the core, once the arguments are known to be possible and have been announced. Does
   // the builtin and returns its cycles, or returns nothing to leave it to the model. May throw
-  // Fault.
+  // FinalFinding.
   virtual std::optional<std::uint64_t> run(Core& core, const Machine::Bound& bound,
                                            const Arguments& call) = 0;
 

@@ -42,17 +42,18 @@ Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
   if (share == stride && object->holds(region.low(), region.high() - region.low())) return region;
   if (banks.low() < 0 || banks.high() >= bank_count(core) || places.low() < 0 ||
       places.high() + region.bytes > share) {
-    throw Fault{
-        Kind::out_of_bounds,
-        fmt::format(
-            "the {} of {} covers bytes {}..{} of banks {}..{}, and '{}' has {} bytes in each "
-            "of WRAM's {} banks",
-            operand, builtin.name, places.low(), places.high() + region.bytes - 1, banks.low(),
-            banks.high(), object->variable->name, share, bank_count(core)),
-        fmt::format("a plain copy gives each bank a {0}th of its bytes, so an offset into WRAM is "
-                    "a {0}th of what comes before{1}",
-                    bank_count(core),
-                    bank_count(core) == 64 ? "" : "; code for 64 banks needs --bang-wram-align64")};
+    throw FinalFinding(
+        {.kind = Kind::out_of_bounds,
+         .message = fmt::format(
+             "the {} of {} covers bytes {}..{} of banks {}..{}, and '{}' has {} bytes in each "
+             "of WRAM's {} banks",
+             operand, builtin.name, places.low(), places.high() + region.bytes - 1, banks.low(),
+             banks.high(), object->variable->name, share, bank_count(core)),
+         .fix = fmt::format(
+             "a plain copy gives each bank a {0}th of its bytes, so an offset into WRAM is "
+             "a {0}th of what comes before{1}",
+             bank_count(core),
+             bank_count(core) == 64 ? "" : "; code for 64 banks needs --bang-wram-align64")});
   }
   return {word(object->begin) + banks.begin * share + places.begin,
           region.bytes,

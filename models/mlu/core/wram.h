@@ -8,7 +8,8 @@
 namespace presil::mlu {
 
 // Where the bytes are kept that a kernel means by this region. One that is in no WRAM variable
-// stays as it is, for the checks to name. Throws Fault if it leaves its variable's share of a bank.
+// stays as it is, for the checks to name. Throws FinalFinding if it leaves its variable's share of
+// a bank.
 Region in_banks(const Core& core, const Builtin& builtin, const char* operand,
                 const Region& region);
 

@@ -43,11 +43,11 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
   const Region& region = access.region;
   const Object* const object = memory.find(region.begin);
   if (object == nullptr) {
-    throw Fault{
-        Kind::bad_address,
-        fmt::format("{} at {:#x}, which is not device memory", describe_access(access, builtin),
-                    static_cast<std::uint64_t>(region.begin)),
-        "give kernels pointers from cnrtMalloc, not host pointers"};
+    throw FinalFinding({.kind = Kind::bad_address,
+                        .message = fmt::format("{} at {:#x}, which is not device memory",
+                                               describe_access(access, builtin),
+                                               static_cast<std::uint64_t>(region.begin)),
+                        .fix = "give kernels pointers from cnrtMalloc, not host pointers"});
   }
 
   const std::string where =
@@ -58,7 +58,7 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
                   .message = fmt::format("{} {} {}", describe_access(access, builtin), where,
                                          name_of(*object))};
   if (!memory.harmless(region.low(), region.high() - region.low())) {
-    throw Fault{finding.kind, finding.message};
+    throw FinalFinding({.kind = finding.kind, .message = finding.message});
   }
   add_lifetime(finding, *object);
   if (builtin != nullptr && object->live) finding.fix = likely_cause(*builtin, access, *object);

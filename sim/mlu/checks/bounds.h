@@ -1,7 +1,7 @@
 // Finds accesses that are not inside a live object, by builtins and by plain loads and stores.
 //
 // An access that strays only into the unused space around its object is reported and goes ahead.
-// Any other throws Fault, since it could harm the host program.
+// Any other throws FinalFinding, since it could harm the host program.
 #pragma once
 
 #include "models/mlu/core/machine.h"

@@ -51,7 +51,9 @@ void Shadow::note_use(Address begin, Address end) {
 
 Shadow::Value Shadow::grow(std::size_t width) {
   if (taken_ + width > node_entries) {
-    throw Fault{Kind::unsupported, "the checks need more than 32 GiB", "run with --check off"};
+    throw FinalFinding({.kind = Kind::unsupported,
+                        .message = "the checks need more than 32 GiB",
+                        .fix = "run with --check off"});
   }
   return mixed + std::exchange(taken_, taken_ + width) / node_unit;
 }

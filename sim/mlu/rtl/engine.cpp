@@ -137,7 +137,9 @@ std::optional<std::uint64_t> RtlVectorEngine::run(mlu::Core& core, const mlu::Ma
     ++*counts.model;
     return {};
   }
-  if (stopped_) throw mlu::Fault{Kind::protocol, "the RTL cannot go on after its earlier failure"};
+  if (stopped_)
+    throw FinalFinding(
+        {.kind = Kind::protocol, .message = "the RTL cannot go on after its earlier failure"});
   Instruction& instruction = encoded->instruction;
   instruction.op_dst_i = work.dst.begin;
   instruction.op_a_i = work.a.begin;
@@ -154,8 +156,9 @@ std::optional<std::uint64_t> RtlVectorEngine::run(mlu::Core& core, const mlu::Ma
     result = harness_.run(work);
   } catch (const Fault& fault) {
     stopped_ = true;
-    throw mlu::Fault{fault.kind, fmt::format("RTL, {}, {}: {}", title_of(core, builtin),
-                                             harness_.when(harness_.cycle()), fault.message)};
+    throw FinalFinding({.kind = fault.kind,
+                        .message = fmt::format("RTL, {}, {}: {}", title_of(core, builtin),
+                                               harness_.when(harness_.cycle()), fault.message)});
   }
   *counts.rtl_cycles += result.cycles;
   audit(core, builtin, work, result);

@@ -111,11 +111,14 @@ const char* __printf_alloc_generic(unsigned bytes) {
 
 void presil_mlu_assert(const char* condition, const char*, unsigned, const char*) {
   enter([=](Core&) -> int {
-    throw Fault{presil::Kind::protocol, fmt::format("the assertion '{}' failed", condition)};
+    throw presil::FinalFinding({.kind = presil::Kind::protocol,
+                                .message = fmt::format("the assertion '{}' failed", condition)});
   });
 }
 
 void presil_mlu_abort() {
-  enter([](Core&) -> int { throw Fault{presil::Kind::protocol, "the kernel aborted"}; });
+  enter([](Core&) -> int {
+    throw presil::FinalFinding({.kind = presil::Kind::protocol, .message = "the kernel aborted"});
+  });
 }
 }

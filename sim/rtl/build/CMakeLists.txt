@@ -1,5 +1,7 @@
-presil_library(rtl_builder SOURCES builder.cpp coverage.cpp rewrites.cpp ports.cpp sources.cpp
-               USES fpga_models os rtl_plugin)
+find_package(pugixml REQUIRED CONFIG)
+presil_library(rtl_builder
+               SOURCES builder.cpp coverage.cpp netlist.cpp ports.cpp rewrites.cpp sources.cpp
+               USES fpga_models os rtl_plugin PRIVATE pugixml::pugixml)
 target_compile_definitions(rtl_builder PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
 
 presil_cli_part(rtl_command SOURCES rtl_command.cpp 

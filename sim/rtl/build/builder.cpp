@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <algorithm>
 #include <cstring>
 #include <future>
 #include <map>
@@ -52,6 +52,7 @@ std::vector<fs::path> sources_for(const Form& form, const Arguments& names) {
                                : find_sources(names, "fpga.f", "vector.f");
 }
 
+// Leaves the design's C++ and design.xml in `work`, and returns Verilator's warnings.
 // Verilator refuses a parameter that the top module lacks, so those are dropped for a second try.
 std::string verilate(const BuildRequest& request, const fs::path& work, PlainNames& names,
                      Parameters& parameters) {
@@ -88,7 +89,9 @@ std::string verilate(const BuildRequest& request, const fs::path& work, PlainNam
     Arguments values;
     for (const auto& [name, value] : parameters)
       values.push_back(fmt::format("-G{}={}", name, value));
-    const Output output = capture({command + values + rest});
+    const Arguments whole = command + values + rest;
+    Output output = capture({whole + Arguments{"--xml-only", "--xml-output", work / "design.xml"}});
+    if (output.status == 0) output = capture({whole});
     if (output.status == 0) return names.restored(output.err, false);
     const std::size_t at = output.err.find("not found in the design:");
     const std::string absent =
@@ -124,15 +127,6 @@ fs::path runtime_object(const BuildRequest& request, bool traces, const Argument
   return object;
 }
 
-// Verilator names it only as the prefix of signals, so this is empty for a design without any.
-std::string top_module(const BuildRequest& request, const fs::path& work) {
-  const std::string header = read_file(work / "Vdesign___024root.h");
-  const std::size_t end = header.find("__DOT__");
-  if (!request.top.empty() || end == std::string::npos) return request.top;
-  const std::size_t first = header.rfind(' ', end) + 1;
-  return header.compare(first, 2, "__") == 0 ? "" : header.substr(first, end - first);
-}
-
 // Verilator's files as three sources: the design, with the glue so that the compiler can inline
 // across them; the code that traces a change; and the code that runs once, to start a trace.
 enum Part { design_part, trace_part, trace_start_part };
@@ -149,9 +143,7 @@ std::array<std::string, 3> generated_parts(const fs::path& work, const PlainName
                                                                 : trace_part;
     parts[part] += names.restored(read_file(work / name), true);
   }
-  parts[design_part] = settling_once_a_cycle(seeded_by_name(parts[design_part]));
-  boost::replace_all(parts[design_part], "vlSymsp->_traceDumpOpen();",
-                     "if (PRESIL_OWN_DUMP && !presil_rtl_is_watched) vlSymsp->_traceDumpOpen();");
+  parts[design_part] = seeded_by_name(parts[design_part]);
   return parts;
 }
 
@@ -198,7 +190,7 @@ std::string build(const BuildRequest& request) {
   PlainNames names(work);
   std::string warnings = verilate(request, work, names, parameters);
   const Arguments undriven =
-      check_ports(read_file(work / "Vdesign.h"), top_module(request, work), request.form.bus_bits);
+      check_ports(read_top_module(work / "design.xml"), request.form.bus_bits);
   if (!undriven.empty()) {
     warnings += fmt::format("presil: these inputs are tied to 0: {}\n", fmt::join(undriven, ", "));
   }
@@ -238,10 +230,10 @@ std::string build(const BuildRequest& request) {
                      compile(trace_start_part, "-O0")};
   });
   const std::string design = compile(design_part, "-O3");
-  output_of(
-      Arguments{PRESIL_CXX, "-shared", "-Wl,--no-undefined", "-o", work / "design.so", design} +
-          others.get(),
-      "cannot link the design; it may call C functions (DPI), which are not supported");
+  output_of(Arguments{PRESIL_CXX, "-shared", "-Wl,--no-undefined", "-Wl,--wrap=open", "-o",
+                      work / "design.so", design} +
+                others.get(),
+            "cannot link the design; it may call C functions (DPI), which are not supported");
   write_file(request.output, read_file(work / "design.so"));
   return warnings;
 }

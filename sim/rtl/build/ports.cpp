@@ -2,42 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <cstdio>
 #include <map>
-#include <sstream>
 
 #include "sim/rtl/plugin/vector_pins.h"
 #include "util/os/error.h"
 
 namespace presil::rtl {
 namespace {
-
-struct Port {
-  std::string direction;
-  unsigned bits = 0;
-};
-
-// From lines such as: VL_OUTW(&m_axi_wdata,127,0,4);
-std::map<std::string, Port> ports_in(const std::string& header) {
-  std::map<std::string, Port> ports;
-  std::istringstream lines(header);
-  for (std::string line; std::getline(lines, line);) {
-    std::array<char, 8> kind{};
-    std::array<char, 256> name{};
-    int high = 0;
-    int low = 0;
-    const char* pattern = " VL_%7[A-Z0-9](&%255[A-Za-z0-9_],%d,%d";
-    if (std::sscanf(line.c_str(), pattern, kind.data(), name.data(), &high, &low) != 4) continue;
-    const std::string_view macro = kind.data();
-    ports[name.data()] = {macro.starts_with("INOUT") ? "inout"
-                          : macro.starts_with("IN")  ? "input"
-                                                     : "output",
-                          static_cast<unsigned>(std::abs(high - low) + 1)};
-  }
-  return ports;
-}
 
 // Names often differ only in case or in a suffix, as clk_i does from CLK.
 std::string hint(const std::string& wanted, const std::vector<std::string>& others) {
@@ -50,8 +22,7 @@ std::string hint(const std::string& wanted, const std::vector<std::string>& othe
 
 }  // namespace
 
-std::vector<std::string> check_ports(const std::string& header, const std::string& top,
-                                     std::uint32_t bus_bits) {
+std::vector<std::string> check_ports(const TopModule& top, std::uint32_t bus_bits) {
   constexpr unsigned id = 0;
   const unsigned data = bus_bits;
   const unsigned strobe = bus_bits / 8;
@@ -64,7 +35,7 @@ std::vector<std::string> check_ports(const std::string& header, const std::strin
           : Ports{PRESIL_RTL_INPUTS(PRESIL_RTL_INPUT) PRESIL_RTL_OUTPUTS(PRESIL_RTL_OUTPUT)};
   wanted["clk_i"] = {"input", 1};
 
-  const std::map<std::string, Port> found = ports_in(header);
+  const Ports& found = top.ports;
   std::vector<std::string> others;
   std::vector<std::string> undriven;
   for (const auto& [name, port] : found) {
@@ -72,7 +43,7 @@ std::vector<std::string> check_ports(const std::string& header, const std::strin
     others.push_back(name);
     if (port.direction != "output") undriven.push_back(name);
   }
-  const std::string module = top.empty() ? "the top module" : "the top module, " + top + ",";
+  const std::string module = "the top module, " + top.name + ",";
   if (others.size() == found.size()) {
     throw Error(
         "{} has none of the ports that docs/{}.md lists; if it is a testbench, name the design "

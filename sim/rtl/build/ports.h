@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "sim/rtl/build/netlist.h"
+
 namespace presil::rtl {
 
-// `header` is the text of Verilator's header for the module `top`. `bus_bits` is 0 for a vector
+// `bus_bits` is 0 for a vector
 // unit. Returns the inputs that presil does not drive. Throws Error, naming each port that is
 // missing or has the wrong shape.
-std::vector<std::string> check_ports(const std::string& header, const std::string& top,
-                                     std::uint32_t bus_bits);
+std::vector<std::string> check_ports(const TopModule& top, std::uint32_t bus_bits);
 
 }  // namespace presil::rtl

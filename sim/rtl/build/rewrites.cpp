@@ -29,18 +29,4 @@ std::string seeded_by_name(const std::string& code) {
   return seeded;
 }
 
-std::string settling_once_a_cycle(std::string code) {
-  // Verilator has "ico" in the name of each function of that logic.
-  bool in_it = false;
-  std::istringstream lines(code);
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(' ') && line.ends_with('{'))
-      in_it = line.find("_ico") != std::string::npos;
-    if (in_it && line.find("clk_i") != std::string::npos) return code;
-  }
-  boost::replace_first(code, "__VicoContinue = 1U;\n    while",
-                       "__VicoContinue = !vlSelf->clk_i;\n    while");
-  return code;
-}
-
 }  // namespace presil::rtl

@@ -9,8 +9,4 @@ namespace presil::rtl {
 // versions of a design start alike, and a seed that shows a missing reset still does after an edit.
 std::string seeded_by_name(const std::string& code);
 
-// Inputs change only at the falling edge, so the logic that they feed need not settle again at the
-// rising one, unless the clock feeds it too.
-std::string settling_once_a_cycle(std::string code);
-
 }  // namespace presil::rtl

@@ -2,6 +2,7 @@
 // defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_MLU200, PRESIL_OWN_DUMP, which is 1 if the
 // design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack.
 #include <Vdesign.h>
+#include <fcntl.h>
 #include <verilated.h>
 
 #include <cmath>
@@ -74,6 +75,11 @@ struct Design {
 
 Design* active = nullptr;
 
+// Does the design's $dumpvars work? Not while presil traces it, since two tracers would clear each
+// other's record of what has changed.
+bool is_watched = false;
+bool writes_own_dump() { return PRESIL_OWN_DUMP && !is_watched; }
+
 // While a design is made: the run's seed, and how often each name has had a value. Instances of one
 // module share their names.
 std::uint64_t initial_seed = 0;
@@ -115,16 +121,12 @@ void evaluate(Design& design, bool clock) {
   design.context.time(static_cast<std::uint64_t>(static_cast<std::int64_t>(design.now)));
   design.now += design.half_period;
   ++design.edges;
-#if VERILATOR_VERSION_INTEGER == 5006000 && !PRESIL_OWN_DUMP
-  // Once running, eval() only adds bookkeeping for threads, which is slow in a shared library.
-  if (top.rootp->vlSymsp->__Vm_didInit) return Vdesign___024root___eval(top.rootp);
-#endif
-  top.eval();
+  top.eval_step();
+  if (writes_own_dump()) top.eval_end_step();
 }
 
 [[gnu::noinline]] void dump(Design& design) {
 #if VM_TRACE
-  design.top->rootp->vlSymsp->__Vm_activity = true;
   design.tracer.vcd->dump(design.edges * design.period_ps / 2);
   design.tracer.vcd->flush();
 #endif
@@ -218,7 +220,7 @@ constexpr std::nullptr_t write_coverage = nullptr;
 #if VM_TRACE
 void watch(void* design, WaveSink sink) {
   static_cast<Design*>(design)->tracer.sink = sink;
-  presil_rtl_is_watched = true;
+  is_watched = true;
 }
 
 void begin_waves(void* opaque, const char* scopes) {
@@ -271,6 +273,11 @@ void presil_rtl_seed_for(const char* name) {
       std::to_string(initial_seed) + name + std::to_string(names_seeded[name]++);
   seed_generator(active->context, std::hash<std::string>()(key));
   for (int i = 0; i < 8; ++i) vl_rand64();  // its first numbers are poor
+}
+
+// The design is linked with --wrap=open, and only $dumpvars opens its file with that function.
+extern "C" int __wrap_open(const char* path, int flags, mode_t mode) {
+  return presil::rtl::writes_own_dump() ? openat(AT_FDCWD, path, flags, mode) : -1;
 }
 
 int presil_rtl_vprintf(const char* format, std::va_list arguments) {

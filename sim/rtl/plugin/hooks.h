@@ -10,9 +10,6 @@
 #define VL_PRINTF presil_rtl_printf
 #define VL_VPRINTF presil_rtl_vprintf
 
-// Is presil tracing the design? Two tracers would clear each other's record of what has changed.
-inline bool presil_rtl_is_watched = false;
-
 // Called before the variable of that name gets its initial value.
 void presil_rtl_seed_for(const char* name);
 

@@ -1,0 +1,25 @@
+// A design's top module, as the output of `verilator --xml-only` describes it.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace presil::rtl {
+
+struct Port {
+  std::string direction;  // input, output or inout
+  unsigned bits = 0;
+};
+
+struct TopModule {
+  std::string name;
+  // By their names in C++. Ports that are not a vector of bits, such as a real or an unpacked
+  // array, are left out.
+  std::map<std::string, Port> ports;
+};
+
+// Throws Error.
+TopModule read_top_module(const std::filesystem::path& xml);
+
+}  // namespace presil::rtl

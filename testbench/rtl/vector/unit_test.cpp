@@ -129,7 +129,7 @@ TEST_P(VectorRtl, OneCycleOfResetEndsWhateverIsInFlight) {
     std::vector<Instruction> instructions;
     for (const Call& call : random_stream(rig, 8, 400))
       instructions.push_back(call.encoded.instruction);
-    EXPECT_THROW(rig.harness.run({.instructions = instructions, .patience = cycles}), Fault);
+    EXPECT_THROW(rig.harness.run({.instructions = instructions, .timeout_cycles = cycles}), Fault);
     rig.harness.reset();
     const Call call = rig.random_call(random, 400);
     const std::uint64_t before = rig.cycles;

@@ -50,9 +50,12 @@ TopModule read_top_module(const std::filesystem::path& xml) {
   if (const pugi::xml_parse_result result = document.load_file(xml.c_str()); !result) {
     throw Error("cannot read Verilator's description of the design: {}", result.description());
   }
-  const pugi::xml_node netlist = document.child("verilator_xml").child("netlist");
-  const pugi::xml_node module = netlist.find_child_by_attribute("module", "topModule", "1");
-  TopModule top{.name = module.attribute("name").value()};
+  const pugi::xml_node root = document.child("verilator_xml");
+  const pugi::xml_node netlist = root.child("netlist");
+  // The attribute topModule is missing from a design of one module, so the hierarchy is asked.
+  const char* const name = root.child("cells").child("cell").attribute("submodname").value();
+  const pugi::xml_node module = netlist.find_child_by_attribute("module", "name", name);
+  TopModule top{.name = name};
   for (const pugi::xml_node variable : module.children("var")) {
     const std::string direction = variable.attribute("dir").value();
     if (direction.empty()) continue;

@@ -11,7 +11,7 @@ namespace {
 struct Board : RtlRig<KeepingCore> {
   explicit Board(const rtl::StallPlan& plan, std::uint32_t latency = 40)
       : RtlRig(design("fp16"), params(latency), plan) {
-    harness.keep_digests();
+    harness.simulation.keeps_digests = true;
   }
 
   static Params params(std::uint32_t latency) {

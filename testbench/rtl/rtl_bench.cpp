@@ -103,7 +103,7 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
   RtlRig<rtl::RtlCore> alone(design("fp16"), params, {}, 8 << 20);
   RtlRig<> lockstep(design("fp16"), params, {}, 8 << 20);
   RtlRig<rtl::RtlCore> digesting(design("fp16"), params, {}, 8 << 20);
-  digesting.harness.keep_digests();
+  digesting.harness.simulation.keeps_digests = true;
   fill(alone.at(job.x, job.out - job.x), info(function.mode).input);
   auto bare_memory = lockstep.bytes = digesting.bytes = alone.bytes;
   auto usual_memory = alone.bytes;

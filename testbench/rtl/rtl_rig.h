@@ -35,8 +35,7 @@ class RtlRig : public Rig {
  public:
   RtlRig(const rtl::Plugin& plugin, const Params& params, const rtl::StallPlan& plan,
          std::size_t memory_bytes = 1 << 20)
-      : RtlRig(params, memory_bytes,
-               new CoreType(plugin, plan, params.period_ps(), coverage_folder())) {}
+      : RtlRig(params, memory_bytes, new CoreType(plugin, plan, params.period_ps())) {}
 
   CoreType& core;
   rtl::Harness& harness;
@@ -45,11 +44,9 @@ class RtlRig : public Rig {
   RtlRig(const Params& params, std::size_t memory_bytes, CoreType* core)
       : Rig(params, memory_bytes, std::unique_ptr<Core>(core)),
         core(*core),
-        harness(core->harness()) {}
-
-  static std::string coverage_folder() {
-    const char* folder = std::getenv("PRESIL_RTL_COVERAGE");
-    return folder != nullptr ? folder : "";
+        harness(core->harness()) {
+    if (const char* folder = std::getenv("PRESIL_RTL_COVERAGE"))
+      harness.simulation.coverage_folder = folder;
   }
 };
 

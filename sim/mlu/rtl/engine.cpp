@@ -3,23 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "sim/mlu/rtl/choice.h"
-#include "sim/rtl/adapter/fault.h"
 
 namespace presil::rtl {
 namespace {
 
 enum Label : std::size_t { cycle_label, operation_label, core_label, task_label, builtin_label };
-
-// The device outlives the program's exit, so its simulation is ended from here.
-struct EndAtExit {
-  RtlVectorEngine* engine = nullptr;
-  ~EndAtExit() {
-    if (engine != nullptr) engine->end_simulation();
-  }
-} end_at_exit;
 
 // Compute cores count from 0, four to a cluster.
 std::uint64_t number_of(const mlu::Core& core) {
@@ -45,22 +35,18 @@ RtlVectorEngine::RtlVectorEngine(mlu::Machine& machine, Reporter& reporter, Repo
       report_(std::move(report)),
       harness_(chosen_vector_plugin(machine.chip().generation(), reporter.settings()),
                stall_plan_of(reporter.settings()), machine.costs().cycles(1)),
-      tap_(WaveTap::open(harness_.design, reporter.settings(),
-                         {{"cycle"}, {"operation"}, {"core"}, {"task"}, {"builtin", true}})),
       traced_cores_(reporter.settings().waves.cores),
-      coverage_folder_(reporter.settings().rtl.coverage_folder),
       counts_(mlu::builtins().size()) {
   require_traced_cores(machine.chip(), reporter.settings());
   if (reporter.settings().engine == EngineKind::lockstep) lockstep_.emplace();
   harness_.keeps_writes = lockstep_.has_value();
-  harness_.keeps_digests = reporter.settings().digests;
-  machine.vector_engine = end_at_exit.engine = this;
+  simulation_.configure(reporter.settings(),
+                        {{"cycle"}, {"operation"}, {"core"}, {"task"}, {"builtin", true}});
+  simulation_.report_at_end = report_;
+  machine.vector_engine = this;
 }
 
-RtlVectorEngine::~RtlVectorEngine() {
-  harness_.design.save_coverage(coverage_folder_);
-  machine_.vector_engine = end_at_exit.engine = nullptr;
-}
+RtlVectorEngine::~RtlVectorEngine() { machine_.vector_engine = nullptr; }
 
 void RtlVectorEngine::begin_launch() {
   harness_.begin(++operation_);
@@ -69,20 +55,8 @@ void RtlVectorEngine::begin_launch() {
 }
 
 std::uint64_t RtlVectorEngine::end_launch() {
-  // So that little is lost if the program is killed.
-  harness_.design.flush();
-  if (std::has_single_bit(++launches_)) harness_.design.save_coverage(coverage_folder_);
-  return harness_.digest();
-}
-
-void RtlVectorEngine::end_simulation() {
-  const char* why = has_run_ && !std::exchange(stopped_, true) ? harness_.design.finish() : nullptr;
-  if (why != nullptr) {
-    const Fault fault = stop_of_design(why);
-    report_({.kind = fault.kind, .rule = fault.rule, .message = "RTL, at exit: " + fault.message});
-  }
-  harness_.design.flush();
-  harness_.design.save_coverage(coverage_folder_);
+  simulation_.checkpoint();
+  return simulation_.digest_value();
 }
 
 RtlVectorEngine::Counts& RtlVectorEngine::counts_of(const mlu::Builtin& builtin) {
@@ -117,13 +91,11 @@ bool RtlVectorEngine::place(const Extent& extent, Window& window) {
 void RtlVectorEngine::choose_tracing(const mlu::Core& core, const mlu::Builtin& builtin) {
   const auto has_core = [&](const NumberRange& range) { return range.holds(number_of(core)); };
   const bool is_traced = traced_cores_.empty() || std::ranges::any_of(traced_cores_, has_core);
-  tap_->trace(tap_->operations.holds(operation_) && is_traced);
-  harness_.tap = tap_->tracing() ? tap_.get() : nullptr;
-  if (!tap_->tracing()) return;
-  tap_->set(operation_label, operation_);
-  tap_->set(core_label, number_of(core));
-  tap_->set(task_label, core.identity.task_id);
-  tap_->set(builtin_label, builtin.name);
+  WaveTap* const tap = simulation_.choose_tracing(operation_, is_traced);
+  if (tap == nullptr) return;
+  tap->set(core_label, number_of(core));
+  tap->set(task_label, core.identity.task_id);
+  tap->set(builtin_label, builtin.name);
 }
 
 std::optional<std::uint64_t> RtlVectorEngine::run(mlu::Core& core, const mlu::Machine::Bound& bound,
@@ -137,7 +109,7 @@ std::optional<std::uint64_t> RtlVectorEngine::run(mlu::Core& core, const mlu::Ma
     ++*counts.model;
     return {};
   }
-  if (stopped_)
+  if (simulation_.stopped())
     throw FinalFinding(
         {.kind = Kind::protocol, .message = "the RTL cannot go on after its earlier failure"});
   Instruction& instruction = encoded->instruction;
@@ -147,28 +119,24 @@ std::optional<std::uint64_t> RtlVectorEngine::run(mlu::Core& core, const mlu::Ma
   work.instructions = {&instruction, 1};
   work.elements = encoded->elements;
 
-  if (tap_) choose_tracing(core, builtin);
+  choose_tracing(core, builtin);
   if (lockstep_) lockstep_->predict(bound, call, *encoded);
-  has_run_ = true;
   ++*counts.rtl;
-  VectorHarness::Result result;
-  try {
-    result = harness_.run(work);
-  } catch (const Fault& fault) {
-    stopped_ = true;
-    throw FinalFinding({.kind = fault.kind,
-                        .message = fmt::format("RTL, {}, {}: {}", title_of(core, builtin),
-                                               harness_.when(harness_.cycle()), fault.message)});
-  }
+  const auto context = [&] {
+    return title_of(core, builtin) + ", " + simulation_.when(simulation_.cycle());
+  };
+  const VectorHarness::Result result =
+      simulation_.guarded(context, [&] { return harness_.run(work); });
   *counts.rtl_cycles += result.cycles;
   audit(core, builtin, work, result);
-  if (const auto found = lockstep_ ? lockstep_->compare(builtin, call, *encoded) : std::nullopt) {
-    const auto cycle = harness_.cycle_of_write(work.dst.begin + found->offset);
-    report(
-        Kind::mismatch, "data", core, builtin,
-        fmt::format("{}, {}\n{}", found->where,
-                    cycle ? "written in " + harness_.when(*cycle) : "which the RTL did not write",
-                    found->values));
+  if (!lockstep_) return result.cycles;
+
+  const auto when_written = [&](std::size_t offset) {
+    const auto cycle = harness_.cycle_of_write(work.dst.begin + offset);
+    return cycle ? "written in " + simulation_.when(*cycle) : "which the RTL did not write";
+  };
+  if (const auto message = lockstep_->compare(builtin, call, *encoded, when_written)) {
+    report(Kind::mismatch, "data", core, builtin, *message);
   }
   return result.cycles;
 }
@@ -179,7 +147,7 @@ void RtlVectorEngine::audit(const mlu::Core& core, const mlu::Builtin& builtin,
   if (const auto& read = result.stray_read) {
     report(Kind::out_of_bounds, "stray read", core, builtin,
            fmt::format("the RTL read the line at {:#x}, which holds no source, in {}",
-                       read->address, harness_.when(read->cycle)));
+                       read->address, simulation_.when(read->cycle)));
   }
   if (const auto& write = result.stray_write) {
     const bool before = write->address < dst.begin;
@@ -187,7 +155,7 @@ void RtlVectorEngine::audit(const mlu::Core& core, const mlu::Builtin& builtin,
            fmt::format("the RTL wrote to {:#x}, {} bytes {}, in {}", write->address,
                        before ? dst.begin - write->address : write->address - dst.end,
                        before ? "before the destination" : "past the destination's end",
-                       harness_.when(write->cycle)));
+                       simulation_.when(write->cycle)));
   }
   if (result.bytes_written < dst.end - dst.begin) {
     report(lockstep_ ? Kind::mismatch : Kind::protocol, "missing write", core, builtin,

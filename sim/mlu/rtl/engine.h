@@ -31,9 +31,6 @@ class RtlVectorEngine final : public mlu::VectorEngine {
   // Returns the digest of the pins in the launch, or 0 if the run wants none.
   std::uint64_t end_launch();
 
-  // Runs the design's final blocks, and completes its files.
-  void end_simulation();
-
   std::optional<std::uint64_t> run(mlu::Core& core, const mlu::Machine::Bound& bound,
                                    const mlu::Arguments& call) override;
 
@@ -54,18 +51,14 @@ class RtlVectorEngine final : public mlu::VectorEngine {
   Reporter& reporter_;
   Report report_;
   VectorHarness harness_;
-  std::unique_ptr<WaveTap> tap_;
+  Simulation& simulation_ = harness_.simulation;
   std::vector<NumberRange> traced_cores_;
   std::optional<Lockstep> lockstep_;
-  std::string coverage_folder_;
   std::vector<Counts> counts_;  // by builtin
   // The unit's address of each variable, in the order in which the launch first used them.
   std::vector<std::pair<const mlu::Variable*, std::uint64_t>> places_;
   std::uint64_t placed_bytes_ = 0;
   std::uint64_t operation_ = 0;
-  std::uint64_t launches_ = 0;
-  bool has_run_ = false;
-  bool stopped_ = false;
 };
 
 }  // namespace presil::rtl

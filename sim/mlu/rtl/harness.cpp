@@ -5,9 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <utility>
-
-#include "sim/rtl/adapter/fault.h"
 
 namespace presil::rtl {
 namespace {
@@ -32,31 +29,23 @@ std::uint32_t address_of(Word row, int bank) { return (2 * row + bank) * line_by
 }  // namespace
 
 VectorHarness::VectorHarness(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps)
-    : design(plugin, plan.seed, period_ps), plan_(plan), period_ps_(period_ps) {
+    : simulation(plugin, plan.seed, period_ps), plan_(plan) {
   begin(0);
 }
 
 void VectorHarness::begin(std::uint64_t operation) {
   stalls_ = {plan_, operation, Channel::nram};
-  digest_.restart();
-}
-
-inline void VectorHarness::clock() {
-  if (tap != nullptr) [[unlikely]]
-    tap->set(0, cycle_);
-  if (const char* why = design.cycle(pins_)) throw stop_of_design(why);
+  simulation.digest.restart();
 }
 
 void VectorHarness::reset(int cycles) {
-  pins_.rst_ni = pins_.op_valid_i = pins_.nram_grant_i = 0;
-  for (int i = 0; i < cycles; ++i) clock();
-  earlier_cycles_ += cycles;
-  pins_.rst_ni = 1;
+  pins_.op_valid_i = pins_.nram_grant_i = 0;
+  simulation.reset(pins_, cycles);
 }
 
 VectorHarness::Result VectorHarness::run(const Work& work) {
-  earlier_cycles_ += std::exchange(cycle_, 0);
-  if (pins_.rst_ni == 0) reset(16);
+  simulation.restart_count();
+  if (!simulation.was_reset()) reset(Simulation::reset_cycles);
   writes_.clear();
   // What an earlier run left on its way may lie in memory that is gone.
   for (auto& slot : reads_) {
@@ -66,28 +55,32 @@ VectorHarness::Result VectorHarness::run(const Work& work) {
   Result result;
   const std::size_t count = work.instructions.size();
   std::uint64_t grants_left = work.timeout_cycles + slowest_element * work.elements;
-  for (std::size_t sent = 0, done = 0; done < count; ++cycle_) {
+  for (std::size_t sent = 0, done = 0; done < count; simulation.count_cycle()) {
     pins_.op_valid_i = sent < count ? 1 : 0;
     if (sent < count) static_cast<Instruction&>(pins_) = work.instructions[sent];
     // The first cycle lets the last run's write land, so that no run depends on the one before.
-    pins_.nram_grant_i = cycle_ == 0 || !stalls_.stalled() ? 1 : 0;
-    clock();
+    pins_.nram_grant_i = simulation.cycle() == 0 || !stalls_.stalled() ? 1 : 0;
+    simulation.clock(pins_);
     sent += pins_.op_valid_i & pins_.op_ready_o;
     if (pins_.nram_grant_i == 0) continue;
-    if (keeps_digests) add_to_digest();
+    if (simulation.keeps_digests) add_to_digest();
     serve(work, result);
     done += pins_.w_valid_o & pins_.w_last_o;
     if (done > sent) {
-      throw Fault{Kind::protocol, "early end", "w_last_o ends an instruction that was never taken"};
+      throw FinalFinding({.kind = Kind::protocol,
+                          .rule = "early end",
+                          .message = "w_last_o ends an instruction that was never taken"});
     }
     if (--grants_left == 0) {
-      throw Fault{Kind::hang, "stalled",
-                  fmt::format("{}, after {} bytes were written",
+      throw FinalFinding({.kind = Kind::hang,
+                          .rule = "stalled",
+                          .message = fmt::format(
+                              "{}, after {} bytes were written",
                               sent == done ? "op_ready_o stays low" : "no write has w_last_o high",
-                              result.bytes_written)};
+                              result.bytes_written)});
     }
   }
-  result.cycles = cycle_;
+  result.cycles = simulation.cycle();
   return result;
 }
 
@@ -116,13 +109,17 @@ inline void VectorHarness::read(const Work& work, Word row, int bank, Read& to,
   const auto touches = [&](const Window& w) { return line < w.end && w.begin < line + line_bytes; };
   const Window& from = touches(work.a) ? work.a : work.b;
   if (!touches(from)) {
-    to.line = &(to.copy = {});
-    if (!result.stray_read) result.stray_read = {line, cycle_};
+    to.copy = {};
+    to.line = &to.copy;
+    if (!result.stray_read) result.stray_read = {line, simulation.cycle()};
     return;
   }
   to.line = reinterpret_cast<const Line*>(from.host + (std::int64_t{line} - from.begin));
   // An instruction that starts too soon must not see what the one before has yet to write.
-  if (work.instructions.size() > 1) to.line = &(to.copy = *to.line);
+  if (work.instructions.size() > 1) {
+    to.copy = *to.line;
+    to.line = &to.copy;
+  }
 }
 
 inline void VectorHarness::write(const Window& dst, std::uint32_t line, const Strobe& strobe,
@@ -133,17 +130,18 @@ inline void VectorHarness::write(const Window& dst, std::uint32_t line, const St
   if (left == ~Mask{0} && offset >= 0 && line + line_bytes <= dst.end) {
     std::memcpy(dst.host + offset, &pins_.w_data_o, line_bytes);
     result.bytes_written += line_bytes;
-    if (keeps_writes) writes_.push_back({line, line + line_bytes, cycle_});
+    if (keeps_writes) writes_.push_back({line, line + line_bytes, simulation.cycle()});
     return;
   }
   const Mask stray = left & (below(-offset) | ~below(std::int64_t{dst.end} - line));
-  if (stray != 0 && !result.stray_write) result.stray_write = {line + lowest(stray), cycle_};
+  if (stray != 0 && !result.stray_write)
+    result.stray_write = {line + lowest(stray), simulation.cycle()};
   for (left &= ~stray; left != 0;) {
     const std::uint32_t first = lowest(left);
     const std::uint32_t end = lowest(~(left | below(first)));
     std::memcpy(dst.host + offset + first, &pins_.w_data_o[first], end - first);
     result.bytes_written += end - first;
-    if (keeps_writes) writes_.push_back({line + first, line + end, cycle_});
+    if (keeps_writes) writes_.push_back({line + first, line + end, simulation.cycle()});
     left &= ~below(end);
   }
 }
@@ -153,24 +151,20 @@ void VectorHarness::add_to_digest() {
   const unsigned activity =
       p.a_banks_o | p.b_banks_o << 2 | p.w_valid_o << 4 | (p.w_valid_o & p.w_last_o) << 5;
   if (activity == 0) return;
-  digest_.add(cycle_ << 6 | activity);
+  simulation.digest.add(simulation.cycle() << 6 | activity);
   const auto rows = [](Small banks, Word even, Word odd) {
     return std::uint64_t{((banks & 1) != 0 ? even : 0) << 16 | ((banks & 2) != 0 ? odd : 0)};
   };
-  digest_.add(rows(p.a_banks_o, p.a_even_row_o, p.a_odd_row_o) << 32 |
-              rows(p.b_banks_o, p.b_even_row_o, p.b_odd_row_o));
+  simulation.digest.add(rows(p.a_banks_o, p.a_even_row_o, p.a_odd_row_o) << 32 |
+                        rows(p.b_banks_o, p.b_even_row_o, p.b_odd_row_o));
   if (p.w_valid_o == 0) return;
   for (const int bank : {0, 1}) {
     const Strobe& strobe = bank == 0 ? p.w_even_strobe_o : p.w_odd_strobe_o;
     if ((strobe[0] | strobe[1]) == 0) continue;
-    digest_.add(address_of(bank == 0 ? p.w_even_row_o : p.w_odd_row_o, bank));
-    digest_.add_strobed(p.w_data_o.data(), strobe[0], 64);
-    digest_.add_strobed(p.w_data_o.data() + 64, strobe[1], 64);
+    simulation.digest.add(address_of(bank == 0 ? p.w_even_row_o : p.w_odd_row_o, bank));
+    simulation.digest.add_strobed(p.w_data_o.data(), strobe[0], 64);
+    simulation.digest.add_strobed(p.w_data_o.data() + 64, strobe[1], 64);
   }
-}
-
-std::string VectorHarness::when(std::uint64_t cycle) const {
-  return cycle_text(cycle, earlier_cycles_, period_ps_);
 }
 
 std::optional<std::uint64_t> VectorHarness::cycle_of_write(std::uint32_t address) const {

@@ -1,15 +1,13 @@
 // A vector unit with its clock, its reset, the core that feeds it and its NRAM. It is clocked only
-// inside run(), which throws Fault if the design stops or hangs.
+// inside run(), which throws FinalFinding if the design stops or hangs.
 #pragma once
 
 #include <optional>
 #include <span>
 
-#include "sim/rtl/adapter/pin_digest.h"
+#include "sim/rtl/adapter/simulation.h"
 #include "sim/rtl/adapter/stalls.h"
-#include "sim/rtl/plugin/design.h"
 #include "sim/rtl/plugin/vector_pins.h"
-#include "sim/rtl/waves/tap.h"
 
 namespace presil::rtl {
 
@@ -54,19 +52,11 @@ class VectorHarness {
   // For one cycle, whatever is in flight. The first run() resets the design by itself.
   void reset(int cycles = 1);
 
-  // Of the pins since begin(), if they are kept; else 0.
-  std::uint64_t digest() { return keeps_digests ? digest_.value() : 0; }
-
-  // A cycle of the last run, with the time at its end: "cycle 18 (35 ns)".
-  [[nodiscard]] std::string when(std::uint64_t cycle) const;
   // When the last run wrote to that address, if it did and writes are kept.
   [[nodiscard]] std::optional<std::uint64_t> cycle_of_write(std::uint32_t address) const;
-  [[nodiscard]] std::uint64_t cycle() const { return cycle_; }
 
-  Design design;
-  bool keeps_digests = false;
+  Simulation simulation;  // its cycles are those of the last run
   bool keeps_writes = false;
-  WaveTap* tap = nullptr;  // while it is tracing. Its first label is the cycle
 
  private:
   static constexpr std::uint64_t read_latency = 3;
@@ -82,7 +72,6 @@ class VectorHarness {
     std::uint64_t cycle;
   };
 
-  void clock();
   void serve(const Work& work, Result& result);
   void read(const Work& work, Word row, int bank, Read& to, Result& result) const;
   void write(const Window& dst, std::uint32_t line, const Strobe& strobe, Result& result);
@@ -90,14 +79,10 @@ class VectorHarness {
 
   StallPlan plan_;
   Stalls stalls_;
-  std::uint64_t period_ps_;
   VectorPins pins_;
   std::array<std::array<Read, 4>, read_latency> reads_{};  // of a's two banks, and b's
   std::size_t slot_ = 0;
-  std::uint64_t earlier_cycles_ = 0;
-  std::uint64_t cycle_ = 0;
   std::vector<Written> writes_;
-  PinDigest digest_;
 };
 
 }  // namespace presil::rtl

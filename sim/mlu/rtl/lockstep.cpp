@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <cstring>
 
 #include "models/base/element.h"
 #include "models/mlu/vector/vector_unit.h"
+#include "sim/rtl/adapter/comparison.h"
 
 namespace presil::rtl {
 namespace {
@@ -72,20 +70,16 @@ std::vector<std::uint32_t> Lockstep::inputs_of(const Builtin& builtin, const mlu
   return inputs;
 }
 
-std::optional<Lockstep::Difference> Lockstep::compare(const Builtin& builtin,
-                                                      const mlu::Arguments& call,
-                                                      const Encoded& encoded) const {
-  const std::byte* const actual = mlu::as(encoded.dst.begin);
-  if (std::memcmp(actual, expected_.data(), encoded.dst.bytes) == 0) return {};
+std::optional<std::string> Lockstep::compare(const Builtin& builtin, const mlu::Arguments& call,
+                                             const Encoded& encoded,
+                                             const WhenWritten& when_written) const {
   const Type type = builtin.result;
-  const std::int64_t count = encoded.dst.bytes / size_of(type);
-  std::int64_t first = 0;
-  std::int64_t wrong = 0;
-  for (std::int64_t i = 0; i < count; ++i) {
-    if (element(type, actual, i) == element(type, expected_.data(), i)) continue;
-    if (wrong++ == 0) first = i;
-  }
+  Comparison comparison(mlu::as(encoded.dst.begin), expected_.data(), size_of(type));
+  // Where the RTL wrote nothing, the program sees what was there before, so that counts too.
+  comparison.add(0, encoded.dst.bytes, [](std::size_t /*offset*/) { return true; });
+  if (!comparison.differs()) return {};
 
+  const auto first = static_cast<std::int64_t>(comparison.first());
   const std::int64_t widest = std::max(size_of(builtin.type), size_of(type));
   const std::int64_t in_beat = first % encoded.instruction.op_period_i % (mlu::line_bytes / widest);
   const std::vector<std::uint32_t> inputs = inputs_of(builtin, call, first);
@@ -96,13 +90,12 @@ std::optional<Lockstep::Difference> Lockstep::compare(const Builtin& builtin,
   if (inputs.size() > max_inputs_shown) {
     shown += fmt::format(" and {} more", inputs.size() - max_inputs_shown);
   }
-  return Difference{
-      first * size_of(type),
-      fmt::format("{} of {} elements differ; the first is element {}, in lane {}", wrong, count,
-                  first, is_bitwise(builtin) ? in_beat * widest / 4 : in_beat),
-      fmt::format("  inputs: {}\n  RTL:    {}\n  model:  {}", shown,
-                  show(builtin, type, element(type, actual, first)),
-                  show(builtin, type, element(type, expected_.data(), first)))};
+  const std::int64_t lane = is_bitwise(builtin) ? in_beat * widest / 4 : in_beat;
+  return comparison.text(
+      fmt::format("element {}, in lane {}, {}", first, lane, when_written(first * size_of(type))),
+      shown, [&](const std::byte* elements, std::int64_t index) {
+        return show(builtin, type, element(type, elements, index));
+      });
 }
 
 }  // namespace presil::rtl

@@ -1,6 +1,7 @@
 // Runs the model on a builtin before the RTL does, and then says where the two differ.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,20 +12,19 @@ namespace presil::rtl {
 
 class Lockstep {
  public:
-  struct Difference {
-    std::int64_t offset;  // of the first element that differs, in bytes
-    std::string where;    // "3 of 64 elements differ; the first is element 40, in lane 8"
-    std::string values;   // lines of its inputs and its two results
-  };
+  // Says when the RTL wrote the destination's byte at that offset: "written in cycle 8 (25 ns)".
+  using WhenWritten = std::function<std::string(std::size_t offset)>;
 
   // Changes no operand.
   void predict(const mlu::Machine::Bound& bound, const mlu::Arguments& call,
                const Encoded& encoded);
 
-  // With the same arguments, once the RTL has written the destination.
-  [[nodiscard]] std::optional<Difference> compare(const mlu::Builtin& builtin,
-                                                  const mlu::Arguments& call,
-                                                  const Encoded& encoded) const;
+  // With the same arguments, once the RTL has written the destination. Returns a finding's
+  // message if the two differ.
+  [[nodiscard]] std::optional<std::string> compare(const mlu::Builtin& builtin,
+                                                   const mlu::Arguments& call,
+                                                   const Encoded& encoded,
+                                                   const WhenWritten& when_written) const;
 
  private:
   [[nodiscard]] std::vector<std::uint32_t> inputs_of(const mlu::Builtin& builtin,

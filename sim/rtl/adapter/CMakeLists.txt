@@ -1,5 +1,5 @@
 # What the FPGA's adapter shares with that of the MLU's vector unit.
-presil_library(rtl_parts SOURCES fault.cpp pin_digest.cpp
+presil_library(rtl_parts SOURCES comparison.cpp pin_digest.cpp simulation.cpp
                USES findings rtl_plugin session trace_hash wave_tap)
 
 presil_library(rtl_adapter

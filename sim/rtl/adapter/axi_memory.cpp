@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/rtl/adapter/fault.h"
+#include "models/base/finding.h"
 
 namespace presil::rtl {
 
@@ -38,9 +38,11 @@ void AxiMemory::reset(Pins& pins) {
 AxiMemory::Burst AxiMemory::accept(const Request& request, const char* channel,
                                    std::uint64_t cycle) {
   if (memory_ == nullptr) {
-    throw Fault{Kind::protocol, "idle",
-                fmt::format("{}valid asks for {:#x} while no operation is running", channel,
-                            request.address)};
+    throw FinalFinding(
+        {.kind = Kind::protocol,
+         .rule = "idle",
+         .message = fmt::format("{}valid asks for {:#x} while no operation is running", channel,
+                                request.address)});
   }
   const std::span<std::byte> page = memory_->resolve(request.address & ~0xFFFU);
   gave_error |= page.empty();

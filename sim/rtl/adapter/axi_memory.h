@@ -18,7 +18,7 @@ class AxiMemory {
   AxiMemory(std::uint32_t beat_bytes, const AxiMonitor& monitor)
       : log(beat_bytes), beat_bytes_(beat_bytes), monitor_(monitor) {}
 
-  // Without memory, as between operations, any request is a Fault.
+  // Without memory, as between operations, any request throws FinalFinding.
   void connect(fpga::DeviceMemory* memory, std::uint32_t latency);
   void seed(const StallPlan& plan, std::uint64_t operation);
   void reset(Pins& pins);

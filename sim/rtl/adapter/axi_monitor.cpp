@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/rtl/adapter/fault.h"
+#include "models/base/finding.h"
 
 namespace presil::rtl {
 namespace {
@@ -13,7 +13,8 @@ constexpr std::uint8_t incrementing = 1;
 constexpr std::uint8_t reserved_burst = 3;
 
 [[noreturn]] void broken(std::string_view rule, std::string message) {
-  throw Fault{Kind::protocol, std::string(rule), std::move(message)};
+  throw FinalFinding(
+      {.kind = Kind::protocol, .rule = std::string(rule), .message = std::move(message)});
 }
 
 struct Held {
@@ -56,9 +57,11 @@ void check_request(std::string_view channel, const Request& request, std::uint32
     broken("burst type", fmt::format("{}burst has the reserved value 3", channel));
   }
   if (request.burst != incrementing) {
-    throw Fault{Kind::unsupported, "burst type",
-                fmt::format("{}burst is {}, and the memory takes INCR bursts only", channel,
-                            request.burst == 0 ? "FIXED" : "WRAP")};
+    throw FinalFinding(
+        {.kind = Kind::unsupported,
+         .rule = "burst type",
+         .message = fmt::format("{}burst is {}, and the memory takes INCR bursts only", channel,
+                                request.burst == 0 ? "FIXED" : "WRAP")});
   }
   if ((request.address & -size & 0xFFF) + bytes > 0x1000) {
     broken("4 KiB", fmt::format("the burst of {} bytes at {}addr {:#x} crosses a 4 KiB boundary",

@@ -1,4 +1,4 @@
-// The AXI rules that a design must keep, on both of its ports. A broken one throws Fault.
+// The AXI rules that a design must keep, on both of its ports. A broken one throws FinalFinding.
 #pragma once
 
 #include <cstdint>

@@ -8,13 +8,11 @@ std::unique_ptr<fpga::Core> make_core(const fpga::Params& params, const Settings
   if (settings.engine == EngineKind::model) return std::make_unique<fpga::ModelCore>(params.dma);
   const Plugin& plugin = chosen_plugin(params, settings);
   const StallPlan plan = stall_plan_of(settings);
-  const std::string& coverage = settings.rtl.coverage_folder;
   std::unique_ptr<RtlCore> core =
       settings.engine == EngineKind::rtl
-          ? std::make_unique<RtlCore>(plugin, plan, params.period_ps(), coverage)
-          : std::make_unique<LockstepCore>(plugin, plan, params.period_ps(), coverage);
-  if (settings.digests) core->harness().keep_digests();
-  core->harness().send_waves(settings);
+          ? std::make_unique<RtlCore>(plugin, plan, params.period_ps())
+          : std::make_unique<LockstepCore>(plugin, plan, params.period_ps());
+  core->harness().simulation.configure(settings, {{"operation"}, {"cycle"}});
   return core;
 }
 

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "models/fpga/register_map.h"
-#include "sim/rtl/adapter/fault.h"
 
 namespace presil::rtl {
 namespace {
@@ -21,9 +18,11 @@ std::string access_to(std::uint32_t offset, std::string_view pin) {
 }
 
 [[noreturn]] void no_answer(const char* pin, std::uint32_t offset) {
-  throw Fault{Kind::hang, pin,
-              fmt::format("the register port stalled on {}: {} stayed low for {} cycles",
-                          access_to(offset, pin), pin, Harness::timeout_cycles)};
+  throw FinalFinding(
+      {.kind = Kind::hang,
+       .rule = pin,
+       .message = fmt::format("the register port stalled on {}: {} stayed low for {} cycles",
+                              access_to(offset, pin), pin, Harness::timeout_cycles)});
 }
 
 // One request channel of the register port. Valid rises after a stall, and falls once it is taken.
@@ -53,29 +52,13 @@ class Offer {
 }  // namespace
 
 Harness::Harness(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps)
-    : plan_(plan),
+    : simulation(plugin, plan.seed, period_ps),
+      plan_(plan),
       beat_bytes_(plugin.bus_bits / 8),
-      design_(plugin, plan.seed, period_ps),
       monitor_(beat_bytes_),
-      memory_(beat_bytes_, monitor_),
-      period_ps_(period_ps) {
+      memory_(beat_bytes_, monitor_) {
   seed(0);
 }
-
-void Harness::send_waves(const Settings& settings) {
-  tap_ = WaveTap::open(design_, settings, {{"operation"}, {"cycle"}});
-}
-
-// The reset, and the accesses before the first command, count as part of operation 1.
-void Harness::choose_tracing() {
-  if (!tap_) return;
-  tap_->trace(tracing_ = tap_->operations.holds(std::max<std::uint64_t>(operation_, 1)));
-  if (!tracing_) return;
-  tap_->set(0, operation_);
-  tap_->set(1, 0);
-}
-
-void Harness::label_cycle() { tap_->set(1, running_ ? cycle_ : 0); }
 
 void Harness::seed(std::uint64_t operation) {
   operation_ = operation;
@@ -89,28 +72,28 @@ void Harness::seed(std::uint64_t operation) {
 
 void Harness::reset(int cycles) {
   pins_ = {};
-  earlier_cycles_ += cycles + 1;
   memory_.reset(pins_);
-  for (int i = 0; i < cycles; ++i) {
-    if (const char* why = design_.cycle(pins_)) stopped(why);
-  }
+  simulation.reset(pins_, cycles);
   // Outputs are sampled before each edge, so this cycle shows what the last edge of reset did.
-  pins_.rst_ni = 1;
-  if (const char* why = design_.cycle(pins_)) stopped(why);
+  simulation.clock_uncounted(pins_);
   monitor_.observe_reset(pins_);
 }
 
 void Harness::await_response(Small& ready, const Small& valid, const Small& response,
                              Stalls& stalls, const char* channel, std::uint32_t offset) {
-  for (const std::uint64_t limit = cycle_ + timeout_cycles; (ready & valid) == 0; clock()) {
-    if (cycle_ == limit) no_answer(channel, offset);
+  const std::uint64_t limit = cycle() + timeout_cycles;
+  while ((ready & valid) == 0) {
+    if (cycle() == limit) no_answer(channel, offset);
     ready = stalls.ready(valid != 0) ? 1 : 0;
+    clock();
   }
   ready = 0;
   if (response != 0) {
-    throw Fault{Kind::protocol, "response",
-                fmt::format("{} got the response {}, not OKAY", access_to(offset, channel),
-                            std::array{"EXOKAY", "SLVERR", "DECERR"}[response - 1])};
+    throw FinalFinding(
+        {.kind = Kind::protocol,
+         .rule = "response",
+         .message = fmt::format("{} got the response {}, not OKAY", access_to(offset, channel),
+                                std::array{"EXOKAY", "SLVERR", "DECERR"}[response - 1])});
   }
 }
 
@@ -120,8 +103,10 @@ void Harness::write(const fpga::RegisterWrite& access) {
   pins_.s_axi_wstrb = ((1U << access.bytes) - 1) << access.offset % 8;
   Offer address(pins_.s_axi_awvalid, pins_.s_axi_awready, aw_);
   Offer data(pins_.s_axi_wvalid, pins_.s_axi_wready, w_);
-  for (const std::uint64_t limit = cycle_ + timeout_cycles; !address.taken || !data.taken;) {
-    if (cycle_ == limit) no_answer(address.taken ? "s_axi_wready" : "s_axi_awready", access.offset);
+  const std::uint64_t limit = cycle() + timeout_cycles;
+  while (!address.taken || !data.taken) {
+    if (cycle() == limit)
+      no_answer(address.taken ? "s_axi_wready" : "s_axi_awready", access.offset);
     address.before_clock();
     data.before_clock();
     clock();
@@ -135,10 +120,12 @@ void Harness::write(const fpga::RegisterWrite& access) {
 std::uint64_t Harness::read(std::uint32_t offset) {
   pins_.s_axi_araddr = offset;
   Offer address(pins_.s_axi_arvalid, pins_.s_axi_arready, ar_);
-  for (const std::uint64_t limit = cycle_ + timeout_cycles; !address.taken; address.after_clock()) {
-    if (cycle_ == limit) no_answer("s_axi_arready", offset);
+  const std::uint64_t limit = cycle() + timeout_cycles;
+  while (!address.taken) {
+    if (cycle() == limit) no_answer("s_axi_arready", offset);
     address.before_clock();
     clock();
+    address.after_clock();
   }
   await_response(pins_.s_axi_rready, pins_.s_axi_rvalid, pins_.s_axi_rresp, r_, "s_axi_rvalid",
                  offset);
@@ -147,15 +134,15 @@ std::uint64_t Harness::read(std::uint32_t offset) {
 
 void Harness::begin(const fpga::Operand& output, fpga::DeviceMemory& memory,
                     std::uint32_t latency) {
-  earlier_cycles_ += std::exchange(cycle_, 0);
+  simulation.restart_count();
   latency_ = latency;
   memory_.connect(&memory, latency);
   memory_.log.begin(output);
   seed(operation_);
   pins_.m_axi_arready = pins_.m_axi_awready = pins_.m_axi_wready = 1;
   running_ = true;
-  digesting_ = keeps_digests_;
-  digest_.restart();
+  digesting_ = simulation.keeps_digests;
+  simulation.digest.restart();
 }
 
 void Harness::add_to_digest() {
@@ -173,16 +160,16 @@ void Harness::add_to_digest() {
   channel(p.m_axi_wvalid, p.m_axi_wready);
   channel(p.m_axi_bvalid, p.m_axi_bready);
   if (handshakes == 0) return;
-  digest_.add(cycle_ << 18 | handshakes << 1 | (p.m_axi_wvalid & p.m_axi_wlast));
+  simulation.digest.add(cycle() << 18 | handshakes << 1 | (p.m_axi_wvalid & p.m_axi_wlast));
   // The monitor sees to it that a payload holds still until it is taken.
   const auto add_request = [&](const Request& r) {
-    digest_.add(std::uint64_t{r.address} << 32 | std::uint64_t{r.id} << 24 | r.length << 16 |
-                r.size << 8 | r.burst);
+    simulation.digest.add(std::uint64_t{r.address} << 32 | std::uint64_t{r.id} << 24 |
+                          r.length << 16 | r.size << 8 | r.burst);
   };
   if ((p.m_axi_arvalid & p.m_axi_arready) != 0) add_request(read_request(p));
   if ((p.m_axi_awvalid & p.m_axi_awready) != 0) add_request(write_request(p));
   if ((p.m_axi_wvalid & p.m_axi_wready) != 0) {
-    digest_.add_strobed(p.m_axi_wdata.data(), p.m_axi_wstrb, beat_bytes_);
+    simulation.digest.add_strobed(p.m_axi_wdata.data(), p.m_axi_wstrb, beat_bytes_);
   }
 }
 
@@ -193,14 +180,16 @@ void Harness::run_to_interrupt(const fpga::Operation& operation) {
   const std::uint64_t quiet_limit = timeout_cycles + 3 * std::uint64_t{latency_};
   while (pins_.irq_o == 0) {
     clock();
-    if (cycle_ % 1024 != 0) continue;
-    if (cycle_ - memory_.last_transfer > quiet_limit) hung(operation);
+    if (cycle() % 1024 != 0) continue;
+    if (cycle() - memory_.last_transfer > quiet_limit) hung(operation);
     if (memory_.beats_read + memory_.beats_written > beat_limit || memory_.backlog() > beat_limit) {
-      throw Fault{
-          Kind::hang, "endless",
-          fmt::format("the design does not stop: it has read {} beats on channel R and "
-                      "written {} on channel W, for an output of {} bytes",
-                      memory_.beats_read, memory_.beats_written, operation.output.extent())};
+      throw FinalFinding(
+          {.kind = Kind::hang,
+           .rule = "endless",
+           .message =
+               fmt::format("the design does not stop: it has read {} beats on channel R and "
+                           "written {} on channel W, for an output of {} bytes",
+                           memory_.beats_read, memory_.beats_written, operation.output.extent())});
     }
   }
 }
@@ -209,21 +198,12 @@ void Harness::end() {
   running_ = digesting_ = false;
   const std::string unfinished = memory_.unfinished(pins_);
   if (!unfinished.empty()) {
-    throw Fault{Kind::protocol, "early interrupt",
-                "irq_o rose in the middle of a transaction, on " + unfinished};
+    throw FinalFinding({.kind = Kind::protocol,
+                        .rule = "early interrupt",
+                        .message = "irq_o rose in the middle of a transaction, on " + unfinished});
   }
   memory_.connect(nullptr, latency_);
 }
-
-void Harness::finish() {
-  if (const char* why = design_.finish()) stopped(why);
-}
-
-std::string Harness::when(std::uint64_t cycle) const {
-  return cycle_text(cycle, earlier_cycles_, period_ps_);
-}
-
-void Harness::stopped(const char* why) { throw stop_of_design(why); }
 
 void Harness::hung(const fpga::Operation& operation) const {
   std::uint64_t to_read = 0;
@@ -242,9 +222,11 @@ void Harness::hung(const fpga::Operation& operation) const {
     where =
         fmt::format("channel AW: m_axi_awvalid stays low, with {} bytes still to write", unwritten);
   }
-  throw Fault{Kind::hang, "stalled",
-              fmt::format("nothing has moved since cycle {}; the design is stalled on {}",
-                          memory_.last_transfer, where)};
+  throw FinalFinding(
+      {.kind = Kind::hang,
+       .rule = "stalled",
+       .message = fmt::format("nothing has moved since cycle {}; the design is stalled on {}",
+                              memory_.last_transfer, where)});
 }
 
 }  // namespace presil::rtl

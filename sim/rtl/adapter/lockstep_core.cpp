@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <functional>
+
+#include "sim/rtl/adapter/comparison.h"
 
 namespace presil::rtl {
 namespace {
@@ -100,27 +102,22 @@ bool LockstepCore::compare_data(const Operation& operation, fpga::MemoryPort& me
   const WriteLog& log = harness().memory().log;
   const fpga::Operand& output = operation.output;
   const std::size_t size = output.element_bytes;
-  std::size_t first = 0;
-  std::size_t wrong = 0;
+  const auto was_written = [&](std::size_t offset) {
+    return log.written(output.address + offset) && log.written(output.address + offset + size - 1);
+  };
+  Comparison comparison(log.output(), expected_.data(), size);
   for (std::size_t row = 0; row < output.extent(); row += output.pitch_bytes) {
-    if (std::memcmp(log.output() + row, &expected_[row], output.row_bytes) == 0) continue;
-    for (std::size_t at = row; at < row + output.row_bytes; at += size) {
-      const bool written =
-          log.written(output.address + at) && log.written(output.address + at + size - 1);
-      if (!written || std::memcmp(log.output() + at, &expected_[at], size) == 0) continue;
-      if (wrong++ == 0) first = at / size;
-    }
+    comparison.add(row, output.row_bytes, was_written);
   }
-  if (wrong == 0) return true;
-  const Type type = info(operation.function.mode).output;
-  report(
-      Kind::mismatch, fmt::format("data {}", info(operation.function.mode).name), operation,
-      fmt::format("{} of {} elements differ; the first is {}, written in {}\n"
-                  "  inputs: {}\n  RTL:    {}\n  model:  {}",
-                  wrong, operation.rows.width * operation.rows.count, coordinates(operation, first),
-                  harness().when(log.cycle_of(output.address + first * size)),
-                  inputs_of(operation, memory, first), show(type, log.output(), first),
-                  show(type, expected_.data(), first)));
+  if (!comparison.differs()) return true;
+
+  const std::size_t first = comparison.first();
+  const std::string place = coordinates(operation, first) + ", written in " +
+                            harness().simulation.when(log.cycle_of(output.address + first * size));
+  const fpga::ModeInfo& mode = info(operation.function.mode);
+  report(Kind::mismatch, fmt::format("data {}", mode.name), operation,
+         comparison.text(place, inputs_of(operation, memory, first),
+                         std::bind_front(show, mode.output)));
   return false;
 }
 

@@ -3,13 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <set>
 #include <utility>
 
 #include "models/fpga/register_map.h"
-#include "sim/rtl/adapter/fault.h"
-#include "sim/session/reporter.h"
 
 namespace presil::rtl {
 namespace {
@@ -17,80 +13,40 @@ namespace {
 using fpga::offset_of;
 using fpga::Operation;
 
+constexpr std::uint64_t page_bytes = 4096;
 constexpr std::size_t max_pending_writes = 256;
 constexpr std::uint64_t max_unmapped_bytes = 16 << 20;
-
-// A board outlives the program's exit, so its simulation is ended from here. No access is left to
-// carry a finding, which goes straight to the run.
-struct EndAtExit {
-  std::set<RtlCore*> cores;
-  ~EndAtExit() {
-    for (RtlCore* core : cores) {
-      core->report_to([](const Finding& finding, std::uint64_t /*operation*/) {
-        Reporter::instance().report(finding);
-      });
-      core->end_simulation();
-    }
-  }
-};
-
-std::set<RtlCore*>& live_cores() {
-  static EndAtExit all;
-  return all.cores;
-}
 
 // A wild length would have the design work through gigabytes of error responses.
 void require_plausible(const Operation& operation, fpga::MemoryPort& memory) {
   for (const fpga::Operand& operand : {operation.inputs()[0], operation.output}) {
     if (operand.extent() <= max_unmapped_bytes || memory.map(operand) != nullptr) continue;
-    throw Fault{Kind::out_of_bounds, "wild length",
-                fmt::format("the {} of {} bytes at {:#x} does not fit in memory", operand.name,
-                            operand.extent(), operand.address)};
+    throw FinalFinding({.kind = Kind::out_of_bounds,
+                        .rule = "wild length",
+                        .message = fmt::format("the {} of {} bytes at {:#x} does not fit in memory",
+                                               operand.name, operand.extent(), operand.address)});
   }
 }
 
 }  // namespace
 
-RtlCore::RtlCore(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps,
-                 std::string coverage_folder)
-    : harness_(plugin, plan, period_ps), coverage_folder_(std::move(coverage_folder)) {
-  live_cores().insert(this);
-}
-
-RtlCore::~RtlCore() {
-  save_coverage();
-  live_cores().erase(this);
-}
-
-void RtlCore::save_coverage() { harness_.design().save_coverage(coverage_folder_); }
-
 template <typename Action>
 void RtlCore::guarded(const Operation* operation, Action action) {
-  if (stopped_) return;
+  Simulation& simulation = harness_.simulation;
+  if (simulation.stopped()) return;
+  const auto context = [&]() -> std::string {
+    if (operation == nullptr) return "outside an operation";
+    return description_of(*operation) + ", " + simulation.when(simulation.cycle());
+  };
+  simulation.choose_tracing(harness_.operation());
   try {
-    harness_.choose_tracing();
-    if (!std::exchange(was_reset_, true)) harness_.reset();
-    action();
-  } catch (const Fault& fault) {
-    stopped_ = true;
-    harness_.design().flush();
-    save_coverage();
-    const std::string when = operation == nullptr
-                                 ? "RTL, outside an operation"
-                                 : fmt::format("RTL, {}, {}", description_of(*operation),
-                                               harness_.when(harness_.cycle()));
-    send_finding({.kind = fault.kind,
-                  .rule = fault.rule,
-                  .message = when + ": " + fault.message,
-                  .final = true},
-                 operation != nullptr ? operation->number : 0);
+    simulation.guarded(context, [&] {
+      if (!simulation.was_reset()) harness_.reset();
+      action();
+    });
+  } catch (const FinalFinding& thrown) {
+    send_finding(thrown.finding, operation != nullptr ? operation->number : 0);
   }
-}
-
-void RtlCore::end_simulation() {
-  if (was_reset_) guarded(nullptr, [&] { harness_.finish(); });
-  harness_.design().flush();
-  save_coverage();
 }
 
 void RtlCore::send_up_to_command() {
@@ -101,7 +57,7 @@ void RtlCore::send_up_to_command() {
 
 // Writes wait here, so that they meet the stalls of the operation that they set up.
 void RtlCore::write(const fpga::RegisterWrite& access, bool is_command) {
-  if (stopped_) return;
+  if (harness_.simulation.stopped()) return;
   pending_.push_back({access, is_command});
   unfinished_ += is_command ? 1 : 0;
   if (pending_.size() > max_pending_writes) guarded(nullptr, [&] { send_up_to_command(); });
@@ -125,7 +81,9 @@ std::uint64_t RtlCore::start(const Operation& operation, fpga::MemoryPort& memor
   guarded(nullptr, [&] {
     send_up_to_command();
     if (harness_.pins().irq_o != 0) {
-      throw Fault{Kind::protocol, "idle interrupt", "irq_o is high before the command"};
+      throw FinalFinding({.kind = Kind::protocol,
+                          .rule = "idle interrupt",
+                          .message = "irq_o is high before the command"});
     }
   });
   guarded(&operation, [&] {
@@ -136,26 +94,26 @@ std::uint64_t RtlCore::start(const Operation& operation, fpga::MemoryPort& memor
     harness_.run_to_interrupt(operation);
     cycles = harness_.cycle();
     harness_.end();
-    result_.pins = harness_.digest();
+    result_.pins = harness_.simulation.digest_value();
     result_.stalled = harness_.memory().stalled;
     result_.interrupt = harness_.read(offset_of("INTERRUPT"));
     result_.scale = harness_.read(offset_of("SCALE_PARAMETER"));
     result_.bus_error = harness_.memory().gave_error;
     if (harness_.read(offset_of("INTERRUPT")) != 0 || harness_.pins().irq_o != 0) {
-      throw Fault{Kind::protocol, "sticky interrupt", "a read did not clear the interrupt"};
+      throw FinalFinding({.kind = Kind::protocol,
+                          .rule = "sticky interrupt",
+                          .message = "a read did not clear the interrupt"});
     }
     report_stray_read(operation);
     check(operation, memory, result_);
-    // So that little is lost if the program is killed.
-    harness_.design().flush();
-    if (std::has_single_bit(operation.number)) save_coverage();
+    harness_.simulation.checkpoint();
   });
   return cycles;
 }
 
 fpga::Result RtlCore::finish(const Operation& /*operation*/, fpga::MemoryPort& memory) {
   --unfinished_;
-  if (!stopped_) harness_.memory().log.commit(memory);
+  if (!harness_.simulation.stopped()) harness_.memory().log.commit(memory);
   return result_;
 }
 
@@ -178,15 +136,16 @@ void RtlCore::check(const Operation& operation, fpga::MemoryPort& /*memory*/,
 
 void RtlCore::report_stray_read(const Operation& operation) {
   for (const AxiMemory::Read& read : harness_.memory().bursts_read) {
-    const auto holds = [page = read.address / 4096](const fpga::Operand& operand) {
-      return page >= operand.address / 4096 && page * 4096 < operand.address + operand.extent();
+    const auto holds = [page = read.address / page_bytes](const fpga::Operand& operand) {
+      return page >= operand.address / page_bytes &&
+             page * page_bytes < operand.address + operand.extent();
     };
     if (holds(operation.output) || std::ranges::any_of(operation.inputs(), holds)) continue;
     const fpga::Operand& first = operation.inputs()[0];
     return report(
         Kind::out_of_bounds, "stray read", operation,
         fmt::format("the RTL read from {:#x} in {}, where no operand is; {} starts at {:#x}",
-                    read.address, harness_.when(read.cycle), first.name, first.address));
+                    read.address, harness_.simulation.when(read.cycle), first.name, first.address));
   }
 }
 
@@ -202,7 +161,7 @@ void RtlCore::report_stray(Kind kind, const Operation& operation, const WriteLog
           : fmt::format("in the padding after row {}", offset / output.pitch_bytes);
   report(kind, "stray write", operation,
          fmt::format("the RTL wrote {:#04x} to {:#x}, {}, in {}; {} stray bytes in all", value,
-                     address, where, harness_.when(cycle), audit.strays));
+                     address, where, harness_.simulation.when(cycle), audit.strays));
 }
 
 void RtlCore::report(Kind kind, std::string rule, const Operation& operation,

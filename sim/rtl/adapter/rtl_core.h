@@ -11,10 +11,8 @@ namespace presil::rtl {
 
 class RtlCore : public fpga::Core {
  public:
-  // With a coverage folder, each process keeps a file of counts there.
-  RtlCore(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps,
-          std::string coverage_folder = "");
-  ~RtlCore() override;
+  RtlCore(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps)
+      : harness_(plugin, plan, period_ps) {}
 
   void write(const fpga::RegisterWrite& access, bool is_command) override;
   std::optional<std::uint64_t> read(std::uint32_t offset) override;
@@ -22,9 +20,6 @@ class RtlCore : public fpga::Core {
   fpga::Result finish(const fpga::Operation& operation, fpga::MemoryPort& memory) override;
 
   Harness& harness() { return harness_; }
-
-  // Runs the design's final blocks, and completes its files.
-  void end_simulation();
 
  protected:
   // Called when the design has run an operation to its end, with memory still as it was before.
@@ -47,14 +42,10 @@ class RtlCore : public fpga::Core {
   template <typename Action>
   void guarded(const fpga::Operation* operation, Action action);
   void send_up_to_command();
-  void save_coverage();
 
   Harness harness_;
-  std::string coverage_folder_;
   std::deque<Pending> pending_;
   int unfinished_ = 0;  // operations whose command has been written
-  bool was_reset_ = false;
-  bool stopped_ = false;
   fpga::Result result_;
 };
 

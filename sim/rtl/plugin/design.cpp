@@ -8,6 +8,15 @@
 #include "util/os/error.h"
 
 namespace presil::rtl {
+namespace {
+
+const char* library_of(const Plugin& plugin) {
+  Dl_info library{};
+  dladdr(reinterpret_cast<const void*>(plugin.create), &library);
+  return library.dli_fname;
+}
+
+}  // namespace
 
 const Plugin& load_plugin(const std::string& path) {
   void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -22,9 +31,15 @@ const Plugin& load_plugin(const std::string& path) {
   return *plugin;
 }
 
+const char* running_design() { return Design::running_.load(std::memory_order_relaxed); }
+
+Design::Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)
+    : plugin_(plugin), path_(library_of(plugin)), self_(call(plugin.create, seed, period_ps)) {}
+
 void Design::save_coverage(const std::string& folder) {
   if (folder.empty()) return;
-  plugin_.write_coverage(self_, fmt::format("{}/{}-{}.dat", folder, getpid(), instance_).c_str());
+  call(plugin_.write_coverage, self_,
+       fmt::format("{}/{}-{}.dat", folder, getpid(), instance_).c_str());
 }
 
 }  // namespace presil::rtl

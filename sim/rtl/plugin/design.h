@@ -1,6 +1,7 @@
 // One instance of a design that `presil rtl build` made.
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "sim/rtl/plugin/plugin.h"
@@ -10,30 +11,50 @@ namespace presil::rtl {
 // Loads the library, which then stays loaded. Throws Error.
 const Plugin& load_plugin(const std::string& path);
 
+// The path of a design's library while this process is inside that design's code, and else null.
+// A signal handler may call it, to tell whose crash it has caught.
+const char* running_design();
+
+// Plugin describes the calls.
 class Design {
  public:
-  Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)
-      : plugin_(plugin), self_(plugin.create(seed, period_ps)) {}
-  ~Design() { plugin_.destroy(self_); }
+  Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps);
+  ~Design() { call(plugin_.destroy, self_); }
   Design(const Design&) = delete;
   Design& operator=(const Design&) = delete;
 
-  template <typename PinsOfItsKind>
-  const char* cycle(PinsOfItsKind& pins) {
-    return plugin_.cycle(self_, &pins);
+  template <typename AnyPins>
+  const char* cycle(AnyPins& pins) {
+    return call(plugin_.cycle, self_, &pins);
   }
-  const char* finish() { return plugin_.finish(self_); }
-  void flush() { plugin_.flush(); }
+  const char* finish() { return call(plugin_.finish, self_); }
+  void flush() { call(plugin_.flush); }
   // Writes this instance's file of counts there. Nothing happens without a folder.
   void save_coverage(const std::string& folder);
   void watch(WaveSink sink) { plugin_.watch(self_, sink); }
-  void begin_waves(const std::string& scopes) { plugin_.begin_waves(self_, scopes.c_str()); }
+  void begin_waves(const std::string& scopes) { call(plugin_.begin_waves, self_, scopes.c_str()); }
   void trace(bool on) { plugin_.trace(self_, on); }
 
  private:
-  const Plugin& plugin_;
-  void* self_;
+  friend const char* running_design();
+
+  struct Running {
+    explicit Running(const char* path) { running_.store(path, std::memory_order_relaxed); }
+    ~Running() { running_.store(nullptr, std::memory_order_relaxed); }
+  };
+
+  template <typename Result, typename... Parameters, typename... Arguments>
+  Result call(Result (*function)(Parameters...), Arguments... arguments) const {
+    const Running running(path_);
+    return function(arguments...);
+  }
+
+  static inline std::atomic<const char*> running_ = nullptr;
   static inline int instances_ = 0;
+
+  const Plugin& plugin_;
+  const char* path_;
+  void* self_;
   int instance_ = instances_++;
 };
 

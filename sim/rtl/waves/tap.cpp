@@ -5,12 +5,6 @@
 
 namespace presil::rtl {
 
-std::unique_ptr<WaveTap> WaveTap::open(Design& design, const Settings& settings,
-                                       const std::vector<Label>& labels) {
-  if (settings.waves.file.empty()) return nullptr;
-  return std::make_unique<WaveTap>(design, settings, labels);
-}
-
 WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels)
     : operations(settings.waves.operations.numbers),
       design_(design),
@@ -41,7 +35,7 @@ void WaveTap::trace(bool on) {
     send(declarations_);
     design_.begin_waves(scopes_);
   }
-  design_.trace(tracing_ = on);
+  design_.trace(on);
 }
 
 void WaveTap::set(std::size_t label, std::uint64_t number) {

@@ -2,7 +2,6 @@
 // presil. Each process that traces gets a stream of its own.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "sim/rtl/plugin/design.h"
@@ -19,16 +18,12 @@ class WaveTap {
     bool is_text = false;
   };
 
-  // Null if the run has no --waves. Call it before the design's first cycle. Throws Error.
-  static std::unique_ptr<WaveTap> open(Design& design, const Settings& settings,
-                                       const std::vector<Label>& labels);
-
+  // Make it before the design's first cycle.
   WaveTap(Design& design, const Settings& settings, const std::vector<Label>& labels);
   ~WaveTap();
 
   // Call it each time before the design is clocked again, since the program may have forked.
   void trace(bool on);
-  [[nodiscard]] bool tracing() const { return tracing_; }
 
   // The label's value from the last rising edge on. Only while tracing.
   void set(std::size_t label, std::uint64_t number);
@@ -45,7 +40,6 @@ class WaveTap {
   std::string declarations_;
   std::string scopes_;
   pid_t owner_ = 0;  // of the ring
-  bool tracing_ = false;
 };
 
 }  // namespace presil::rtl

@@ -76,6 +76,7 @@ Rig::Rig(const std::string& name, const StallPlan& plan, std::size_t nram_bytes)
               plan, 1000),
       nram(nram_bytes + 2 * sizeof(Line)),
       bytes_(std::int64_t(nram_bytes)) {
+  harness.simulation.coverage_folder = variable("PRESIL_RTL_COVERAGE");
   std::set<std::tuple<Shape, mlu::Op, Type, Type, mlu::Rounding, mlu::Operand, bool>> seen;
   for (const mlu::Builtin& b : mlu::builtins()) {
     const mlu::Arguments one{.dst = 0,
@@ -96,8 +97,6 @@ Rig::Rig(const std::string& name, const StallPlan& plan, std::size_t nram_bytes)
     }
   }
 }
-
-Rig::~Rig() { harness.design.save_coverage(variable("PRESIL_RTL_COVERAGE")); }
 
 std::optional<Call> Rig::encoded(const mlu::Builtin& builtin, const mlu::Arguments& arguments) {
   std::optional<Encoded> made = encode(builtin, arguments, chip.generation());
@@ -193,8 +192,9 @@ std::string Rig::check(const Call& call) {
       std::int64_t(result.bytes_written) != e.dst.bytes) {
     return describe(call) + ": a stray access, or the wrong number of bytes written";
   }
-  const auto found = lockstep_.compare(*call.builtin, call.arguments, e);
-  return found ? fmt::format("{}: {}\n{}", describe(call), found->where, found->values) : "";
+  const auto when_written = [](std::size_t offset) { return fmt::format("at byte {}", offset); };
+  const auto message = lockstep_.compare(*call.builtin, call.arguments, e, when_written);
+  return message ? describe(call) + ": " + *message : "";
 }
 
 std::uint64_t Rig::stream(const std::vector<Call>& calls) {

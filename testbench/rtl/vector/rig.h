@@ -26,7 +26,6 @@ class Rig {
   // `name` is mlu200 or mlu300. PRESIL_RTL_DESIGNS names a folder to take the design from, and
   // PRESIL_RTL_COVERAGE one for its counts.
   Rig(const std::string& name, const StallPlan& plan, std::size_t nram_bytes = 16 << 10);
-  ~Rig();
 
   // One overload for each thing that the unit can be asked to do.
   [[nodiscard]] const std::vector<const mlu::Builtin*>& builtins() const { return builtins_; }

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "models/base/simd/dispatch.h"
-#include "sim/rtl/adapter/fault.h"
 #include "testbench/rtl/vector/rig.h"
 
 namespace presil::rtl::test {
@@ -129,7 +128,8 @@ TEST_P(VectorRtl, OneCycleOfResetEndsWhateverIsInFlight) {
     std::vector<Instruction> instructions;
     for (const Call& call : random_stream(rig, 8, 400))
       instructions.push_back(call.encoded.instruction);
-    EXPECT_THROW(rig.harness.run({.instructions = instructions, .timeout_cycles = cycles}), Fault);
+    EXPECT_THROW(rig.harness.run({.instructions = instructions, .timeout_cycles = cycles}),
+                 FinalFinding);
     rig.harness.reset();
     const Call call = rig.random_call(random, 400);
     const std::uint64_t before = rig.cycles;
@@ -148,10 +148,10 @@ TEST_P(VectorRtl, TheDigestFollowsTheWorkAndNotTheStateBeforeIt) {
       Random same(seed);
       const Call call = rig.random_call(same, 1000);
       rig.fill_sources(same, call);
-      rig.harness.keeps_digests = true;
+      rig.harness.simulation.keeps_digests = true;
       rig.harness.begin(n);
       EXPECT_EQ(rig.check(call), "");
-      return rig.harness.digest();
+      return rig.harness.simulation.digest_value();
     };
     const std::uint64_t digest = digest_of(used);
     ASSERT_EQ(digest_of(fresh), digest);

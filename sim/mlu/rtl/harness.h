@@ -6,7 +6,7 @@
 #include <span>
 
 #include "sim/rtl/adapter/simulation.h"
-#include "sim/rtl/adapter/stalls.h"
+#include "sim/rtl/axi/stalls.h"
 #include "sim/rtl/plugin/vector_pins.h"
 
 namespace presil::rtl {

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "models/fpga/operation.h"
-#include "sim/rtl/adapter/axi_memory.h"
 #include "sim/rtl/adapter/simulation.h"
+#include "sim/rtl/axi/axi_memory.h"
 
 namespace presil::rtl {
 

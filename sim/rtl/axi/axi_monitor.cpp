@@ -1,4 +1,4 @@
-#include "sim/rtl/adapter/axi_monitor.h"
+#include "sim/rtl/axi/axi_monitor.h"
 
 #include <fmt/core.h>
 

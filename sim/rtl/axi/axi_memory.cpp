@@ -1,4 +1,4 @@
-#include "sim/rtl/adapter/axi_memory.h"
+#include "sim/rtl/axi/axi_memory.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "sim/rtl/adapter/write_log.h"
+#include "sim/rtl/axi/write_log.h"
 
 #include <algorithm>
 #include <bit>

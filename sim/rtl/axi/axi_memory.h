@@ -7,9 +7,9 @@
 #include <string>
 
 #include "models/fpga/device_memory.h"
-#include "sim/rtl/adapter/axi_monitor.h"
-#include "sim/rtl/adapter/stalls.h"
-#include "sim/rtl/adapter/write_log.h"
+#include "sim/rtl/axi/axi_monitor.h"
+#include "sim/rtl/axi/stalls.h"
+#include "sim/rtl/axi/write_log.h"
 
 namespace presil::rtl {
 

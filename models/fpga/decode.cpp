@@ -146,8 +146,8 @@ class Decoder {
   Operand operand(std::string_view name, Place address, Type type) {
     const Rows& rows = operation_.rows;
     const std::uint32_t size = size_of(type);
-    const Operand made{name, values_[address], rows.width * size, rows.pitch * size, rows.count,
-                       size};
+    const Operand made{
+        {values_[address], rows.width * size, rows.pitch * size, rows.count}, name, size};
     if (made.address >= bus_limit) {
       fail(Kind::bad_address, "bus width",
            fmt::format("the {} address {:#x} in {} does not fit the bus's 32 bits", name,

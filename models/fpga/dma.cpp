@@ -155,32 +155,29 @@ bool Dma::transfer(tlm::tlm_command command, const Operation& operation, const O
   const std::uint64_t burst_bytes = std::uint64_t{shape.burst_beats} * shape.bus_bits / 8;
   const bool is_read = command == tlm::TLM_READ_COMMAND;
   // As in the RTL, an input is read with its padding.
-  const bool whole = is_read || operand.row_bytes == operand.pitch_bytes;
-  const std::uint64_t runs = whole ? 1 : operand.rows;
-  const std::uint64_t run_bytes = whole ? operand.extent() : operand.row_bytes;
+  Strided rows = operand.strided();
+  if (is_read) rows.row_bytes = rows.pitch;
   std::byte* const buffer = map(operand);
   sc_time shortest = sc_core::sc_max_time();
   request_dmi(command, operand.address);
-  for (std::uint64_t run = 0; run < runs; ++run) {
-    std::uint64_t address = operand.address + run * operand.pitch_bytes;
-    const std::uint64_t end = address + run_bytes;
-    while (address < end) {
-      const std::uint64_t bytes = std::min(end - address, burst_bytes - address % burst_bytes);
-      const auto latency = burst(command, address, {buffer + (address - operand.address), bytes});
-      if (!latency) {
-        views_.clear();
-        setup_.listener->on_finding(
-            {.kind = Kind::bad_address,
-             .rule = "bus error",
-             .message = fmt::format("{} got {} when it {} its {} at {:#x}",
-                                    description_of(operation), payload_.get_response_string(),
-                                    is_read ? "read" : "wrote", operand.name, address)},
-            operation.number);
-        return false;
-      }
-      shortest = std::min(shortest, *latency);
-      address += bytes;
+  for (Range left = rows.extent; !left.empty();) {
+    const Range run = rows.first_run(left);
+    const Range part = run & Range{run.begin, round_up(run.begin + 1, burst_bytes)};
+    const auto latency =
+        burst(command, part.begin, {buffer + (part.begin - operand.address), part.size()});
+    if (!latency) {
+      views_.clear();
+      setup_.listener->on_finding(
+          {.kind = Kind::bad_address,
+           .rule = "bus error",
+           .message = fmt::format("{} got {} when it {} its {} at {:#x}", description_of(operation),
+                                  payload_.get_response_string(), is_read ? "read" : "wrote",
+                                  operand.name, part.begin)},
+          operation.number);
+      return false;
     }
+    shortest = std::min(shortest, *latency);
+    left.begin = part.end;
   }
   latency_ = std::max(latency_, shortest);
   return true;

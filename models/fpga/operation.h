@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/base/strided.h"
 #include "models/fpga/math/arithmetic.h"
 #include "models/fpga/params.h"
 
@@ -20,18 +21,10 @@ inline constexpr std::size_t usual_operands = 4;
 template <typename T>
 using PerOperand = boost::container::small_vector<T, usual_operands>;
 
-// The bytes that an engine reads or writes: `rows` runs of `row_bytes`, `pitch_bytes` apart.
-struct Operand {
+// The bytes that an engine reads or writes.
+struct Operand : RowLayout {
   std::string_view name;  // "source", "destination"; "x", "y", "output"
-  std::uint64_t address = 0;
-  std::uint64_t row_bytes = 0;
-  std::uint64_t pitch_bytes = 0;  // at least row_bytes
-  std::uint64_t rows = 0;
   std::uint32_t element_bytes = 0;
-
-  [[nodiscard]] std::uint64_t extent() const {
-    return rows == 0 || row_bytes == 0 ? 0 : (rows - 1) * pitch_bytes + row_bytes;
-  }
 };
 
 struct RegisterWrite {

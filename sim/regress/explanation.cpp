@@ -14,6 +14,9 @@ namespace fs = std::filesystem;
 // Tracing is that much slower.
 constexpr double time_for_waves = 10;
 
+// On a board that all share, its number alone says which operation is meant.
+constexpr std::uint64_t any_process = 0;
+
 template <typename T>
 std::optional<T> number_between(const std::string& text, std::string_view prefix,
                                 std::string_view suffix) {
@@ -65,8 +68,9 @@ class Explainer {
       const bool begins = cursor.as<event::Start>() != nullptr ||
                           cursor.as<event::Launch>() != nullptr ||
                           cursor.as<event::Copy>() != nullptr;
-      if (!begins || cursor.process() != place_->process || cursor.operation() != place_->first)
-        continue;
+      const bool is_its_process =
+          place_->process == any_process || cursor.process() == place_->process;
+      if (!begins || !is_its_process || cursor.operation() != place_->first) continue;
       const std::string text = cursor.text();
       result_.message += "\n" + text.substr(text.find("operation"));
       return;
@@ -76,7 +80,11 @@ class Explainer {
   // The first that differs from the golden, or that a finding names, or else the last.
   void choose_operations() {
     const Digests& run = first_.digests;
-    const Stretch last = run.processes.empty() ? Stretch() : run.processes.back();
+    Stretch last = run.processes.empty() ? Stretch() : run.processes.back();
+    if (run.boards <= 1) {
+      last.process = any_process;
+      for (const Stretch& stretch : run.processes) last.last = std::max(last.last, stretch.last);
+    }
     const auto named = first_.errors.empty() ? std::nullopt
                                              : number_between<std::uint64_t>(
                                                    first_.errors[0].message, "operation ", "");
@@ -85,7 +93,7 @@ class Explainer {
       place_ = run.locate(deviation->index, deviation->operations);
     } else if (deviation && deviation->count && deviation->index < run.operations && !named) {
       place_ = run.locate(deviation->index, run.step());
-    } else if (named && run.processes.size() <= 1) {
+    } else if (named && run.boards <= 1) {
       place_ = {last.process, *named, *named};
     } else if (run.operations != 0 || !first_.errors.empty()) {
       // One more may have begun and never finished. A kernel's finding does not say which it is.
@@ -147,10 +155,15 @@ class Explainer {
 
   [[nodiscard]] Attempt replay(const Test& test, const std::string& name, const fs::path& waves,
                                bool from_start) const {
-    return bench_.run(test, name,
-                      {"--process", std::to_string(place_->process), "--ops",
-                       range(from_start ? 1 : place_->first), "--waves", waves, "--waves-ops",
-                       range(place_->first)});
+    Words options{"--ops",       range(from_start ? 1 : place_->first),
+                  "--waves",     waves,
+                  "--waves-ops", range(place_->first)};
+    // On a shared board, the state that a fault needs may come from any process.
+    const bool needs_others = from_start && first_.digests.boards <= 1;
+    if (place_->process != any_process && !needs_others) {
+      options.insert(options.end(), {"--process", std::to_string(place_->process)});
+    }
+    return bench_.run(test, name, options);
   }
 
   // Has skipping ahead given what the whole run gave?
@@ -247,7 +260,7 @@ std::string name_of(const Stretch& stretch, std::string_view several) {
   return (stretch.first == stretch.last
               ? fmt::format("operation {}", stretch.first)
               : fmt::format("{} {}..{}", several, stretch.first, stretch.last)) +
-         (stretch.process == 1 ? "" : fmt::format(" of process {}", stretch.process));
+         (stretch.process <= 1 ? "" : fmt::format(" of process {}", stretch.process));
 }
 
 // Beside RTL, recording costs little, and a program may not fail twice in the same way.

@@ -7,10 +7,13 @@ add_custom_command(OUTPUT "${faulty}.so"
 add_custom_target(rtl_faulty DEPENDS "${faulty}.so")
 add_dependencies(rtl_faulty product)
 
+presil_program(take_turns tests SOURCES programs/take_turns.c)
+target_include_directories(take_turns PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/examples")
+
 presil_test(traces_test
-  SOURCES digests_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
-  USES Boost::json trace_digests trace_recording waves
-  NEEDS product driver_cases mlu_programs rtl_faulty)
+  SOURCES digests_test.cpp processes_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
+  USES Boost::json fpga_trace trace_digests trace_recording waves
+  NEEDS product driver_cases mlu_programs rtl_faulty take_turns)
 presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
             NEEDS product driver_cases mlu_programs rtl_faulty)
 

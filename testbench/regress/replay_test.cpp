@@ -60,7 +60,7 @@ TEST_F(Replay, ThreadsForksOverlapsAndFaultsReplay) {
   }
 }
 
-TEST_F(Replay, EachProcessHasItsOwnBoard) {
+TEST_F(Replay, OneProcessOfSeveralReplaysAlone) {
   must({"run", "--board", "v2", "--record", "a.rec", "--", "sh", "-c",
         R"("$0" & "$1" one_add; wait)", sines, driver});
   EXPECT_THAT(must({"replay", "a.rec"}).err, HasSubstr("replayed 4 operations"));
@@ -125,7 +125,7 @@ TEST_F(Replay, NoRecordingMakesItCrash) {
       if (auto* write = std::get_if<event::Write>(&event)) change(write->offset);
       if (auto* start = std::get_if<event::Start>(&event)) {
         for (event::Number* field : {&start->number, &start->latency_cycles, &start->x.mapped,
-                                     &start->output.mapped, &start->y.address}) {
+                                     &start->output.mapped, &start->y.layout.address}) {
           change(*field);
         }
       }

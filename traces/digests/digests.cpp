@@ -22,6 +22,46 @@ std::vector<Mark> merged(const std::vector<Mark>& marks, std::uint64_t factor) {
   return fewer;
 }
 
+// Adds an operation at the end. Its stretches have no foreign operations.
+void append(Digests& digests, std::uint64_t process, std::uint64_t number, const Mark& mark) {
+  const std::uint64_t step_before = digests.step();
+  const std::uint64_t index = digests.operations++;
+  if (digests.step() != step_before) digests.marks = merged(digests.marks, 2);
+  digests.marks.resize(index / digests.step() + 1);
+  digests.marks.back() += mark;
+  digests.whole += mark;
+  std::vector<Stretch>& stretches = digests.processes;
+  if (stretches.empty() || stretches.back().process != process ||
+      stretches.back().last + 1 != number) {
+    stretches.push_back({process, number});
+  }
+  stretches.back().last = number;
+}
+
+// Processes that take turns leave a stretch for each turn. This joins those within one mark.
+std::vector<Stretch> joined(const std::vector<Stretch>& stretches, std::uint64_t step) {
+  std::vector<Stretch> fewer;
+  std::uint64_t index = 0;
+  for (Stretch stretch : stretches) {
+    const std::uint64_t in_mark = index % step;  // of the operations before it
+    index += stretch.operations();
+    if (in_mark != 0 && fewer.back().process == stretch.process) {
+      Stretch& before = fewer.back();
+      if (before.operations() > in_mark) {
+        const Stretch tail{before.process, before.last + 1 - in_mark, before.last};
+        before.last -= in_mark;
+        fewer.push_back(tail);
+      }
+      const std::uint64_t taken = std::min(stretch.operations(), step - in_mark);
+      fewer.back().foreign += stretch.first - fewer.back().last - 1;
+      fewer.back().last = stretch.first + taken - 1;
+      stretch.first += taken;
+    }
+    if (stretch.operations() != 0) fewer.push_back(stretch);
+  }
+  return fewer;
+}
+
 }  // namespace
 
 Mark& Mark::operator+=(const Mark& other) {
@@ -41,15 +81,22 @@ std::uint64_t Digests::step() const {
 }
 
 std::optional<Stretch> Digests::locate(std::uint64_t index, std::uint64_t count) const {
+  std::optional<Stretch> found;
   for (const Stretch& stretch : processes) {
-    const std::uint64_t length = stretch.last + 1 - stretch.first;
-    if (index < length) {
-      return Stretch{stretch.process, stretch.first + index,
-                     std::min(stretch.last, stretch.first + index + count - 1)};
+    if (index >= stretch.operations()) {
+      index -= stretch.operations();
+      continue;
     }
-    index -= length;
+    if (!found) found = Stretch{stretch.process, stretch.first + index, stretch.first + index - 1};
+    if (found->process != stretch.process) break;
+    const std::uint64_t taken = std::min(stretch.operations() - index, count - found->operations());
+    const std::uint64_t operations = found->operations() + taken;
+    found->last = stretch.last - (stretch.operations() - index - taken);
+    found->foreign = found->last + 1 - found->first - operations;
+    if (operations == count) break;
+    index = 0;
   }
-  return std::nullopt;
+  return found;
 }
 
 std::optional<Deviation> compare(const Digests& golden, const Digests& run) {
@@ -80,15 +127,18 @@ std::optional<Deviation> compare(const Digests& golden, const Digests& run) {
 }
 
 void Digester::take(const event::Event& event) {
+  processes_.take(event);
   std::visit(
       event::Overload{
           [&](const event::Board& it) {
-            ++processes_;
+            append_waiting(digests_);
+            waiting_.clear();
+            ++digests_.boards;
             period_ = it.period;
           },
           [&](const event::Start& it) {
             number_ = it.number;
-            begun_ = hash_of({it.output.row_bytes, it.output.rows});
+            begun_ = hash_of({it.output.layout.row_bytes, it.output.layout.rows});
           },
           [&](const event::Finish& it) {
             add(hash_of({begun_, it.data, it.interrupt, it.bus_error ? 0 : it.scale, it.bus_error}),
@@ -113,18 +163,27 @@ void Digester::take(const event::Event& event) {
 }
 
 void Digester::add(std::uint64_t data, std::uint64_t cycles, std::uint64_t pins) {
-  const Mark mark{hash_next(number_, data), cycles, hash_next(number_, cycles),
-                  pins == 0 ? 0 : hash_next(number_, pins)};
-  const std::uint64_t step_before = digests_.step();
-  const std::uint64_t index = digests_.operations++;
-  if (digests_.step() != step_before) digests_.marks = merged(digests_.marks, 2);
-  digests_.marks.resize(index / digests_.step() + 1);
-  digests_.marks.back() += mark;
-  digests_.whole += mark;
-  if (digests_.processes.empty() || digests_.processes.back().process != processes_) {
-    digests_.processes.push_back({processes_, number_});
+  const std::uint64_t own_number = processes_.own_number(number_);
+  const Mark mark{hash_next(own_number, data), cycles, hash_next(own_number, cycles),
+                  pins == 0 ? 0 : hash_next(own_number, pins)};
+  if (processes_.current() == processes_.first_on_board()) {
+    append(digests_, processes_.current(), number_, mark);
+  } else {
+    waiting_[processes_.current()].push_back({number_, mark});
   }
-  digests_.processes.back().last = number_;
+}
+
+void Digester::append_waiting(Digests& digests) const {
+  for (const auto& [process, operations] : waiting_) {
+    for (const Waiting& it : operations) append(digests, process, it.number, it.mark);
+  }
+}
+
+Digests Digester::digests() const {
+  Digests all = digests_;
+  append_waiting(all);
+  all.processes = joined(all.processes, all.step());
+  return all;
 }
 
 }  // namespace presil

@@ -1,15 +1,18 @@
 // What a run did, small enough to keep: digests of its data, its cycle counts and the RTL's pins.
 //
 // A digest is the sum of its operations' hashes, so that of a range can be checked by itself.
+// Operations are taken process by process, each with the number that it would have if its process
+// had the board to itself. So the digests do not depend on how the processes took turns.
 // Goldens store them, so how they are computed must never change.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "traces/events/events.h"
+#include "traces/events/processes.h"
 
 namespace presil {
 
@@ -24,11 +27,15 @@ struct Mark {
   bool operator==(const Mark&) const = default;
 };
 
-// Operations of one process, by the numbers that it gives them.
+// Operations of one process, by the numbers that their board gives them.
 struct Stretch {
   std::uint64_t process = 1;
   std::uint64_t first = 1;
   std::uint64_t last = 0;
+  std::uint64_t foreign = 0;  // how many of those numbers are of other processes' operations
+
+  [[nodiscard]] std::uint64_t operations() const { return last + 1 - first - foreign; }
+  bool operator==(const Stretch&) const = default;
 };
 
 struct Digests {
@@ -39,12 +46,16 @@ struct Digests {
   // One for every step() operations, to find where two runs part. A golden keeps 16 bits of each
   // one's data and pins, and not its timing.
   std::vector<Mark> marks;
-  std::vector<Stretch> processes;  // not in a golden
-  std::string definition;          // of the test that gave them
+  // These two are not in a golden. The stretches are in the order of the marks, and one with
+  // foreign operations lies within one mark.
+  std::vector<Stretch> processes;
+  std::uint64_t boards = 0;  // each numbers its operations from 1
+  std::string definition;    // of the test that gave them
 
   // The lowest power of two that gives at most max_marks.
   [[nodiscard]] std::uint64_t step() const;
-  // The first process's part of these operations, which count from 0 over the whole run.
+  // The first process's part of these operations, which count from 0 in the marks' order.
+  // `index` is a multiple of step().
   [[nodiscard]] std::optional<Stretch> locate(std::uint64_t index, std::uint64_t count) const;
 };
 
@@ -62,16 +73,25 @@ std::optional<Deviation> compare(const Digests& golden, const Digests& run);
 // As a golden keeps it.
 Mark shortened(const Mark& mark);
 
+// Its memory does not grow while a board's first process works alone. The others' operations have
+// their place among the marks only once the board's events end, and take 40 bytes each until then.
 class Digester final : public event::Sink {
  public:
   void take(const event::Event& event) override;
-  [[nodiscard]] const Digests& digests() const { return digests_; }
+  [[nodiscard]] Digests digests() const;
 
  private:
+  struct Waiting {
+    std::uint64_t number;
+    Mark mark;
+  };
+
   void add(std::uint64_t data, std::uint64_t cycles, std::uint64_t pins);
+  void append_waiting(Digests& digests) const;
 
   Digests digests_;
-  std::uint64_t processes_ = 0;
+  event::Processes processes_;
+  std::map<std::uint64_t, std::vector<Waiting>> waiting_;  // by process
   std::uint64_t period_ = 1;
   std::uint64_t number_ = 0;  // of the operation that has begun
   std::uint64_t begun_ = 0;   // a hash of what it was asked

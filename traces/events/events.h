@@ -9,12 +9,15 @@
 #include <string_view>
 #include <variant>
 
+#include "models/base/strided.h"
+
 namespace presil::event {
 
 using Text = std::string_view;
 using Number = std::uint64_t;
 
-// Opens the events of one process, which has a board of its own.
+// Opens the events of one board. An MLU belongs to one process. All of a run's processes share one
+// FPGA; in the recordings of presil 0.1.0 each has its own.
 struct Board {
   Text family;
   Text name;
@@ -55,16 +58,9 @@ struct Memory {
 
 struct Operand {
   Text name;  // empty for the second input of an engine that has one
-  Number address = 0;
-  Number row_bytes = 0;
-  Number pitch_bytes = 0;
-  Number rows = 0;
+  RowLayout layout;
   Text type;          // "fp16", "fp32" or "int8"
   Number mapped = 0;  // how many bytes from its address on lie in memory, up to its last page's end
-
-  [[nodiscard]] Number extent() const {
-    return rows == 0 || row_bytes == 0 ? 0 : (rows - 1) * pitch_bytes + row_bytes;
-  }
 };
 
 // An engine has got the bus. Its Finish comes before the next Start.
@@ -85,6 +81,17 @@ struct Finish {
   bool bus_error = false;
   Number data = 0;  // a digest of the output
   Number pins = 0;  // a digest of the RTL's pins, or 0
+};
+
+// The register accesses from here on are this process's. A board's events begin with those of
+// process 1, so a run with one process has no such event.
+struct Process {
+  Number number = 1;  // on this board, in the order of their first accesses
+  // How many of the board's operations so far it has not commanded. What its parent commanded
+  // before the fork counts as its own.
+  Number foreign_operations = 0;
+
+  bool operator==(const Process&) const = default;
 };
 
 // ---- MLU boards. Launches and copies are numbered together.
@@ -144,10 +151,10 @@ struct End {
   Number status = 0;  // that presil exits with
 };
 
-using Event =
-    std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return, Copy, End>;
+using Event = std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return,
+                           Copy, End, Process>;
 
-// Gets the events of one process after those of another. May throw Error.
+// Gets the events of one board after those of another. May throw Error.
 class Sink {
  public:
   virtual ~Sink() = default;

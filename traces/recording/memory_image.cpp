@@ -25,13 +25,13 @@ void MemoryImage::apply(const event::Memory& memory) {
 
 std::optional<Difference> compare(const event::Operand& operand, const std::byte* left,
                                   const std::byte* right) {
-  if (operand.extent() == 0 || operand.mapped < operand.extent()) return std::nullopt;
+  if (operand.layout.extent() == 0 || operand.mapped < operand.layout.extent()) return std::nullopt;
   const std::uint64_t size = operand.type == "fp32" ? 4 : operand.type == "fp16" ? 2 : 1;
-  const std::uint64_t width = operand.row_bytes / size;
+  const std::uint64_t width = operand.layout.row_bytes / size;
   Difference found;
-  for (std::uint64_t row = 0; row < operand.rows; ++row) {
-    const std::uint64_t start = row * operand.pitch_bytes;
-    if (std::memcmp(left + start, right + start, operand.row_bytes) == 0) continue;
+  for (std::uint64_t row = 0; row < operand.layout.rows; ++row) {
+    const std::uint64_t start = row * operand.layout.pitch_bytes;
+    if (std::memcmp(left + start, right + start, operand.layout.row_bytes) == 0) continue;
     for (std::uint64_t column = 0; column < width; ++column) {
       Difference here{1, row * width + column, start + column * size};
       std::memcpy(&here.left, left + here.offset, size);

@@ -20,6 +20,8 @@ using event::Number;
 
 constexpr Number register_page_bytes = 4096;
 constexpr Number max_cores = 4096;
+constexpr Number max_processes = 1U << 31;
+constexpr Number max_waiting_commands = 256;  // far more than a board has engines
 constexpr Number max_sites = 1 << 20;
 constexpr Number max_latency_cycles = 1U << 31;
 
@@ -28,13 +30,14 @@ bool fits_bus(Number address, Number bytes) {
 }
 
 bool is_sound(const event::Operand& operand) {
-  const bool empty = operand.rows == 0 || operand.row_bytes == 0;
+  const bool empty = operand.layout.rows == 0 || operand.layout.row_bytes == 0;
   Number last_row = 0;
-  return fits_bus(operand.address, operand.mapped) &&
-         (empty ||
-          (operand.pitch_bytes >= operand.row_bytes &&
-           !__builtin_mul_overflow(operand.rows - 1, operand.pitch_bytes, &last_row) &&
-           fits_bus(last_row, operand.row_bytes) && fits_bus(operand.address, operand.extent())));
+  return fits_bus(operand.layout.address, operand.mapped) &&
+         (empty || (operand.layout.pitch_bytes >= operand.layout.row_bytes &&
+                    !__builtin_mul_overflow(operand.layout.rows - 1, operand.layout.pitch_bytes,
+                                            &last_row) &&
+                    fits_bus(last_row, operand.layout.row_bytes) &&
+                    fits_bus(operand.layout.address, operand.layout.extent())));
 }
 
 bool is_one_register(Number offset, Number bytes) {
@@ -126,16 +129,25 @@ bool Reader::accept(const event::Event& event) {
             family_ = it.family == "fpga" ? Family::fpga : Family::mlu;
             in_operation_ = false;
             sites_ = 0;
+            waiting_commands_ = 0;
             return it.period != 0 && (it.family == "fpga" || it.family == "mlu");
           },
-          [&](const event::Write& it) { return fpga && is_one_register(it.offset, it.bytes); },
+          [&](const event::Write& it) {
+            if (it.effect == event::Write::Effect::command) ++waiting_commands_;
+            return fpga && is_one_register(it.offset, it.bytes) &&
+                   waiting_commands_ <= max_waiting_commands;
+          },
           [&](const event::Read& it) { return fpga && is_one_register(it.offset, it.bytes); },
           [&](const event::Memory& it) { return fpga && fits_bus(it.address, it.bytes.size()); },
           [&](const event::Start& it) {
+            if (waiting_commands_ != 0) --waiting_commands_;
             return fpga && is_sound(it.x) && is_sound(it.y) && is_sound(it.output) &&
-                   it.latency_cycles - 1 < max_latency_cycles && begin();
+                   it.latency_cycles >= 1 && it.latency_cycles <= max_latency_cycles && begin();
           },
           [&](const event::Finish&) { return fpga && end(); },
+          [&](const event::Process& it) {
+            return fpga && it.number >= 1 && it.number <= max_processes;
+          },
           [&](const event::Site&) { return mlu && ++sites_ <= max_sites; },
           [&](const event::Launch&) { return mlu && begin(); },
           [&](const event::Span& it) {

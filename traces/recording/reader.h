@@ -45,6 +45,7 @@ class Reader {
   enum class Family : std::uint8_t { none, fpga, mlu } family_ = Family::none;
   bool in_operation_ = false;
   std::uint64_t sites_ = 0;
+  std::uint64_t waiting_commands_ = 0;  // that have had no Start
 };
 
 }  // namespace presil::recording

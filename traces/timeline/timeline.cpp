@@ -120,10 +120,10 @@ void Timeline::on(const event::Write& write) {
 void Timeline::on(const event::Read& read) { access("read", read.name, read.time, read.value); }
 
 void Timeline::on(const event::Start& start) {
-  const auto bytes = [](const event::Operand& operand) { return operand.rows * operand.row_bytes; };
   open_ = {start.time, std::string(start.engine), json_text(start.function),
            fmt::format(R"("operation":{},"bytes_read":{},"bytes_written":{})", start.number,
-                       bytes(start.x) + bytes(start.y), bytes(start.output))};
+                       start.x.layout.data_bytes() + start.y.layout.data_bytes(),
+                       start.output.layout.data_bytes())};
 }
 
 void Timeline::on(const event::Finish& finish) {

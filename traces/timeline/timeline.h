@@ -48,6 +48,7 @@ class Timeline final : public event::Sink {
   void on(const event::Write& write);
   void on(const event::Read& read);
   void on(const event::Memory& /*memory*/) {}
+  void on(const event::Process& /*process*/) {}
   void on(const event::Start& start);
   void on(const event::Finish& finish);
   void on(const event::Site& site);

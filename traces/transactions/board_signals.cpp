@@ -110,16 +110,15 @@ void BoardSignals::on(const event::Read& read) {
 void BoardSignals::on(const event::Start& start) {
   enter(start.number, start.time);
   running_ = start.engine;
-  const auto bytes = [](const event::Operand& operand) { return operand.rows * operand.row_bytes; };
   set(running_ + ".busy", 1, start.time, Number{1});
   set(running_ + ".operation", 64, start.time, start.number);
   set(running_ + ".function", text, start.time, start.function);
   set("bus.owner", text, start.time, start.engine);
-  set("bus.read_address", 32, start.time, start.x.address);
-  set("bus.second_read_address", 32, start.time, start.y.address);
-  set("bus.read_bytes", 34, start.time, bytes(start.x) + bytes(start.y));
-  set("bus.write_address", 32, start.time, start.output.address);
-  set("bus.write_bytes", 34, start.time, bytes(start.output));
+  set("bus.read_address", 32, start.time, start.x.layout.address);
+  set("bus.second_read_address", 32, start.time, start.y.layout.address);
+  set("bus.read_bytes", 34, start.time, start.x.layout.data_bytes() + start.y.layout.data_bytes());
+  set("bus.write_address", 32, start.time, start.output.layout.address);
+  set("bus.write_bytes", 34, start.time, start.output.layout.data_bytes());
 }
 
 void BoardSignals::on(const event::Finish& finish) {

@@ -44,8 +44,7 @@ inline std::uint64_t mark_of(const Stack& stack) {
 
 // An operand as offsets from `origin`.
 inline Strided rows_of(const Operand& operand, std::uint64_t origin) {
-  const std::uint64_t begin = operand.address - origin;
-  return {{begin, begin + operand.extent()}, operand.row_bytes, operand.pitch_bytes};
+  return operand.strided(origin);
 }
 
 }  // namespace presil::fpga

@@ -11,11 +11,10 @@ namespace {
 // The scale covers all output since its restart, so also that of skipped operations.
 class ScaleCarrier final : public CoreWrapper {
  public:
-  ScaleCarrier(std::unique_ptr<Core> inner, std::uint64_t& skipped)
+  ScaleCarrier(std::unique_ptr<Core> inner, const std::uint64_t& skipped)
       : CoreWrapper(std::move(inner)), skipped_(skipped) {}
 
   Result finish(const Operation& operation, MemoryPort& memory) override {
-    if (operation.restarts_scale) skipped_ = scale_after_restart;
     Result result = CoreWrapper::finish(operation, memory);
     // The high half grows with the magnitude, and the low half falls.
     const auto rank = [](std::uint64_t scale) { return scale ^ 0xFFFF'FFFF; };
@@ -26,23 +25,33 @@ class ScaleCarrier final : public CoreWrapper {
   }
 
  private:
-  std::uint64_t& skipped_;
+  const std::uint64_t& skipped_;
 };
 
 }  // namespace
 
 Player::Player(const Params& params, Reporter& reporter, bool skipping)
-    : params_(params),
-      reporter_(reporter),
-      registers_(params.interface),
-      core_(std::make_unique<ScaleCarrier>(rtl::make_core(params, reporter.settings()),
-                                           skipped_scale_)),
-      recorder_(Recorder::attach(core_, params, reporter, [this] { return now_ps_; })),
-      skipping_(skipping) {
-  core_->report_to([&reporter](const Finding& finding, std::uint64_t /*operation*/) {
-    reporter.report(finding);
-    if (finding.final) reporter.end_after_finding();
+    : params_(params), reporter_(reporter), registers_(params.interface) {
+  if (!skipping) stop_skipping();
+}
+
+void Player::stop_skipping() {
+  core_ =
+      std::make_unique<ScaleCarrier>(rtl::make_core(params_, reporter_.settings()), skipped_scale_);
+  recorder_ = Recorder::attach(core_, params_, reporter_, [this] { return now_ps_; });
+  core_->report_to([this](const Finding& finding, std::uint64_t /*operation*/) {
+    reporter_.report(finding);
+    if (finding.final) reporter_.end_after_finding();
   });
+  for (const PendingWrite& write : std::exchange(folded_, {})) send(write);
+  for (const PendingWrite& write : std::exchange(pending_, {})) send(write);
+  caller_is(process_, chosen_);
+}
+
+void Player::caller_is(const event::Process& process, bool chosen) {
+  process_ = process;
+  chosen_ = chosen;
+  if (recorder_ != nullptr) recorder_->recorded_caller_is(process);
 }
 
 const Register& Player::register_at(std::uint32_t offset) const {
@@ -54,9 +63,10 @@ const Register& Player::register_at(std::uint32_t offset) const {
   return *found;
 }
 
-void Player::send(const Held& held) {
-  core_->write(held.access, held.is_command);
-  if (recorder_ != nullptr) recorder_->cpu_wrote(held.access);
+void Player::send(const PendingWrite& write) {
+  if (recorder_ != nullptr) recorder_->recorded_caller_is(write.process);
+  core_->write(write.access, write.is_command);
+  if (recorder_ != nullptr) recorder_->cpu_wrote(write.access);
 }
 
 void Player::write(const RegisterWrite& access) {
@@ -68,53 +78,52 @@ void Player::write(const RegisterWrite& access) {
       throw Error("board {} refuses a command of the recording: {}", params_.name,
                   finding->message);
     }
-    if (commanded_.size() == engines.size())
+    if (commanded_.size() == engines.size()) {
       throw Error("the recording commands an engine that is busy");
-    commanded_.push_back(std::get<Operation>(command));
+    }
+    commanded_.push_back({std::get<Operation>(command), chosen_});
+    if (!chosen_) return;
   }
-  if (!skipping_) return send({access, is_command});
-  held_.push_back({access, is_command});
-  settle();
+  if (!skipping()) return send({access, is_command, process_});
+  pending_.push_back({access, is_command, process_});
+  fold_writes();
 }
 
-void Player::write_in_vain(const RegisterWrite& access) {
-  if (recorder_ != nullptr && !skipping_) recorder_->cpu_wrote(access);
+void Player::write_ignored(const RegisterWrite& access) {
+  if (recorder_ != nullptr && chosen_) recorder_->cpu_wrote(access);
 }
 
-void Player::settle() {
-  for (; !held_.empty() && !held_.front().is_command; held_.pop_front()) {
-    const RegisterWrite& access = held_.front().access;
-    std::erase_if(settled_, [&](const RegisterWrite& earlier) {
-      return earlier.offset == access.offset && earlier.bytes <= access.bytes;
+// Of the writes before the oldest command, only each register's last need reach the engine.
+void Player::fold_writes() {
+  for (; !pending_.empty() && !pending_.front().is_command; pending_.pop_front()) {
+    const RegisterWrite& access = pending_.front().access;
+    std::erase_if(folded_, [&](const PendingWrite& earlier) {
+      return earlier.access.offset == access.offset && earlier.access.bytes <= access.bytes;
     });
-    settled_.push_back(access);
+    folded_.push_back(pending_.front());
   }
-}
-
-void Player::stop_skipping() {
-  skipping_ = false;
-  for (const RegisterWrite& access : std::exchange(settled_, {})) send({access, false});
-  for (const Held& held : std::exchange(held_, {})) send(held);
 }
 
 std::uint64_t Player::read(std::uint32_t offset, std::uint32_t bytes) {
   const Register* target = find_register(params_.interface, offset);
-  const std::uint64_t value =
-      target != nullptr ? registers_.read(*target, offset, bytes, skipping_ ? nullptr : core_.get())
-                        : 0;
-  if (recorder_ != nullptr && !skipping_) recorder_->cpu_read(offset, bytes, value);
+  Core* const core = chosen_ ? core_.get() : nullptr;
+  const std::uint64_t value = target != nullptr ? registers_.read(*target, offset, bytes, core) : 0;
+  if (recorder_ != nullptr && chosen_) recorder_->cpu_read(offset, bytes, value);
   return value;
 }
 
 Operation& Player::next_operation() {
   if (commanded_.empty()) throw Error("the recording starts an operation that has no command");
-  return commanded_.front();
+  return commanded_.front().operation;
 }
 
 void Player::skip() {
+  skipped_a_restart_ |= !skipping() && next_operation().restarts_scale;
+  if (commanded_.front().chosen) {
+    pending_.pop_front();
+    fold_writes();
+  }
   commanded_.pop_front();
-  held_.pop_front();
-  settle();
 }
 
 void Player::skipped(const Result& result) {
@@ -125,6 +134,8 @@ void Player::skipped(const Result& result) {
 std::uint64_t Player::start(std::uint32_t latency_cycles, std::vector<Window> windows) {
   running_ = next_operation();
   commanded_.pop_front();
+  if (running_.restarts_scale) skipped_scale_ = scale_after_restart;
+  if (std::exchange(skipped_a_restart_, false)) running_.restarts_scale = true;
   latency_cycles_ = latency_cycles;
   windows_ = std::move(windows);
   counts_.started(running_);

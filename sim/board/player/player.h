@@ -25,15 +25,20 @@ class Player final : private MemoryPort {
 
   // The engine catches up with the registers.
   void stop_skipping();
-  [[nodiscard]] bool skipping() const { return skipping_; }
+  [[nodiscard]] bool skipping() const { return core_ == nullptr; }
+
+  // Who makes the accesses from now on. If it is not `chosen`, its writes still set the registers,
+  // but the engine never sees its commands or its reads.
+  void caller_is(const event::Process& process, bool chosen);
 
   void write(const RegisterWrite& access);
-  void write_in_vain(const RegisterWrite& access);
+  void write_ignored(const RegisterWrite& access);
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes);
 
   // The operation of the oldest command that has not had its turn.
   Operation& next_operation();
-  // It is skipped, and gave this.
+  [[nodiscard]] bool next_is_chosen() const { return commanded_.front().chosen; }
+  // It is skipped, and gave this. One that is chosen can be skipped only while skipping.
   void skip();
   void skipped(const Result& result);
   // It runs. Returns its cycles.
@@ -47,28 +52,36 @@ class Player final : private MemoryPort {
   recording::MemoryImage& memory() { return memory_; }
 
  private:
-  struct Held {
+  struct PendingWrite {
     RegisterWrite access;
     bool is_command;
+    event::Process process;
+  };
+
+  struct Commanded {
+    Operation operation;
+    bool chosen;
   };
 
   std::span<std::byte> resolve(std::uint64_t address) override;
   std::uint32_t latency_cycles() override { return latency_cycles_; }
   [[nodiscard]] const Register& register_at(std::uint32_t offset) const;
-  void send(const Held& held);
-  void settle();
+  void send(const PendingWrite& write);
+  void fold_writes();
 
   const Params& params_;
   Reporter& reporter_;
   RegisterFile registers_;
   std::uint64_t skipped_scale_ = scale_after_restart;
-  std::unique_ptr<Core> core_;
-  Recorder* recorder_;
+  std::unique_ptr<Core> core_;  // null while skipping
+  Recorder* recorder_ = nullptr;
   recording::MemoryImage memory_;
-  bool skipping_;
-  std::vector<RegisterWrite> settled_;  // what skipping has left in the registers
-  std::deque<Held> held_;               // from the oldest command on that has not had its turn
-  std::deque<Operation> commanded_;
+  std::vector<PendingWrite> folded_;  // what skipping has left in the registers
+  std::deque<PendingWrite> pending_;  // from the oldest command on that has not had its turn
+  std::deque<Commanded> commanded_;
+  event::Process process_;
+  bool chosen_ = true;
+  bool skipped_a_restart_ = false;  // of the scale, since the engine's last operation
   Operation running_;
   std::vector<Window> windows_;
   std::uint32_t latency_cycles_ = 0;

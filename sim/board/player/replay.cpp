@@ -6,8 +6,8 @@
 
 #include <cstring>
 
-#include "models/fpga/platform.h"
 #include "sim/board/player/player.h"
+#include "traces/events/processes.h"
 #include "traces/recording/reader.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
@@ -25,31 +25,36 @@ struct Totals {
   Number wrong = 0;
   Number cycles = 0;
   Number recorded_cycles = 0;
+  bool met_range = false;  // the recording has an operation of --ops
 };
 
-bool is_same(const Operand& operand, const event::Operand& recorded) {
-  return operand.address == recorded.address && operand.row_bytes == recorded.row_bytes &&
-         operand.pitch_bytes == recorded.pitch_bytes && operand.rows == recorded.rows;
-}
-
-// Of one process.
+// Of one board.
 class Replay {
  public:
-  Replay(const Params& params, Reporter& reporter, NumberRange range, Totals& totals)
+  Replay(const Params& params, Reporter& reporter, const event::Processes& processes,
+         Totals& totals)
       : params_(params),
         reporter_(reporter),
-        range_(range),
+        processes_(processes),
         totals_(totals),
-        player_(params, reporter, range.first > 1) {}
+        player_(params, reporter, true) {
+    on(event::Process());
+  }
 
   // True once the last operation of the range has finished.
   [[nodiscard]] bool done() const { return done_; }
+
+  void on(const event::Process& process) {
+    caller_is_chosen_ = chosen_.holds(processes_.current());
+    player_.caller_is(process, caller_is_chosen_);
+    if (player_.skipping() && caller_is_chosen_ && range_.first <= 1) player_.stop_skipping();
+  }
 
   void on(const event::Write& write) {
     move_clock(write.time);
     const RegisterWrite access{std::uint32_t(write.offset), write.value,
                                std::uint32_t(write.bytes)};
-    if (write.effect == event::Write::Effect::ignored) return player_.write_in_vain(access);
+    if (write.effect == event::Write::Effect::ignored) return player_.write_ignored(access);
     player_.write(access);
   }
 
@@ -58,8 +63,8 @@ class Replay {
     move_clock(read.time);
     const std::uint64_t value = player_.read(read.offset, read.bytes);
     const Register* target = find_register(params_.interface, read.offset);
-    if (value == read.value || target == nullptr || target->access == Access::read_clears ||
-        target->access == Access::write_restarts ||
+    if (value == read.value || !caller_is_chosen_ || target == nullptr ||
+        target->access == Access::read_clears || target->access == Access::write_restarts ||
         (target->access == Access::read_only && wrong_)) {
       return;
     }
@@ -69,21 +74,24 @@ class Replay {
   }
 
   void on(const event::Memory& memory) {
-    finish_aside();
+    finish_into_answer();
     player_.memory().apply(memory);
   }
 
   void on(const event::Start& start) {
     Operation& operation = player_.next_operation();
-    if (!is_same(operation.output, start.output) || !is_same(operation.inputs()[0], start.x)) {
+    if (operation.output != start.output.layout || operation.inputs()[0] != start.x.layout) {
       throw Error("board {} reads the registers of operation {} otherwise than the recording's did",
                   params_.name, start.number);
     }
-    ++totals_.recorded;
+    const bool is_chosen = player_.next_is_chosen();
+    totals_.recorded += is_chosen ? 1 : 0;
+    totals_.met_range |= range_.holds(start.number);
     operation.number = start.number;
     done_ = start.number > range_.last;
     if (done_) return;
-    if (player_.skipping() && start.number < range_.first) return player_.skip();
+    skipped_ = !is_chosen || (player_.skipping() && start.number < range_.first);
+    if (skipped_) return player_.skip();
     if (player_.skipping()) player_.stop_skipping();
 
     operation_ = operation;
@@ -91,18 +99,16 @@ class Replay {
     output_.type = type_names[std::size_t(info(operation.function.mode).output)];
     const bool other_board = reporter_.settings().replay.on_other_board;
     cycles_ = player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
-                            {{start.x.address, start.x.mapped},
-                             {start.y.address, start.y.mapped},
-                             {start.output.address, start.output.mapped}});
+                            {{start.x.layout.address, start.x.mapped},
+                             {start.y.layout.address, start.y.mapped},
+                             {start.output.layout.address, start.output.mapped}});
     ++totals_.replayed;
     running_ = true;
   }
 
   void on(const event::Finish& finish) {
-    if (player_.skipping()) {
-      return player_.skipped({finish.interrupt, finish.scale, finish.bus_error});
-    }
-    finish_aside();
+    if (skipped_) return player_.skipped({finish.interrupt, finish.scale, finish.bus_error});
+    finish_into_answer();
     player_.complete(result_);
     shift_ += (cycles_ - finish.cycles) * params_.period_ps();
     move_clock(finish.time);
@@ -121,10 +127,10 @@ class Replay {
   }
 
   // Memory must go on holding what the recording has, so the engine's output is kept apart.
-  void finish_aside() {
+  void finish_into_answer() {
     if (!std::exchange(running_, false)) return;
-    std::byte* const place = player_.memory().at(output_.address);
-    answer_.assign(place, place + std::min(output_.mapped, output_.extent()));
+    std::byte* const place = player_.memory().at(output_.layout.address);
+    answer_.assign(place, place + std::min(output_.mapped, output_.layout.extent()));
     result_ = player_.finish();
     std::swap_ranges(answer_.begin(), answer_.end(), place);
   }
@@ -137,13 +143,13 @@ class Replay {
       return false;
     }
     if (recorded.bus_error) return true;
-    if (const auto difference =
-            recording::compare(output_, answer_.data(), player_.memory().at(output_.address))) {
+    if (const auto difference = recording::compare(output_, answer_.data(),
+                                                   player_.memory().at(output_.layout.address))) {
       const Type type = info(operation_.function.mode).output;
       mismatch(fmt::format("data {}", description_of(operation_.function)),
                fmt::format("{}: element {} of the output, at {:#x}, is {}, but the recording has "
                            "{}; {} of {} differ",
-                           name, difference->index, output_.address + difference->offset,
+                           name, difference->index, output_.layout.address + difference->offset,
                            element_of(type, difference->left).text(),
                            element_of(type, difference->right).text(), difference->elements,
                            operation_.rows.width * operation_.rows.count));
@@ -168,7 +174,9 @@ class Replay {
 
   const Params& params_;
   Reporter& reporter_;
-  NumberRange range_;
+  const event::Processes& processes_;
+  NumberRange range_ = reporter_.settings().replay.operations.numbers;
+  NumberRange chosen_ = reporter_.settings().replay.processes.numbers;
   Totals& totals_;
   Player player_;
   Operation operation_;
@@ -177,6 +185,8 @@ class Replay {
   Result result_;
   Number cycles_ = 0;
   Number shift_ = 0;  // from the recording's clock to this run's; it wraps when that is behind
+  bool caller_is_chosen_ = false;
+  bool skipped_ = false;  // the latest operation
   bool running_ = false;
   bool wrong_ = false;
   bool done_ = false;
@@ -198,22 +208,23 @@ void print(const Totals& totals, std::string_view engine) {
 
 void replay(const std::string& path, const Params& params, Reporter& reporter) {
   const Settings& settings = reporter.settings();
-  const NumberRange range = settings.replay.operations.numbers;
   const NumberRange chosen = settings.replay.processes.numbers;
   recording::Reader reader(path);
   Totals totals;
   std::optional<Replay> current;
   std::optional<Error> failure;
-  Number processes = 0;
+  event::Processes processes;
   try {
     for (bool more = true; more;) {
       const event::Event& event = reader.next();
+      processes.take(event);
       if (std::holds_alternative<event::Board>(event)) {
         current.reset();
-        if (chosen.holds(++processes)) current.emplace(params, reporter, range, totals);
+        if (processes.current() <= chosen.last)
+          current.emplace(params, reporter, processes, totals);
       }
       if (current && !current->done()) std::visit([&](const auto& it) { current->on(it); }, event);
-      const bool has_all = processes >= chosen.last && (!current || current->done());
+      const bool has_all = processes.count() >= chosen.last && (!current || current->done());
       more = !has_all && !std::holds_alternative<event::End>(event);
     }
   } catch (const Error& error) {
@@ -222,8 +233,14 @@ void replay(const std::string& path, const Params& params, Reporter& reporter) {
   if (totals.replayed != 0) print(totals, name_of(settings.engine));
   if (failure) throw Error("{}", failure->what());
   if (totals.replayed != 0) return;
-  if (processes < chosen.first) throw Error("{} has only {}", path, counted(processes, "process"));
+  if (processes.count() < chosen.first) {
+    throw Error("{} has only {}", path, counted(processes.count(), "process"));
+  }
   if (totals.recorded == 0) throw Error("{} has no operation to replay", path);
+  if (totals.met_range) {
+    throw Error("none of --ops {} of {} is of --process {}", settings.replay.operations.text, path,
+                settings.replay.processes.text);
+  }
   throw Error("--ops {} is beyond the end of {}: it has {}", settings.replay.operations.text, path,
               counted(totals.recorded, "operation"));
 }

@@ -6,11 +6,14 @@
 
 #include "models/fpga/register_map.h"
 #include "traces/events/hash.h"
+#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {
 
 using Effect = event::Write::Effect;
+
+constexpr std::size_t max_recorded_inputs = 2;  // x and y of event::Start
 
 std::uint64_t digest_of(const Operand& operand, const std::byte* bytes) {
   if (bytes == nullptr || operand.extent() == 0) return 0;
@@ -41,21 +44,28 @@ Recorder::Recorder(std::unique_ptr<Core> inner, const Params& params, Reporter& 
   if (reporter.settings().digests) coverage_.emplace(params, reporter);
 }
 
-// A forked child begins with the registers as they are, and leaves out its parent's operations.
-void Recorder::open() {
-  if (!reporter_.open_events() && opened_) return;
-  opened_ = true;
-  reporter_.send_board("fpga", params_.name, reporter_.settings().board.text, params_.period_ps());
-  page_digests_.clear();
-  inherited_ = commanded_;
-  command_times_.clear();
-  started_ = false;
-  for (const auto& [offset, access] : settings_) send(access, Effect::stored);
+void Recorder::begin_access() {
+  if (!opened_) {
+    opened_ = true;
+    reporter_.open_events();
+    reporter_.send_board("fpga", params_.name, reporter_.settings().board.text,
+                         params_.period_ps());
+  }
+  if (caller_.process != latest_caller_) {
+    latest_caller_ = caller_.process;
+    process_ = callers_.switch_to(caller_.process, caller_.parent);
+  }
+  if (process_ != sent_process_) {
+    sent_process_ = process_;
+    reporter_.send(process_);
+  }
 }
 
 std::string_view Recorder::name_of(std::uint32_t offset) {
   const Register* found = find_register(params_.interface, offset);
-  return found != nullptr ? found->name : unknown_name_ = fmt::format("{:#05x}", offset);
+  if (found != nullptr) return found->name;
+  unknown_name_ = fmt::format("{:#05x}", offset);
+  return unknown_name_;
 }
 
 void Recorder::send(const RegisterWrite& access, Effect effect) {
@@ -64,26 +74,24 @@ void Recorder::send(const RegisterWrite& access, Effect effect) {
 }
 
 void Recorder::write(const RegisterWrite& access, bool is_command) {
-  open();
+  begin_access();
   write_came_ = true;
   send(access, is_command ? Effect::command : Effect::stored);
   if (is_command) {
-    ++commanded_;
+    callers_.count_command();
     command_times_.push_back(clock_());
-  } else {
-    settings_[access.offset] = access;
   }
   CoreWrapper::write(access, is_command);
 }
 
 void Recorder::cpu_wrote(const RegisterWrite& access) {
   if (std::exchange(write_came_, false)) return;
-  open();
+  begin_access();
   send(access, Effect::ignored);
 }
 
 void Recorder::cpu_read(std::uint32_t offset, std::uint32_t bytes, std::uint64_t value) {
-  open();
+  begin_access();
   reporter_.send(event::Read{clock_(), name_of(offset), offset, bytes, value});
 }
 
@@ -111,22 +119,12 @@ event::Operand Recorder::send_pages(const Operand& operand, Type type, MemoryPor
     }
     send_up_to(skipped + mapped);
   }
-  return {operand.name,
-          operand.address,
-          operand.row_bytes,
-          operand.pitch_bytes,
-          operand.rows,
-          type_names[std::size_t(type)],
-          mapped};
+  return {operand.name, operand, type_names[std::size_t(type)], mapped};
 }
 
 std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
-  open();
-  --commanded_;
-  started_ = inherited_ == 0;
-  if (!started_) {
-    --inherited_;
-    return CoreWrapper::start(operation, memory);
+  if (operation.inputs().size() > max_recorded_inputs) {
+    throw Error("{} has more inputs than a recording can hold", description_of(operation));
   }
   const ModeInfo& mode = info(operation.function.mode);
   const std::string function = description_of(operation.function);
@@ -135,18 +133,17 @@ std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
   event::Start start{bus_free_, operation.number, operation.name, function,
                      memory.latency_cycles()};
   start.x = send_pages(operation.inputs()[0], mode.input, memory, true);
-  if (mode.inputs == 2) start.y = send_pages(operation.inputs()[1], mode.input, memory, true);
+  if (operation.inputs().size() > 1)
+    start.y = send_pages(operation.inputs()[1], mode.input, memory, true);
   start.output = send_pages(operation.output, mode.output, memory, false);
   reporter_.send(start);
   if (coverage_) coverage_->on_start(operation, memory);
-  return cycles_ = CoreWrapper::start(operation, memory);
+  cycles_ = CoreWrapper::start(operation, memory);
+  return cycles_;
 }
 
-// RTL that has stopped gives no answer.
 Result Recorder::finish(const Operation& operation, MemoryPort& memory) {
-  open();
   const Result result = CoreWrapper::finish(operation, memory);
-  if (!std::exchange(started_, false)) return result;
   send_pages(operation.output, info(operation.function.mode).output, memory, true);
   bus_free_ += cycles_ * params_.period_ps();
   const std::byte* const output = result.bus_error ? nullptr : memory.map(operation.output);

@@ -3,11 +3,11 @@
 
 #include <deque>
 #include <functional>
-#include <map>
 #include <optional>
 #include <unordered_map>
 
 #include "models/fpga/core_wrapper.h"
+#include "sim/board/trace/callers.h"
 #include "sim/board/trace/coverage.h"
 
 namespace presil::fpga {
@@ -30,8 +30,21 @@ class Recorder final : public CoreWrapper {
   void cpu_read(std::uint32_t offset, std::uint32_t bytes, std::uint64_t value);
   void cpu_wrote(const RegisterWrite& access);
 
+  // Who makes the accesses from now on. Processes count from 1. `parent` is the one that it was
+  // forked from without an exec, or else 0.
+  void caller_is(std::uint32_t process, std::uint32_t parent) { caller_ = {process, parent}; }
+  // At the moment of the fork.
+  void forked(std::uint32_t child, std::uint32_t parent) { callers_.forked(child, parent); }
+  // In the place of those two, for a replay: the process as its recording has it.
+  void recorded_caller_is(const event::Process& process) { process_ = process; }
+
  private:
-  void open();
+  struct Caller {
+    std::uint32_t process = 0;
+    std::uint32_t parent = 0;
+  };
+
+  void begin_access();
   void send(const RegisterWrite& access, event::Write::Effect effect);
   event::Operand send_pages(const Operand& operand, Type type, MemoryPort& memory, bool with_data);
   [[nodiscard]] std::string_view name_of(std::uint32_t offset);
@@ -44,12 +57,12 @@ class Recorder final : public CoreWrapper {
   std::string unknown_name_;
   bool opened_ = false;
   bool write_came_ = false;
-  std::map<std::uint32_t, RegisterWrite> settings_;  // each register's latest, for a forked child
+  Callers callers_;
+  Caller caller_;
+  std::uint32_t latest_caller_ = 0;  // that made an access
+  event::Process process_, sent_process_;
   std::unordered_map<std::uint64_t, std::uint64_t> page_digests_;
   std::deque<std::uint64_t> command_times_;  // of the operations that have not started
-  int inherited_ = 0;                        // of them, those that the parent process commanded
-  int commanded_ = 0;
-  bool started_ = false;
   std::uint64_t cycles_ = 0;
   std::uint64_t bus_free_ = 0;
 };

@@ -19,14 +19,17 @@ constexpr auto aspect_names = std::to_array<std::string_view>(
     {"the board", "commands", "inputs", "outputs", "timing", "how the run ends"});
 
 // When two recordings are out of step, the one at the lower rank catches up.
-int rank_of(const Cursor& cursor) {
-  if (cursor.as<event::End>() != nullptr) return 4;
-  if (cursor.as<event::Board>() != nullptr) return 3;
+enum class Rank : std::uint8_t { detail, ending, beginning, board, end };
+
+Rank rank_of(const Cursor& cursor) {
+  if (cursor.as<event::End>() != nullptr) return Rank::end;
+  if (cursor.as<event::Board>() != nullptr) return Rank::board;
   if (cursor.as<event::Start>() != nullptr || cursor.as<event::Launch>() != nullptr ||
       cursor.as<event::Copy>() != nullptr) {
-    return 2;
+    return Rank::beginning;
   }
-  return cursor.as<event::Finish>() != nullptr || cursor.as<event::Return>() != nullptr ? 1 : 0;
+  const bool ends = cursor.as<event::Finish>() != nullptr || cursor.as<event::Return>() != nullptr;
+  return ends ? Rank::ending : Rank::detail;
 }
 
 struct Side {
@@ -36,7 +39,7 @@ struct Side {
   void next(bool without_spans) {
     for (;;) {
       cursor.next();
-      operations += rank_of(cursor) == 2 ? 1 : 0;
+      operations += rank_of(cursor) == Rank::beginning ? 1 : 0;
       const auto* read = cursor.as<event::Read>();
       const auto* span = cursor.as<event::Span>();
       if (read != nullptr && read->offset == fpga::offset_of("INTERRUPT") && read->value == 0) {
@@ -61,11 +64,14 @@ class Comparer {
       : left_(left), right_(right), ignore_time_(ignore_time) {}
 
   Comparison run() {
-    for (int ahead = 0; true;) {
+    Rank left_rank = Rank::detail;
+    Rank right_rank = Rank::detail;
+    while (true) {
       const bool without_spans = ignore_time_ || !first_.empty();
-      if (ahead <= 0) left_.next(without_spans);
-      if (ahead >= 0) right_.next(without_spans);
-      ahead = rank_of(left_.cursor) - rank_of(right_.cursor);
+      if (left_rank <= right_rank) left_.next(without_spans);
+      if (right_rank <= left_rank) right_.next(without_spans);
+      left_rank = rank_of(left_.cursor);
+      right_rank = rank_of(right_.cursor);
       if (left_.cursor.event().index() != right_.cursor.event().index()) {
         note(Aspect::commands);
         continue;
@@ -86,7 +92,7 @@ class Comparer {
   };
 
   void note(Aspect aspect, const std::string& detail = "") {
-    const Cursor& here = rank_of(left_.cursor) == 4 ? right_.cursor : left_.cursor;
+    const Cursor& here = rank_of(left_.cursor) == Rank::end ? right_.cursor : left_.cursor;
     Tally& tally = tallies_.at(static_cast<std::size_t>(aspect));
     const std::pair place(here.process(), here.operation());
     if (std::exchange(tally.latest, place) != place || tally.operations == 0) ++tally.operations;
@@ -111,10 +117,11 @@ class Comparer {
   // False if their shapes differ.
   bool compare_data(Aspect aspect, const event::Operand& left, const event::Operand& right) {
     const auto shape = [](const event::Operand& it) {
-      return std::tuple(it.row_bytes, it.pitch_bytes, it.rows, it.type, it.mapped < it.extent());
+      return std::tuple(it.layout.row_bytes, it.layout.pitch_bytes, it.layout.rows, it.type,
+                        it.mapped < it.layout.extent());
     };
     if (shape(left) != shape(right)) return false;
-    if (left.extent() == 0) return true;
+    if (left.layout.extent() == 0) return true;
     if (const auto found =
             recording::compare(left, left_.cursor.bytes(left), right_.cursor.bytes(right))) {
       note(aspect,
@@ -135,6 +142,10 @@ class Comparer {
     requires std::is_same_v<Access, event::Write> || std::is_same_v<Access, event::Read>
   void compare(const Access& left, const Access& right) {
     if (left.offset != right.offset || left.bytes != right.bytes) return note(Aspect::commands);
+    if (left_.cursor.process() != right_.cursor.process()) {
+      return note(Aspect::commands, fmt::format("process {} against process {}",
+                                                left_.cursor.process(), right_.cursor.process()));
+    }
     if (left.value == right.value) return;
     note(std::is_same_v<Access, event::Read> ? Aspect::outputs : Aspect::commands);
   }
@@ -193,6 +204,7 @@ class Comparer {
 
   // The cursors take these in.
   void compare(const event::Memory& /*left*/, const event::Memory& /*right*/) {}
+  void compare(const event::Process& /*left*/, const event::Process& /*right*/) {}
   void compare(const event::Site& /*left*/, const event::Site& /*right*/) {}
 
   [[nodiscard]] Comparison result() const {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "models/fpga/board_file/board.h"
-#include "models/fpga/platform.h"
+#include "models/fpga/math/function.h"
 #include "models/fpga/register_map.h"
 #include "util/os/units.h"
 
@@ -18,16 +18,17 @@ using Lane = event::Span::Lane;
 constexpr Number values_shown = 8;
 
 fpga::Type type_of(std::string_view name) {
-  return name == "fp32" ? fpga::Type::fp32 : name == "fp16" ? fpga::Type::fp16 : fpga::Type::int8;
+  if (name == "fp32") return fpga::Type::fp32;
+  return name == "fp16" ? fpga::Type::fp16 : fpga::Type::int8;
 }
 
 std::string text_of(const event::Operand& operand) {
   const Number size = size_of(type_of(operand.type));
-  std::string text = fmt::format("{} at {:#x}, ", operand.name, operand.address);
-  if (operand.rows != 1) text += fmt::format("{} x ", operand.rows);
-  text += fmt::format("{} {}", operand.row_bytes / size, operand.type);
-  if (operand.rows > 1 && operand.pitch_bytes != operand.row_bytes) {
-    text += fmt::format(" at a pitch of {}", operand.pitch_bytes / size);
+  std::string text = fmt::format("{} at {:#x}, ", operand.name, operand.layout.address);
+  if (operand.layout.rows != 1) text += fmt::format("{} x ", operand.layout.rows);
+  text += fmt::format("{} {}", operand.layout.row_bytes / size, operand.type);
+  if (operand.layout.rows > 1 && operand.layout.pitch_bytes != operand.layout.row_bytes) {
+    text += fmt::format(" at a pitch of {}", operand.layout.pitch_bytes / size);
   }
   return text;
 }
@@ -52,15 +53,17 @@ const event::Event& Cursor::next() {
   for (;;) {
     event_ = &reader_.next();
     note(*event_);
-    if (as<event::Memory>() == nullptr && as<event::Site>() == nullptr) return *event_;
+    const bool is_hidden = as<event::Memory>() != nullptr || as<event::Site>() != nullptr ||
+                           as<event::Process>() != nullptr;
+    if (!is_hidden) return *event_;
   }
 }
 
 void Cursor::note(const event::Event& event) {
+  processes_.take(event);
   std::visit(
       event::Overload{
           [&](const event::Board& board) {
-            ++process_;
             operation_ = 1;
             sites_.clear();
             if (board.family != "fpga") return;
@@ -96,17 +99,19 @@ std::optional<Number> Cursor::time() const {
 }
 
 std::string Cursor::values(const event::Operand& operand) const {
-  if (operand.mapped < operand.extent()) return "not all in memory";
+  if (operand.mapped < operand.layout.extent()) return "not all in memory";
   const fpga::Type type = type_of(operand.type);
   const Number size = size_of(type);
-  const Number width = operand.row_bytes / size;
+  const Number width = operand.layout.row_bytes / size;
   std::string text;
-  for (Number i = 0; i < std::min(width * operand.rows, values_shown); ++i) {
+  for (Number i = 0; i < std::min(width * operand.layout.rows, values_shown); ++i) {
     std::uint32_t bits = 0;
-    std::memcpy(&bits, bytes(operand) + i / width * operand.pitch_bytes + i % width * size, size);
+    std::memcpy(&bits, bytes(operand) + i / width * operand.layout.pitch_bytes + i % width * size,
+                size);
     text += fmt::format("{}{:g}", i == 0 ? "" : ", ", element_of(type, bits).value());
   }
-  return text.empty() ? "nothing" : width * operand.rows > values_shown ? text + ", ..." : text;
+  if (text.empty()) return "nothing";
+  return width * operand.layout.rows > values_shown ? text + ", ..." : text;
 }
 
 std::string Cursor::text() const {
@@ -117,7 +122,7 @@ std::string Cursor::text() const {
   return std::visit(
       event::Overload{
           [&](const event::Board& it) {
-            return fmt::format("process {}: board {}, engine {}, seed {}{}", process_, it.name,
+            return fmt::format("process {}: board {}, engine {}, seed {}{}", process(), it.name,
                                it.engine, it.seed,
                                it.stalls == 0 ? "" : fmt::format(", stalls {}%", it.stalls));
           },

@@ -7,6 +7,7 @@
 
 #include "models/fpga/params.h"
 #include "traces/events/names.h"
+#include "traces/events/processes.h"
 #include "traces/recording/memory_image.h"
 #include "traces/recording/reader.h"
 
@@ -17,7 +18,7 @@ class Cursor {
  public:
   explicit Cursor(const std::filesystem::path& path) : reader_(path) {}
 
-  // Moves to the next event that is not a Memory or a Site.
+  // Moves to the next event that is not a Memory, a Site or a Process.
   const event::Event& next();
 
   [[nodiscard]] const event::Event& event() const { return *event_; }
@@ -34,13 +35,13 @@ class Cursor {
   [[nodiscard]] std::string values(const event::Operand& operand) const;
 
   [[nodiscard]] const std::string& path() const { return reader_.path(); }
-  [[nodiscard]] event::Number process() const { return process_; }
+  [[nodiscard]] event::Number process() const { return processes_.current(); }
   // The operation that is running, or else the next.
   [[nodiscard]] event::Number operation() const { return operation_; }
   // Of the latest Start.
   [[nodiscard]] const event::Operand& output() const { return output_; }
   [[nodiscard]] const std::byte* bytes(const event::Operand& operand) const {
-    return memory_->at(operand.address);
+    return memory_->at(operand.layout.address);
   }
   [[nodiscard]] const event::Place& place(const event::Span& span) const {
     return sites_.at(span.site);
@@ -55,7 +56,7 @@ class Cursor {
   std::vector<event::Place> sites_;
   fpga::Interface interface_ = fpga::Interface::v2;
   event::Operand output_;
-  event::Number process_ = 0;
+  event::Processes processes_;
   event::Number operation_ = 1;
   bool operation_ended_ = false;
 };

@@ -40,6 +40,7 @@ int log(const std::vector<std::string>& arguments) {
   recording::Cursor cursor(path);
   OutputFile out("/dev/stdout");
   bool any = operations.empty();
+  event::Number process = 0;  // of the latest line
   try {
     do {
       cursor.next();
@@ -48,7 +49,12 @@ int log(const std::vector<std::string>& arguments) {
                              cursor.as<event::Span>() != nullptr;
       const bool wanted = range.holds(cursor.operation()) && !(brief && is_detail);
       any |= cursor.time() && range.holds(cursor.operation());
-      if (wanted || !cursor.time()) print(cursor, out);
+      if (!wanted && cursor.time()) continue;
+      if (cursor.time() && cursor.process() != process) {
+        out.write(fmt::format("process {}:\n", cursor.process()));
+      }
+      process = cursor.process();
+      print(cursor, out);
     } while (cursor.as<event::End>() == nullptr);
   } catch (const Error&) {
     out.commit();

@@ -1,7 +1,8 @@
 set(rtl "${PROJECT_SOURCE_DIR}/rtl")
 set(narrow "${CMAKE_CURRENT_SOURCE_DIR}/narrow.toml")
 presil_design(rtl_narrow tests/rtl-narrow.so --board "${narrow}" "${rtl}" DEPENDS "${narrow}")
-presil_test(rtl_test SOURCES digest_test.cpp findings_test.cpp rtl_test.cpp USES fpga_rig rtl_adapter
+presil_test(rtl_test SOURCES design_test.cpp digest_test.cpp findings_test.cpp rtl_test.cpp
+            USES fpga_rig rtl_adapter rtl_builder
             NEEDS rtl_designs rtl_narrow)
 
 presil_program(endings tests SOURCES endings.cpp USES paddle_mobile_v2)

@@ -77,7 +77,8 @@ void add_counters(json::object& report, const std::vector<const Record*>& counte
   for (const Record* counter : counters) {
     const auto name = codec::from_bytes<CounterName>(counter->text());
     json::value& section = report[name.section];
-    json::array& rows = section.is_array() ? section.get_array() : section.emplace_array();
+    if (!section.is_array()) section.emplace_array();
+    json::array& rows = section.get_array();
     const auto [entry, added] = row_index.try_emplace({name.section, name.row}, rows.size());
     if (added) rows.push_back(json::object{{"name", text(std::string(name.row))}});
     json::value& field = rows[entry->second].get_object()[name.field];
@@ -126,7 +127,10 @@ void Collector::finish() {
 
 void Collector::drain() {
   with_events([this] { pump_->drain(false); });
-  while (Record* record = log_.next(last_)) unfinished_.push_back(last_ = record);
+  while (Record* record = log_.next(last_)) {
+    unfinished_.push_back(record);
+    last_ = record;
+  }
   std::erase_if(unfinished_, [this](Record* record) {
     if (record->type == Record::Type::unfinished) return false;
     handle(*record);

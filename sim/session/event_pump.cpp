@@ -22,7 +22,9 @@ Error spool_failure() {
 
 int EventPump::add_process() {
   drain(false);
-  return running_.emplace_back(&processes_.emplace_back())->ring->id();
+  Process& process = processes_.emplace_back();
+  running_.push_back(&process);
+  return process.ring->id();
 }
 
 void EventPump::drain(bool last) {

@@ -60,7 +60,7 @@ struct Rig::State final : mlu::Observer, mlu::Checker {
   void probe(const mlu::Core&, const mlu::Builtin&, const mlu::Access&) override {}
   void skips(const mlu::Core&, const mlu::Builtin&, const mlu::Access&) override {}
   void empty(const mlu::Core&, const mlu::Builtin&, const char*) override {}
-  void met(std::span<mlu::Core* const>) override {}
+  void barrier_released(std::span<mlu::Core* const>) override {}
   void overrun(const mlu::Core&, const mlu::Access&, const mlu::Region&) override { ADD_FAILURE(); }
   void stopped(const Finding& finding) override { ADD_FAILURE() << finding.message; }
   void progress() override {}

@@ -17,8 +17,8 @@ inline std::string duration_text(std::uint64_t picoseconds) {
 
 // "1 test", "2 tests", "2 launches"
 inline std::string counted(std::uint64_t count, std::string_view thing) {
-  const bool hisses = thing.ends_with("ch") || thing.ends_with('s');
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : hisses ? "es" : "s");
+  const bool takes_es = thing.ends_with("ch") || thing.ends_with('s');
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : takes_es ? "es" : "s");
 }
 
 }  // namespace presil

@@ -12,7 +12,10 @@ using Bound = Machine::Bound;
 using Word = Arguments::Word;
 
 void pad(Core& core, const Builtin& builtin, Arguments& call) {
-  if (builtin.fields.back() == &Arguments::kw) call.stride_h = call.kh, call.stride_w = call.kw;
+  if (builtin.fields.back() == &Arguments::kw) {
+    call.stride_h = call.kh;
+    call.stride_w = call.kw;
+  }
   if (!has_work(core, builtin, call.channels, "the number of channels")) return;
   for (const Word side : {call.kh, call.stride_h, call.kw, call.stride_w}) {
     require(side >= 0 && side < 1 << 20, builtin, "a padding", side, "it must be from 0 to 2^20");
@@ -75,7 +78,10 @@ void execute_arrange(Core& core, const Bound& bound, Arguments& call) {
                 {reads("source", call.a, count * size, size),
                  writes("destination", call.dst, count * size, size)});
   detach(call.a, count * size, call.dst, count * size, 0);
-  if (builtin.op == Op::rotate180) call.height = 1, call.width = count;
+  if (builtin.op == Op::rotate180) {
+    call.height = 1;
+    call.width = count;
+  }
   bound.loop(call);
   record_vector(core, count * size, 2);
 }

@@ -2,6 +2,7 @@
 // it is async.
 #include <fmt/core.h>
 
+#include <boost/align/align_up.hpp>
 #include <cstring>
 
 #include "models/mlu/core/execute.h"
@@ -88,8 +89,8 @@ class Listed {
   Listed(Word begin, Word bytes, std::span<const std::uint32_t> offsets)
       : region{begin + offsets.front(), bytes} {
     if (offsets.size() == 1) return;
-    const auto [least, most] = range_of(offsets);
-    list_ = {offsets.data(), least, most};
+    const auto [lowest, highest] = range_of(offsets);
+    list_ = {offsets.data(), lowest, highest};
     region = {.begin = begin, .bytes = bytes, .count = std::ssize(offsets), .offsets = &list_};
   }
   Listed(const Listed&) = delete;
@@ -239,7 +240,9 @@ void execute_indexed(Core& core, const Machine::Bound& bound, Arguments& call) {
   const Word pieces = builtin.op == Op::repeat ? repeat(core, builtin, call, stream)
                                                : gather_or_scatter(core, bound, call, stream);
   // Scattered pieces cost what those of a strided copy do, each in bursts of its own.
-  const Region apart{0, call.n, std::max<Word>(pieces, 1), (call.n + 8191) & -4096};
+  constexpr Word gap_bytes = 4096;
+  const Region apart{0, call.n, std::max<Word>(pieces, 1),
+                     boost::alignment::align_up(call.n, gap_bytes) + gap_bytes};
   core.record(cost_of(core, builtin, from, to, apart, apart));
 }
 

@@ -104,7 +104,7 @@ void Core::barrier(const Builtin& builtin) {
   waits_at_ = &builtin;
   if (std::ssize(waiting) == parties) {
     for (Core* core : waiting) core->state_ = State::ready;
-    if (is_checked()) job_.checker->met(waiting);
+    if (is_checked()) job_.checker->barrier_released(waiting);
     waiting.clear();
   }
   yield();
@@ -154,7 +154,8 @@ Stack Core::stack(const void* frame) const {
 }
 
 bool Core::overflows_stack(std::uintptr_t address) const {
-  return reinterpret_cast<std::uintptr_t>(stack_->begin) - address - 1 < guard_bytes;
+  const auto bottom = reinterpret_cast<std::uintptr_t>(stack_->begin);
+  return address >= bottom - guard_bytes && address < bottom;
 }
 
 }  // namespace presil::mlu

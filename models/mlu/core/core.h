@@ -108,9 +108,9 @@ class Core : public CoreState {
   // The kernel's calls, from a frame outward.
   static constexpr std::size_t deepest_stack = 64;
   template <typename Visit>
-  void for_each_call(const void* frame, std::size_t most, Visit visit) const {
+  void for_each_call(const void* frame, std::size_t max_calls, Visit visit) const {
     auto at = reinterpret_cast<std::uintptr_t>(frame);
-    for (; most != 0 && stack_->holds(at, 2 * sizeof at); --most) {
+    for (; max_calls != 0 && stack_->holds(at, 2 * sizeof at); --max_calls) {
       const auto* const words = reinterpret_cast<const std::uintptr_t*>(at);
       // The last call is that of the function which unpacks the kernel's arguments.
       const bool goes_on = words[0] > at && stack_->holds(words[0], 2 * sizeof at);

@@ -48,7 +48,8 @@ void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_st
 
 bool presil_mlu_is_dram(const void* address) {
   return enter([=](const Core& core) {
-    return reinterpret_cast<std::uintptr_t>(address) - core.dram_begin < core.dram_bytes;
+    const auto at = reinterpret_cast<std::uintptr_t>(address);
+    return at >= core.dram_begin && at < core.dram_begin + core.dram_bytes;
   });
 }
 

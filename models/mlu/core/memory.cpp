@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/align/align_down.hpp>
 #include <cerrno>
 #include <cstring>
 
@@ -54,15 +55,15 @@ Object* Memory::allocate(Space space, std::uint64_t bytes, bool absent) {
   const std::uint64_t slot = slot_bytes(bytes);
   const std::uint64_t used = half.owners.size() * unit_bytes;
   std::deque<Object*>& unused = half.unused[slot];
-  const bool room = used + slot <= half_bytes;
+  const bool fits = used + slot <= half_bytes;
 
   Object* object = nullptr;
-  if (unused.size() > (room ? quarantine : 0)) {
+  if (unused.size() > (fits ? quarantine : 0)) {
     object = unused.front();
     unused.pop_front();
     reveal(*object);
     std::erase(revealed_, object);
-  } else if (room) {
+  } else if (fits) {
     object = &objects_.emplace_back();
     object->begin = arena_ + (is_dram(space) ? 0 : half_bytes) + used + margin_bytes;
     half.owners.insert(half.owners.end(), slot / unit_bytes, object);
@@ -72,7 +73,7 @@ Object* Memory::allocate(Space space, std::uint64_t bytes, bool absent) {
   *object = {
       .begin = object->begin, .bytes = bytes, .space = space, .live = true, .absent = absent};
   if (space == Space::gdram && bytes >= margin_bytes) {
-    madvise(object->begin, bytes & -margin_bytes, MADV_HUGEPAGE);
+    madvise(object->begin, boost::alignment::align_down(bytes, margin_bytes), MADV_HUGEPAGE);
   }
   if (!absent) set_limits(*object, bytes);
   return object;

@@ -67,7 +67,7 @@ class Memory {
 
   [[nodiscard]] std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(arena_); }
   [[nodiscard]] bool contains(std::uintptr_t address) const {
-    return address - begin() < arena_bytes;
+    return address >= begin() && address < begin() + arena_bytes;
   }
   [[nodiscard]] const std::deque<Object>& objects() const { return objects_; }
 

@@ -53,7 +53,7 @@ class Checker {
   // The builtin has nothing to do, since that argument is 0.
   virtual void empty(const Core& core, const Builtin& builtin, const char* argument) = 0;
   // All have arrived at a barrier.
-  virtual void met(std::span<Core* const> cores) = 0;
+  virtual void barrier_released(std::span<Core* const> cores) = 0;
   // A plain access outside the local array or the constant that it indexes.
   virtual void overrun(const Core& core, const Access& access, const Region& array) = 0;
 

@@ -105,7 +105,10 @@ void execute_pack(Core& core, const Bound& bound, Arguments& call) {
 void execute_pool(Core& core, const Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   if (!has_work(core, builtin, call.channels, "the number of channels")) return;
-  if (builtin.fields.back() == &Arguments::kw) call.stride_w = call.kw, call.stride_h = call.kh;
+  if (builtin.fields.back() == &Arguments::kw) {
+    call.stride_w = call.kw;
+    call.stride_h = call.kh;
+  }
   require_window(builtin, call);
   require(call.height * call.width <= INT32_MAX / call.channels, builtin, "the height", call.height,
           "with this width and these channels, no NRAM holds the input");

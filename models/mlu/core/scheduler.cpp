@@ -73,10 +73,18 @@ Outcome Scheduler::run() {
   }
   const bool stopped = machine_.stop_.has_value();
   const TimingModel::Result result = machine_.timing_.finish(stopped);
-  if (stopped) machine_.stop_->final = true;
-  const auto tell = [this] { machine_.observer_.stopped(*machine_.stop_); };
-  if (stopped) guilty_ != nullptr ? guilty_->visit(tell) : tell();
+  if (stopped) report_stop();
   return {result.duration, result.dram_bytes, stopped};
+}
+
+void Scheduler::report_stop() {
+  machine_.stop_->final = true;
+  const auto report = [this] { machine_.observer_.stopped(*machine_.stop_); };
+  if (stopped_core_ != nullptr) {
+    stopped_core_->visit(report);
+  } else {
+    report();
+  }
 }
 
 void Scheduler::run_jobs() {
@@ -176,12 +184,12 @@ void Scheduler::take_turns(Slot& slot) {
       report_hang(*core);
     }
     if (machine_.stop_) {
-      guilty_ = core;
+      stopped_core_ = core;
       return;
     }
   }
   if (!any_ran) {
-    guilty_ = *std::ranges::find(slot.cores, Core::State::waiting, &Core::state);
+    stopped_core_ = *std::ranges::find(slot.cores, Core::State::waiting, &Core::state);
     return report_deadlock(slot);
   }
 

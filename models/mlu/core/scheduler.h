@@ -28,6 +28,7 @@ class Scheduler {
   void initialise(const Core& core, int member) const;
   void fill_with_junk(const Core& core) const;
   void take_turns(Slot& slot);
+  void report_stop();
   void report_deadlock(const Slot& slot);
   void report_hang(const Core& core);
 
@@ -38,7 +39,7 @@ class Scheduler {
   std::uint64_t jobs_;
   std::uint64_t jobs_started_ = 0;
   std::vector<Slot> slots_;
-  Core* guilty_ = nullptr;  // of a stop, unless it has crashed
+  Core* stopped_core_ = nullptr;  // the one that stopped the launch, unless it crashed
   std::uint64_t work_ = 0;
   std::uint64_t work_at_last_end_ = 0;
   std::uint64_t work_at_last_progress_ = 0;

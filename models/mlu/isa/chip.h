@@ -55,13 +55,13 @@ struct Chip {
 
   // For a kernel that does not fit: "needs 900 bytes of NRAM, and mlu370 has 800". Else empty.
   [[nodiscard]] std::string misfit(const Footprint& footprint) const {
-    const Footprint room{0, nram_bytes, sram_bytes, wram_bytes};
+    const Footprint capacity{0, nram_bytes, sram_bytes, wram_bytes};
     for (const Space space : on_chip_spaces) {
       const auto index = static_cast<std::size_t>(space);
-      if (footprint.at(index) <= room.at(index)) continue;
+      if (footprint.at(index) <= capacity.at(index)) continue;
       return "needs " + std::to_string(footprint.at(index)) + " bytes of " +
              std::string(name_of(space)) + ", and " + name + " has " +
-             std::to_string(room.at(index));
+             std::to_string(capacity.at(index));
     }
     return {};
   }

@@ -9,8 +9,8 @@ namespace presil::mlu {
 // Valid while one builtin runs.
 struct Offsets {
   const std::uint32_t* each;
-  std::uint32_t least;
-  std::uint32_t most;
+  std::uint32_t lowest;
+  std::uint32_t highest;
 };
 
 // Segments of equal size in up to two dimensions. Segment (i, j) starts at
@@ -34,13 +34,13 @@ struct Region {
   // The lowest address, and the one after the highest.
   [[nodiscard]] std::int64_t low() const {
     if (segments() == 1) return begin;
-    if (offsets != nullptr) return begin + offsets->least;
+    if (offsets != nullptr) return begin + offsets->lowest;
     return begin + std::min<std::int64_t>(0, (count - 1) * stride) +
            std::min<std::int64_t>(0, (count1 - 1) * stride1);
   }
   [[nodiscard]] std::int64_t high() const {
     if (segments() == 1) return begin + bytes;
-    if (offsets != nullptr) return begin + offsets->most + bytes;
+    if (offsets != nullptr) return begin + offsets->highest + bytes;
     return begin + bytes + std::max<std::int64_t>(0, (count - 1) * stride) +
            std::max<std::int64_t>(0, (count1 - 1) * stride1);
   }

@@ -19,10 +19,10 @@ constexpr Word tile_bytes = 1 << 19;
 
 // Never destroyed, since a static destructor may launch. A line may be read past the end.
 template <typename T, int slot>
-T* room_for(Word count) {
-  static auto& room = *new std::vector<T>;
-  room.resize(std::max<std::size_t>(room.size(), count + line_bytes));
-  return room.data();
+T* scratch(Word count) {
+  static auto& elements = *new std::vector<T>;
+  elements.resize(std::max<std::size_t>(elements.size(), count + line_bytes));
+  return elements.data();
 }
 
 class Convolver {
@@ -40,14 +40,14 @@ class Convolver {
   void run() const {
     const Type filter = builtin_.family->filter;
     const Word largest_product = Word{1} << (8 * (size_of(builtin_.type) + size_of(filter)) - 2);
-    float* const sums = room_for<float, 0>(results());
+    float* const sums = scratch<float, 0>(results());
     Word position = call_.position;
     if (builtin_.type == Type::i8 && can_multiply_bytes(x_.depth())) {
       sum_bytes(sums);
     } else if (is_real(builtin_.type) || x_.depth() <= (1 << 24) / largest_product) {
       sum(sums);
     } else {
-      double* const exact = room_for<double, 0>(results());
+      double* const exact = scratch<double, 0>(results());
       sum(exact);
       const double scale = std::ldexp(1.0, static_cast<int>(std::exchange(position, 0)));
       std::transform(exact, exact + results(), sums,
@@ -83,7 +83,7 @@ class Convolver {
     const Word at_once = std::max<Word>(1, tile_bytes / Word{sizeof(T)} / x_.depth());
     for (Word first = 0; first < x_.pixels(); first += at_once) {
       const Word count = std::min(at_once, x_.pixels() - first);
-      T* const windows = room_for<T, 3>(count * x_.depth());
+      T* const windows = scratch<T, 3>(count * x_.depth());
       for (Word i = 0; i < count; ++i) {
         const T* const corner = input + x_.input_of(first + i, 0);
         for (Word y = 0; y < x_.kh; ++y) {
@@ -95,7 +95,7 @@ class Convolver {
   }
 
   void sum_bytes(float* sums) const {
-    auto* const offsets = room_for<std::int32_t, 0>(x_.outputs);
+    auto* const offsets = scratch<std::int32_t, 0>(x_.outputs);
     for_each_group([&](Word begin, Word first, Word count) {
       for (Word i = 0; i < count; ++i) {
         offsets[first + i] = static_cast<std::int32_t>(begin - filters_.begin + i * x_.depth());
@@ -114,7 +114,7 @@ class Convolver {
     const Word inputs = x_.height * x_.width * x_.channels;
     const Sum* input = as<Sum>(call_.a);
     if (builtin_.type != Type::f32)
-      input = widen(room_for<Sum, 1>(inputs), call_.a, builtin_.type, inputs);
+      input = widen(scratch<Sum, 1>(inputs), call_.a, builtin_.type, inputs);
     std::fill_n(sums, results(), 0);
     if (builtin_.type == Type::f32 && inputs == x_.depth()) {
       // One window reads each filter once, so they stay where they are.
@@ -122,7 +122,7 @@ class Convolver {
         multiply({sums + first, input, as(begin), 1, count, x_.depth(), false});
       });
     }
-    Sum* const weights = room_for<Sum, 2>(x_.outputs * x_.depth());
+    Sum* const weights = scratch<Sum, 2>(x_.outputs * x_.depth());
     for_each_group([&](Word begin, Word first, Word count) {
       widen(weights + first * x_.depth(), begin, builtin_.family->filter, count * x_.depth());
     });
@@ -173,7 +173,7 @@ class Convolver {
     } else if (builtin_.c == Operand::vector) {
       const Word period = builtin_.op == Op::conv_partial ? results() : x_.outputs;
       const float* const addend =
-          widen(room_for<float, 1>(period), call_.c, builtin_.result, period);
+          widen(scratch<float, 1>(period), call_.c, builtin_.result, period);
       apply(Op::add, sums, Operand::vector, word(addend), period);
     }
     convert(call_.dst, builtin_.result, word(sums), Type::f32, results());

@@ -24,7 +24,11 @@ void multiply_as(const Product& product) {
 }  // namespace
 
 void PRESIL_PRODUCT(const Product& product) {
-  product.in_double ? multiply_as<double>(product) : multiply_as<float>(product);
+  if (product.in_double) {
+    multiply_as<double>(product);
+  } else {
+    multiply_as<float>(product);
+  }
 }
 
 }  // namespace presil::mlu

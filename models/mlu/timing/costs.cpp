@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/align/align_down.hpp>
+#include <boost/align/align_up.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -19,9 +21,9 @@ std::uint64_t Costs::dram_traffic(const Region& region, bool write) const {
   const auto burst = static_cast<std::int64_t>(parameters_.dram_burst_bytes);
   const auto traffic_at = [&](std::int64_t begin) {
     const std::int64_t head = begin & (burst - 1);
-    const std::int64_t touched = (head + region.bytes + burst - 1) & -burst;
-    const std::int64_t whole =
-        std::max<std::int64_t>(0, ((head + region.bytes) & -burst) - (head != 0 ? burst : 0));
+    const std::int64_t touched = boost::alignment::align_up(head + region.bytes, burst);
+    const std::int64_t whole = std::max<std::int64_t>(
+        0, boost::alignment::align_down(head + region.bytes, burst) - (head != 0 ? burst : 0));
     return write ? 2 * touched - whole : touched;
   };
   if (region.segments() == 1) return traffic_at(region.begin);

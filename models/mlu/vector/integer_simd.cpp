@@ -139,21 +139,22 @@ std::uint32_t look_up(const Arguments& x) {
 }
 
 std::pair<std::uint32_t, std::uint32_t> find_range(std::span<const std::uint32_t> numbers) {
-  std::uint32_t least = UINT32_MAX;
-  std::uint32_t most = 0;
+  std::uint32_t lowest = UINT32_MAX;
+  std::uint32_t highest = 0;
 #pragma clang loop interleave_count(4)
   for (const std::uint32_t number : numbers) {
-    least = std::min(least, number);
-    most = std::max(most, number);
+    lowest = std::min(lowest, number);
+    highest = std::max(highest, number);
   }
-  return {least, most};
+  return {lowest, highest};
 }
 
 template <typename T, Op... ops>
 Loop among(Op wanted) {
-  Loop found = nullptr;
-  ((found = ops == wanted ? map<ops, T> : found), ...);
-  return found;
+  for (const auto& [op, loop] : {std::pair<Op, Loop>(ops, map<ops, T>)...}) {
+    if (op == wanted) return loop;
+  }
+  return nullptr;
 }
 
 // Highway's lanes do the common operations on 16 and 32 bits.

@@ -44,19 +44,20 @@ std::string first_difference(const waves::Difference& first, const waves::Pair& 
   return text;
 }
 
-std::string listed(const std::vector<std::string>& lines, std::size_t most) {
+std::string listed(const std::vector<std::string>& lines, std::size_t max_lines) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(most, lines.size()); ++i) {
+  for (std::size_t i = 0; i < std::min(max_lines, lines.size()); ++i) {
     text += fmt::format("  {}\n", printable(lines[i]));
   }
-  return lines.size() > most ? text + fmt::format("  and {} more\n", lines.size() - most) : text;
+  return lines.size() > max_lines ? text + fmt::format("  and {} more\n", lines.size() - max_lines)
+                                  : text;
 }
 
 }  // namespace
 
 WaveReport report_waves(const waves::Comparison& comparison,
                         const std::array<std::string, 2>& files, bool common_only,
-                        std::size_t most) {
+                        std::size_t max_lines) {
   const auto& [pairing, differences, ends] = comparison;
   std::size_t compared = 0;
   for (const waves::Pair& pair : pairing.pairs) compared += pair.names.size();
@@ -78,10 +79,10 @@ WaveReport report_waves(const waves::Comparison& comparison,
     }
     text += fmt::format("{} of {} differ{} up to {}, first at:\n{}", lines.size(),
                         counted(compared, "signal"), lines.size() == 1 ? "s" : "", until,
-                        listed(lines, most));
+                        listed(lines, max_lines));
     if (!initial.empty()) {
       text += fmt::format("{} with another initial value:\n{}", counted(initial.size(), "signal"),
-                          listed(initial, most));
+                          listed(initial, max_lines));
     }
   }
   if (ends[0] != ends[1]) {
@@ -90,14 +91,14 @@ WaveReport report_waves(const waves::Comparison& comparison,
   }
   if (!pairing.misfits.empty()) {
     text += fmt::format("{} of another shape:\n{}", counted(pairing.misfits.size(), "signal"),
-                        listed(pairing.misfits, most));
+                        listed(pairing.misfits, max_lines));
   }
   std::size_t alone = 0;
   for (const int i : {0, 1}) {
     alone += pairing.alone[i].size();
     if (common_only || pairing.alone[i].empty()) continue;
     text += fmt::format("{} only in {}:\n{}", counted(pairing.alone[i].size(), "signal"), files[i],
-                        listed(pairing.alone[i], most));
+                        listed(pairing.alone[i], max_lines));
   }
   const bool equal = text.empty();
   if (differences.empty() && compared != 0) {

@@ -10,9 +10,10 @@ struct WaveReport {
   std::string text;
 };
 
-// With `common_only`, a signal that one file lacks is no difference. Lists end after `most` lines.
+// With `common_only`, a signal that one file lacks is no difference. Lists end after `max_lines`
+// lines.
 WaveReport report_waves(const waves::Comparison& comparison,
                         const std::array<std::string, 2>& files, bool common_only,
-                        std::size_t most);
+                        std::size_t max_lines);
 
 }  // namespace presil::cli

@@ -41,7 +41,7 @@ class Checks final : public Checker {
   void operation(const Core& core, const Operation& operation) override;
   void skips(const Core& core, const Builtin& builtin, const Access& access) override;
   void empty(const Core& core, const Builtin& builtin, const char* argument) override;
-  void met(std::span<Core* const> cores) override { races_.met(cores); }
+  void barrier_released(std::span<Core* const> cores) override { races_.barrier_released(cores); }
   void overrun(const Core& core, const Access& access, const Region& array) override;
 
   // Only cores race in what they share, and only an async copy in what a core has to itself.

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <boost/align/align_down.hpp>
 #include <cstring>
 
 namespace presil::mlu {
@@ -23,8 +24,9 @@ std::size_t Deferred::keep(std::span<const std::uint32_t> offsets) {
   if (offset_bytes() > huge_page && offsets_.capacity() < all) {
     // Faults on small pages would cost more than the shadow does.
     offsets_.reserve(all);
-    const auto page = reinterpret_cast<std::uintptr_t>(offsets_.data()) & -4096;
-    madvise(reinterpret_cast<void*>(page), max_offset_bytes, MADV_HUGEPAGE);
+    constexpr std::size_t page_bytes = 4096;
+    madvise(boost::alignment::align_down(static_cast<void*>(offsets_.data()), page_bytes),
+            max_offset_bytes, MADV_HUGEPAGE);
   }
   offsets_.insert(offsets_.end(), offsets.begin(), offsets.end());
   return offsets_.size() - offsets.size();

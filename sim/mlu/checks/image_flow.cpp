@@ -86,7 +86,10 @@ void transpose(const Operation& operation, Flow& flow) {
     for (Word i = 0; i < (whole_rows != 0 ? width : rest); ++i) {
       const Word start = column * height + row;
       result.add(start, start + whole_rows + (i < rest ? 1 : 0), hole.origin);
-      if (++column == width) column = 0, ++row;
+      if (++column == width) {
+        column = 0;
+        ++row;
+      }
     }
   }
 }
@@ -122,7 +125,11 @@ void Flow::carry_image(const Operation& operation) {
   const Shape shape = operation.builtin.shape;
   if (shape == Shape::pool) return pool(operation, *this);
   if (shape == Shape::unpool) return unpool(operation, *this);
-  shape == Shape::transpose ? transpose(operation, *this) : arrange(operation, *this);
+  if (shape == Shape::transpose) {
+    transpose(operation, *this);
+  } else {
+    arrange(operation, *this);
+  }
 }
 
 }  // namespace presil::mlu

@@ -44,7 +44,7 @@ void Order::fence(Clock& clock, Routes earlier, Routes later) {
   }
 }
 
-void Order::met(std::span<Core* const> cores) {
+void Order::barrier_released(std::span<Core* const> cores) {
   std::vector<std::uint32_t>& joined = clocks_[cores.front()->own_copy].known;
   for (const Core* core : cores) {
     Clock& clock = clocks_[core->own_copy];

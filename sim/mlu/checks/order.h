@@ -43,7 +43,7 @@ class Order {
  public:
   void begin(const Launch& launch, const Chip& chip);
   void task_begins(const Core& core);
-  void met(std::span<Core* const> cores);
+  void barrier_released(std::span<Core* const> cores);
 
   // Applies what the operation waits for before it starts. True if the core's clock has ticked.
   bool wait(const Core& core, const Operation& operation);

@@ -42,6 +42,8 @@ template <unsigned bytes, bool write, bool splits>
 [[gnu::always_inline]] inline bool is_settled(const void* address, std::uint64_t key) {
   const auto at = reinterpret_cast<std::uintptr_t>(address);
   const Checks::Running& running = Checks::running;
+  // This runs for every plain access, so one comparison does for both ends: an address below the
+  // range wraps around to a huge offset.
   if (at - running.begin >= running.bytes || at % bytes != 0) return false;
   Shadow& unwritten = running.checks->unwritten().shadow;
   Shadow::Leaf<bytes> state = unwritten.leaf<bytes>(at);

@@ -42,8 +42,8 @@ void Races::task_begins(const Core& core) {
   own_[core.own_copy].waiting.clear();
 }
 
-void Races::met(std::span<Core* const> cores) {
-  order_.met(cores);
+void Races::barrier_released(std::span<Core* const> cores) {
+  order_.barrier_released(cores);
   for (const Core* core : cores) ticked(*core);
 }
 
@@ -144,7 +144,8 @@ bool Races::defer_own(const Event& event) {
     return false;
   }
   if (own.waiting.bytes() + own.waiting.offset_bytes() > max_own_bytes) enter(own.waiting);
-  own.waiting.add(region, own.latest = touch);
+  own.latest = touch;
+  own.waiting.add(region, touch);
   return true;
 }
 
@@ -154,7 +155,11 @@ void Races::ticked(const Core& core) {
   std::erase_if(own.under_way,
                 [&](const Own::Async& each) { return order_.is_behind(each.touch); });
   if (own.waiting.bytes() == 0) return;
-  order_.is_behind(own.latest) ? own.waiting.clear() : enter(own.waiting);
+  if (order_.is_behind(own.latest)) {
+    own.waiting.clear();
+  } else {
+    enter(own.waiting);
+  }
 }
 
 void Races::access(const Event& event) {

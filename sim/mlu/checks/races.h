@@ -25,7 +25,7 @@ class Races {
   void task_begins(const Core& core);
   void forget(const Object& object);  // a new task has it
   void turn_begins() { era_ += era_step; }
-  void met(std::span<Core* const> cores);
+  void barrier_released(std::span<Core* const> cores);
   void wait(const Core& core, const Operation& operation) {
     if (order_.wait(core, operation)) ticked(core);
   }

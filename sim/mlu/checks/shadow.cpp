@@ -1,5 +1,7 @@
 #include "sim/mlu/checks/shadow.h"
 
+#include <boost/align/align_up.hpp>
+
 #include <sys/mman.h>
 
 #include "models/mlu/core/memory.h"
@@ -40,7 +42,7 @@ void Shadow::clear() {
 void Shadow::note_use(Address begin, Address end) {
   if (!lists_pages_) return;
   begin &= -span<0>;
-  end = (end + span<0> - 1) & -span<0>;
+  end = boost::alignment::align_up(end, span<0>);
   used_pages_ += index<0>(end - begin);
   if (!used_.empty() && used_.back().second == begin) {
     used_.back().second = end;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/align/align_down.hpp>
+#include <boost/align/align_up.hpp>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -152,7 +154,7 @@ class Shadow {
   template <int level>
   void fill(Value* entry, Address begin, Address end, Value value) {
     if constexpr (level < levels - 1) {
-      if (const Address head = std::min(end, (begin + span<level> - 1) & -span<level>);
+      if (const Address head = std::min(end, boost::alignment::align_up(begin, span<level>));
           head != begin) {
         fill<level + 1>(open<level>(*entry++, begin), begin, head, value);
         begin = head;
@@ -161,7 +163,8 @@ class Shadow {
 #pragma clang loop vectorize(disable) unroll(disable)
     for (Address left = (end - begin) / span<level>; left != 0; --left) *entry++ = value;
     if constexpr (level < levels - 1) {
-      if (const Address tail = end & -span<level>; tail != end && begin != end) {
+      if (const Address tail = boost::alignment::align_down(end, span<level>);
+          tail != end && begin != end) {
         fill<level + 1>(open<level>(*entry, tail), tail, end, value);
       }
     }
@@ -204,7 +207,8 @@ class Shadow {
       Value value = *entry;
       if constexpr (level < levels - 1) {
         if (value >= mixed) {
-          const Address start = (begin & -span<level>)+(entry - first) * span<level>;
+          const Address start =
+              boost::alignment::align_down(begin, span<level>) + (entry - first) * span<level>;
           value = gather<level + 1>(children(value), std::max(begin, start),
                                     std::min(end, start + span<level>));
         }

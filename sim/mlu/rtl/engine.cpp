@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/align/align_up.hpp>
 
 #include "sim/mlu/rtl/choice.h"
 
@@ -81,7 +82,7 @@ bool RtlVectorEngine::place(const Extent& extent, Window& window) {
   auto found = std::ranges::find(places_, object->variable, &decltype(places_)::value_type::first);
   if (found == places_.end()) {
     found = places_.emplace(places_.end(), object->variable, placed_bytes_);
-    placed_bytes_ += (object->bytes + sizeof(Line) - 1) & -sizeof(Line);
+    placed_bytes_ += boost::alignment::align_up(object->bytes, sizeof(Line));
   }
   const std::uint64_t begin = found->second + (extent.begin - mlu::word(object->begin));
   window = {Word(begin), Word(begin + extent.bytes), mlu::as(extent.begin)};

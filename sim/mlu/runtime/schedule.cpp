@@ -36,13 +36,15 @@ Interval Schedule::transfer(cnrt::Driver::Path path, std::uint64_t bytes, Picose
   if (path == Path::within_device) return through_dram(2 * bytes, ready);
   Picoseconds& link = path == Path::to_device ? to_device_ : to_host_;
   const Picoseconds start = std::max(link, ready);
-  return {start, link = start + transfer_time(bytes, timing_.host_gb_per_s)};
+  link = start + transfer_time(bytes, timing_.host_gb_per_s);
+  return {start, link};
 }
 
 Interval Schedule::through_dram(std::uint64_t bytes, Picoseconds earliest) {
   if (bytes == 0) return {earliest, earliest};
   const Picoseconds start = std::max(dram_, earliest);
-  return {start, dram_ = start + transfer_time(bytes, timing_.dram_gb_per_s)};
+  dram_ = start + transfer_time(bytes, timing_.dram_gb_per_s);
+  return {start, dram_};
 }
 
 }  // namespace presil::mlu

@@ -3,6 +3,7 @@
 // no memory it answers DECERR.
 #pragma once
 
+#include <boost/align/align_down.hpp>
 #include <deque>
 #include <string>
 
@@ -74,7 +75,11 @@ class AxiMemory {
     const std::byte* page;  // null where there is no memory
     std::uint64_t due;
 
-    void advance() { --beats_left, address = (address | ((1U << request.size) - 1)) + 1; }
+    void advance() {
+      --beats_left;
+      const std::uint32_t beat_bytes = 1U << request.size;
+      address = boost::alignment::align_down(address, beat_bytes) + beat_bytes;
+    }
   };
 
   struct EarlyBeat {
@@ -93,7 +98,7 @@ class AxiMemory {
   void take_beat(const Data& data, std::uint64_t strobe, bool last, std::uint64_t cycle) {
     Burst& burst = writes_.front();
     monitor_.check_beat(burst.request, burst.address, burst.beats_left, strobe, last);
-    log.write(burst.address & -beat_bytes_, data, strobe, cycle);
+    log.write(boost::alignment::align_down(burst.address, beat_bytes_), data, strobe, cycle);
     burst.advance();
     ++beats_written;
     last_transfer = cycle;
@@ -109,7 +114,9 @@ class AxiMemory {
     if (r_.stalled()) return note_stall(Channel::r);
     Burst& burst = reads_.front();
     if (burst.page != nullptr) {
-      copy_beat(&p.m_axi_rdata, burst.page + (burst.address & 0xFFF & -beat_bytes_), beat_bytes_);
+      const std::uint32_t offset =
+          boost::alignment::align_down(burst.address % burst_boundary_bytes, beat_bytes_);
+      copy_beat(&p.m_axi_rdata, burst.page + offset, beat_bytes_);
     }
     p.m_axi_rvalid = 1;
     p.m_axi_rid = burst.request.id;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/align/align_down.hpp>
 
 #include "models/base/finding.h"
 
@@ -63,7 +64,9 @@ void check_request(std::string_view channel, const Request& request, std::uint32
          .message = fmt::format("{}burst is {}, and the memory takes INCR bursts only", channel,
                                 request.burst == 0 ? "FIXED" : "WRAP")});
   }
-  if ((request.address & -size & 0xFFF) + bytes > 0x1000) {
+  const std::uint32_t offset =
+      boost::alignment::align_down(request.address % burst_boundary_bytes, size);
+  if (offset + bytes > burst_boundary_bytes) {
     broken("4 KiB", fmt::format("the burst of {} bytes at {}addr {:#x} crosses a 4 KiB boundary",
                                 bytes, channel, request.address));
   }

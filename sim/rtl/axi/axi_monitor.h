@@ -7,6 +7,9 @@
 
 namespace presil::rtl {
 
+// No burst may cross a multiple of this.
+inline constexpr std::uint32_t burst_boundary_bytes = 4096;
+
 // What an address channel carries.
 struct Request {
   std::uint32_t address = 0;

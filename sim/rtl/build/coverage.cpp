@@ -78,10 +78,10 @@ Coverage merge_coverage(const std::filesystem::path& folder) {
   for (const auto& [file, lines] : files) {
     coverage.lcov += fmt::format("SF:{}\n", file);
     for (const auto& [line, branches] : lines) {
-      std::uint64_t least = ~std::uint64_t{0};
-      for (const auto& branch : branches) least = std::min(least, branch.second);
-      coverage.lcov += fmt::format("DA:{},{}\n", line, least);
-      if (least == 0) coverage.missed.push_back(fmt::format("{}:{}", file, line));
+      std::uint64_t min_count = ~std::uint64_t{0};
+      for (const auto& branch : branches) min_count = std::min(min_count, branch.second);
+      coverage.lcov += fmt::format("DA:{},{}\n", line, min_count);
+      if (min_count == 0) coverage.missed.push_back(fmt::format("{}:{}", file, line));
     }
     coverage.lcov += "end_of_record\n";
     coverage.lines += lines.size();

@@ -133,7 +133,9 @@ void evaluate(Design& design, bool clock) {
 }
 
 void activate(Design& design) {
-  if (active != &design) Verilated::threadContextp(&(active = &design)->context);
+  if (active == &design) return;
+  active = &design;
+  Verilated::threadContextp(&design.context);
 }
 
 void* create(std::uint64_t seed, std::uint64_t period_ps) {
@@ -141,7 +143,8 @@ void* create(std::uint64_t seed, std::uint64_t period_ps) {
   design->context.threads(1);
   // From a random state, the first cycle would count lines that no stimulus reaches.
   design->context.randReset(VM_COVERAGE ? 0 : 2);
-  seed_generator(design->context, initial_seed = seed);
+  initial_seed = seed;
+  seed_generator(design->context, seed);
   design->context.assertOn(false);
   design->context.traceEverOn(VM_TRACE);
   design->context.commandArgs(0, static_cast<const char**>(nullptr));
@@ -184,7 +187,8 @@ const char* cycle(void* opaque, void* ports) {
       dump(design);
   } catch (const Stopped& stop) {
     if (design.tracing) dump(design);
-    return (design.stopped = stop.why).c_str();
+    design.stopped = stop.why;
+    return design.stopped.c_str();
   }
   return nullptr;
 }
@@ -195,7 +199,8 @@ const char* finish(void* opaque) {
   try {
     design.top->final();
   } catch (const Stopped& stop) {
-    return (design.stopped = stop.why).c_str();
+    design.stopped = stop.why;
+    return design.stopped.c_str();
   }
   return nullptr;
 }

@@ -21,13 +21,13 @@ struct RingSource : waves::Source {
   RingSource(Ring& ring, const std::atomic<bool>& stopping, bool& ended)
       : Source("the design's trace"), ring(ring), stopping(stopping), ended(ended) {}
 
-  std::size_t read(char* to, std::size_t most) override {
+  std::size_t read(char* to, std::size_t max_bytes) override {
     for (int waits = 0; ring.unread().empty(); ++waits) {
       ended = (stopping || ring.writer_has_gone()) && ring.unread().empty();
       if (ended) return 0;
       std::this_thread::sleep_for(waits < 50 ? 200us : 2ms);
     }
-    const std::size_t count = ring.unread().copy(to, most);
+    const std::size_t count = ring.unread().copy(to, max_bytes);
     ring.consume(count);
     return count;
   }
@@ -147,11 +147,11 @@ void WaveCollector::convert(Stream& stream) {
     }
   };
   std::optional<waves::Reader> reader;
-  if (!unless_cut([&] {
-        return reader.emplace(std::make_unique<RingSource>(*stream.ring, stopping_, ended)), true;
-      })) {
-    return;
-  }
+  const auto read_declarations = [&] {
+    reader.emplace(std::make_unique<RingSource>(*stream.ring, stopping_, ended));
+    return true;
+  };
+  if (!unless_cut(read_declarations)) return;
   const Layout layout = lay_out(reader->header(), scopes_);
   waves::Writer writer(stream.file, layout.header);
   const std::uint64_t start = reader->next_time().value_or(0);

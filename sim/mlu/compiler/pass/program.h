@@ -54,7 +54,7 @@ struct VariableInfo {
   mlu::Space space;
   std::string initial;                    // the symbol of its initial value, if any
   const llvm::Function* owner = nullptr;  // of an automatic variable; valid before optimisation
-  bool takes_room = true;
+  bool counts_in_footprint = true;
 };
 struct KernelInfo {
   std::string symbol;

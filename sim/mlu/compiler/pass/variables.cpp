@@ -179,7 +179,8 @@ class Needs {
   }
 
   static void add(mlu::Footprint& footprint, const VariableInfo& variable) {
-    if (!variable.takes_room || std::ranges::count(mlu::on_chip_spaces, variable.space) == 0)
+    if (!variable.counts_in_footprint ||
+        std::ranges::count(mlu::on_chip_spaces, variable.space) == 0)
       return;
     footprint.at(static_cast<std::size_t>(variable.space)) +=
         llvm::alignTo(variable.bytes, alignment);
@@ -248,7 +249,8 @@ void declare_variables(llvm::Module& module, const Marks& marks, Program& progra
 
 GlobalVariable* scratch_variable(llvm::Module& module, Program& program) {
   constexpr std::uint64_t bytes = 1 << 20;
-  const auto known = std::ranges::find(program.variables, false, &VariableInfo::takes_room);
+  const auto known =
+      std::ranges::find(program.variables, false, &VariableInfo::counts_in_footprint);
   if (known != program.variables.end()) return module.getNamedGlobal(known->symbol);
   return declare(module, llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), bytes),
                  {"", "asm", bytes, Space::nram, "", nullptr, false}, program);
@@ -264,7 +266,7 @@ void measure_kernels(llvm::Module& module, const Marks& marks, const Target& tar
     std::string sizes;
     for (const std::size_t index : kernel.variables) {
       const VariableInfo& variable = program.variables[index];
-      if (!variable.takes_room) continue;
+      if (!variable.counts_in_footprint) continue;
       if (variable.owner == nullptr) Needs::add(kernel.footprint, variable);
       sizes += "\n  '" + variable.name + "' has " + std::to_string(variable.bytes) + " bytes of " +
                std::string(name_of(variable.space));

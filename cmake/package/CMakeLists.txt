@@ -3,8 +3,8 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/cmake/presilConfigVersion.cmake"
                                  COMPATIBILITY AnyNewerVersion)
 presil_ship_made(cmake/presilConfigVersion.cmake)
-presil_ship_files(cmake . presilConfig.cmake)
-presil_ship_files(examples examples CMakeLists.txt)
+presil_ship_files(cmake . presilConfig.cmake models.cmake)
+presil_ship_files(examples examples CMakeLists.txt *.cpp)
 
 presil_install_link(bin/presil ${PRESIL_HOME}/bin/presil)
 set(manual share/presil/manual)
@@ -32,6 +32,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The programs that presil starts. Its libraries are found by dpkg-shlibdeps.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, lld-19, verilator")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, gdb, libclang-rt-19-dev, make")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, gdb, libclang-rt-19-dev, libsystemc-dev, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave, slurm-client")
 include(CPack)

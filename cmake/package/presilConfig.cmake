@@ -15,6 +15,7 @@ if(NOT TARGET presil::presil)
   set_target_properties(presil::cnrt PROPERTIES IMPORTED_LOCATION "${presil_HOME}/lib/libcnrt.so"
                         INTERFACE_INCLUDE_DIRECTORIES "${presil_HOME}/neuware/include")
   include("${presil_HOME}/cmake/runtimes.cmake")
+  include("${presil_HOME}/cmake/models.cmake")
 endif()
 
 # presil_add_mlu_executable(NAME SOURCE... [ARCH mtp_372...] [FLAGS FLAG...]), and the same for a

@@ -1,7 +1,7 @@
 presil_library(fpga_accelerator
                SOURCES accelerator.cpp decode.cpp dma.cpp elementwise.cpp model_core.cpp operation.cpp
                        register_block.cpp register_map.cpp sequencer.cpp timing.cpp
-               USES Boost::headers findings fpga_math strided PRIVATE fmt::fmt soc_models)
+               USES Boost::headers findings fpga_math strided PRIVATE fmt::fmt soc_payload)
 
 # With presil's own platform, which brings a SystemC kernel and an sc_main.
 presil_library(fpga_models SOURCES platform.cpp USES fpga_accelerator

@@ -129,16 +129,20 @@ bool Dma::allocate_buffers(const Operation& operation) {
 bool Dma::read_inputs(const Operation& operation) {
   views_.clear();
   latency_ = sc_core::SC_ZERO_TIME;
-  const auto read = [&](const Operand& input) {
-    return transfer(tlm::TLM_READ_COMMAND, operation, input);
-  };
-  const bool ok = allocate_buffers(operation) && std::ranges::all_of(operation.inputs(), read);
+  PerOperand<Stream> streams;
+  for (const Operand& input : operation.inputs()) {
+    // As in the RTL, an input is read with its padding.
+    streams.push_back({tlm::TLM_READ_COMMAND, &input, {.extent = input.strided().extent}});
+  }
+  const bool ok =
+      allocate_buffers(operation) && transfer(operation, {streams.data(), streams.size()});
   wait_for_bursts();
   return ok;
 }
 
 bool Dma::write_output(const Operation& operation) {
-  const bool ok = transfer(tlm::TLM_WRITE_COMMAND, operation, operation.output);
+  Stream stream{tlm::TLM_WRITE_COMMAND, &operation.output, operation.output.strided()};
+  const bool ok = transfer(operation, {&stream, 1});
   wait_for_bursts();
   return ok;
 }
@@ -147,40 +151,48 @@ void Dma::wait_for_bursts() {
   if (bursts_end_ > sc_time_stamp()) wait(bursts_end_ - sc_time_stamp());
 }
 
-// The bursts are in flight together, so their annotated delays overlap. The shortest is the
-// memory's latency, and a memory that queues them shows its bandwidth in when the last one ends.
-bool Dma::transfer(tlm::tlm_command command, const Operation& operation, const Operand& operand) {
-  if (operand.extent() == 0) return true;
+// The bursts are in flight together, so their annotated delays overlap. An operand's shortest is
+// its memory's latency, and a memory that queues them shows its bandwidth in when the last one
+// ends.
+bool Dma::transfer(const Operation& operation, std::span<Stream> streams) {
+  // Each first burst goes ahead of the queue.
+  for (Stream& stream : streams) {
+    if (stream.left.empty()) continue;
+    request_dmi(stream.command, stream.left.begin);
+    if (!transfer_next(operation, stream)) return false;
+  }
+  for (Stream& stream : streams) {
+    if (stream.bytes.extent.empty()) continue;
+    while (!stream.left.empty()) {
+      if (!transfer_next(operation, stream)) return false;
+    }
+    latency_ = std::max(latency_, stream.shortest_burst);
+  }
+  return true;
+}
+
+bool Dma::transfer_next(const Operation& operation, Stream& stream) {
   const DmaShape& shape = setup_.params.dma;
   const std::uint64_t burst_bytes = std::uint64_t{shape.burst_beats} * shape.bus_bits / 8;
-  const bool is_read = command == tlm::TLM_READ_COMMAND;
-  // As in the RTL, an input is read with its padding.
-  Strided rows = operand.strided();
-  if (is_read) rows.row_bytes = rows.pitch;
-  std::byte* const buffer = map(operand);
-  sc_time shortest = sc_core::sc_max_time();
-  request_dmi(command, operand.address);
-  for (Range left = rows.extent; !left.empty();) {
-    const Range run = rows.first_run(left);
-    const Range part = run & Range{run.begin, round_up(run.begin + 1, burst_bytes)};
-    const auto latency =
-        burst(command, part.begin, {buffer + (part.begin - operand.address), part.size()});
-    if (!latency) {
-      views_.clear();
-      setup_.listener->on_finding(
-          {.kind = Kind::bad_address,
-           .rule = "bus error",
-           .message = fmt::format("{} got {} when it {} its {} at {:#x}", description_of(operation),
-                                  payload_.get_response_string(), is_read ? "read" : "wrote",
-                                  operand.name, part.begin)},
-          operation.number);
-      return false;
-    }
-    shortest = std::min(shortest, *latency);
-    left.begin = part.end;
+  const Operand& operand = *stream.operand;
+  const Range run = stream.bytes.first_run(stream.left);
+  const Range part = run & Range{run.begin, round_up(run.begin + 1, burst_bytes)};
+  std::byte* const buffer = map(operand) + (part.begin - operand.address);
+  if (const auto latency = burst(stream.command, part.begin, {buffer, part.size()})) {
+    stream.shortest_burst = std::min(stream.shortest_burst, *latency);
+    stream.left.begin = part.end;
+    return true;
   }
-  latency_ = std::max(latency_, shortest);
-  return true;
+  views_.clear();
+  const bool is_read = stream.command == tlm::TLM_READ_COMMAND;
+  setup_.listener->on_finding(
+      {.kind = Kind::bad_address,
+       .rule = "bus error",
+       .message = fmt::format("{} got {} when it {} its {} at {:#x}", description_of(operation),
+                              payload_.get_response_string(), is_read ? "read" : "wrote",
+                              operand.name, part.begin)},
+      operation.number);
+  return false;
 }
 
 std::optional<sc_time> Dma::burst(tlm::tlm_command command, std::uint64_t address,

@@ -43,6 +43,14 @@ class Dma : public sc_core::sc_module, public MemoryPort {
     std::uint64_t address;
     std::span<std::byte> bytes;
   };
+  // An operand on its way.
+  struct Stream {
+    tlm::tlm_command command;
+    const Operand* operand;
+    Strided bytes;
+    Range left = bytes.extent;
+    sc_core::sc_time shortest_burst = sc_core::sc_max_time();
+  };
   struct Free {
     void operator()(void* memory) const { std::free(memory); }
   };
@@ -50,7 +58,8 @@ class Dma : public sc_core::sc_module, public MemoryPort {
   std::span<std::byte> request_dmi(tlm::tlm_command command, std::uint64_t address);
   bool map_operand(tlm::tlm_command command, const Operand& operand);
   bool allocate_buffers(const Operation& operation);
-  bool transfer(tlm::tlm_command command, const Operation& operation, const Operand& operand);
+  bool transfer(const Operation& operation, std::span<Stream> streams);
+  bool transfer_next(const Operation& operation, Stream& stream);
   // Gives the burst's latency, or nothing after an error response.
   std::optional<sc_core::sc_time> burst(tlm::tlm_command command, std::uint64_t address,
                                         std::span<std::byte> bytes);

@@ -1,4 +1,6 @@
 // The Debian package, and find_package(presil).
+#include <fmt/core.h>
+
 #include "testbench/manual/installation.h"
 
 namespace presil::test {
@@ -28,6 +30,26 @@ TEST_F(Installation, ThePackageHoldsTheSameAndNamesWhatItNeeds) {
   EXPECT_EQ(must("dpkg-deb --extract " + package + " root && diff -r root/usr \"$0\""), "");
   EXPECT_EQ(must("find root ! -type l \\( -perm /022 -o ! -perm -004 \\)"), "");
   must("root/usr/bin/presil run --board v2 --engine lockstep -- ./sines-v2");
+}
+
+TEST_F(Installation, TheModelsLinkIntoAUsersScMainWithEitherCompilerAndStandard) {
+  // Each of the two homes, compilers and standards meets each of the others.
+  const std::string build_folder = built("cmake");
+  const std::string installed = home + "/cmake";
+  int number = 0;
+  for (const auto& [package, compiler, standard] : {std::tuple(installed, "g++", "17"),
+                                                    {installed, "clang++-19", "20"},
+                                                    {build_folder, "g++", "20"},
+                                                    {build_folder, "clang++-19", "17"}}) {
+    const std::string out = "out" + std::to_string(++number);
+    must(
+        fmt::format("cmake -S systemc -B {0} -Dpresil_DIR='{1}' -DCMAKE_CXX_COMPILER={2} "
+                    "-DCMAKE_CXX_STANDARD={3} -DCMAKE_CXX_FLAGS='-Wall -Wextra -Wpedantic -Werror' "
+                    "&& cmake --build {0}",
+                    out, package, compiler, standard));
+    // 1, 2, -0.5 and the largest fp16.
+    EXPECT_THAT(must(out + "/platform"), HasSubstr("output = 7bffb80040003c00")) << out;
+  }
 }
 
 TEST_F(Installation, AUsersProjectBuildsKernelsAndItsTestsFailOnFindings) {

@@ -10,7 +10,7 @@ void Installation::SetUp() {
       capture({{"cmake", "--install", built(""), "--prefix", scratch.path("first")}});
   ASSERT_EQ(installed.status, 0) << installed;
   fs::rename(scratch.path("first"), prefix);
-  fs::copy(home + "/examples", scratch.path("my examples"));
+  fs::copy(home + "/examples", scratch.path("my examples"), fs::copy_options::recursive);
 }
 
 std::vector<Output> Installation::shell(const std::vector<std::string>& commands) const {

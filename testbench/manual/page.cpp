@@ -21,7 +21,7 @@ std::vector<std::string> lines_of(const std::string& text) {
 std::string Block::file() const {
   std::smatch name;
   const std::string first = text.substr(0, text.find('\n'));
-  return std::regex_match(first, name, std::regex(R"((?:#|//) ([\w-]+\.\w+))")) ? name.str(1) : "";
+  return std::regex_match(first, name, std::regex(R"((?:#|//) ([\w/-]+\.\w+))")) ? name.str(1) : "";
 }
 
 std::vector<Step> Block::steps() const {

@@ -123,7 +123,7 @@ TEST(RtlFindings, AWrongScaleOrInterrupt) {
   EXPECT_THAT(reading(0x080, [](auto& data) { data ^= 1; }), only("mismatch", "the scale differs"));
   EXPECT_THAT(reading(0, [](auto& data) { data <<= 1; }),
               only("mismatch", "0x10 in the RTL and 0x8 in the model"));
-  EXPECT_THAT(reading(0, [](auto& data) { data = 8; }), only("fatal protocol", "did not clear"));
+  EXPECT_THAT(reading(0, [](auto& data) { data = 8; }), only("final protocol", "did not clear"));
 }
 
 TEST(RtlFindings, BrokenBusRules) {
@@ -178,10 +178,10 @@ TEST(RtlFindings, BrokenBusRules) {
        "no operation is running"},
   };
   for (const auto& [plant, words] : cases) {
-    EXPECT_THAT(findings_with(plant), only("fatal protocol", words));
+    EXPECT_THAT(findings_with(plant), only("final protocol", words));
   }
   EXPECT_THAT(findings_with({[](Pins& p) { p.m_axi_arburst = 2; }}),
-              only("fatal unsupported", "WRAP"));
+              only("final unsupported", "WRAP"));
 }
 
 TEST(RtlFindings, AHangNamesTheStalledChannel) {
@@ -202,14 +202,14 @@ TEST(RtlFindings, AHangNamesTheStalledChannel) {
        "does not stop"},
   };
   for (const auto& [plant, words] : cases) {
-    EXPECT_THAT(findings_with(plant), only("fatal hang", words));
+    EXPECT_THAT(findings_with(plant), only("final hang", words));
   }
 }
 
 TEST(RtlFindings, AWildLengthIsRefusedAtOnce) {
   RtlRig<> rig(design("fp16"), params_of(Interface::v2), {});
   rig.run({.rows = {1 << 30, 1 << 30, 1}});
-  EXPECT_THAT(rig.findings, only("fatal out-of-bounds", "does not fit in memory"));
+  EXPECT_THAT(rig.findings, only("final out-of-bounds", "does not fit in memory"));
 }
 
 }  // namespace

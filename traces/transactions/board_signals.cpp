@@ -4,6 +4,8 @@
 
 #include "traces/waves/writer.h"
 
+#include "models/fpga/engines.h"
+
 namespace presil {
 namespace {
 
@@ -67,7 +69,7 @@ void BoardSignals::on(const event::Board& board) {
     groups_.push_back({prefix_ + scope, {prefix_ + scope}, decimal, processes_ > 1});
   };
   if (board.family == "mlu") return group("device", true);
-  for (const char* scope : {"bypass", "ew_add"}) group(scope, true);
+  for (const fpga::EngineInfo& engine : fpga::engines) group(std::string(engine.name), true);
   for (const char* scope : {"bus", "cpu", "registers"}) group(scope, false);
 }
 
@@ -97,9 +99,10 @@ void BoardSignals::on(const event::Write& write) {
   if (write.effect == event::Write::Effect::ignored) return;
   const std::string& path = text_.assign("registers.").append(write.name);
   const Number shift = write.offset % 8 * 8;
-  const Number lanes = ~Number{0} >> (64 - 8 * write.bytes) << shift;
+  const Number low_bytes = ~Number{0} >> (64 - 8 * write.bytes);
   Number& held = registers_[path];
-  set(path, 64, write.time, held = (held & ~lanes) | write.value << shift);
+  held = (held & ~(low_bytes << shift)) | (write.value << shift);
+  set(path, 64, write.time, held);
 }
 
 void BoardSignals::on(const event::Read& read) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "models/fpga/engines.h"
+
 namespace presil::fpga {
 namespace {
 
@@ -64,7 +66,8 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
     : reporter_(reporter),
       beat_bytes_(params.dma.bus_bits / 8),
       burst_bytes_(beat_bytes_ * params.dma.burst_beats) {
-  for (const auto bin : Names{"bypass", "ew_add", "scale restarted", "scale carried on"}) {
+  for (const EngineInfo& engine : engines) declare("commands", {engine.name});
+  for (const auto bin : Names{"scale restarted", "scale carried on"}) {
     declare("commands", {bin});
   }
   for (const Function& function : functions_of(params.interface)) {
@@ -125,11 +128,12 @@ void Coverage::on_finish(const Operation& operation, const std::byte* output,
 void Coverage::note_shape(const Operation& operation) {
   const Operand& output = operation.output;
   const std::uint64_t bytes = output.extent();
-  hit("shapes", {bytes == 0              ? "empty"
-                 : bytes < beat_bytes_   ? "under one bus word"
-                 : bytes <= burst_bytes_ ? "up to one burst"
-                                         : "several bursts"});
-  if (bytes == 0) return;
+  if (bytes == 0) return hit("shapes", {"empty"});
+  if (bytes < beat_bytes_) {
+    hit("shapes", {"under one bus word"});
+  } else {
+    hit("shapes", {bytes <= burst_bytes_ ? "up to one burst" : "several bursts"});
+  }
   if (output.rows > 1) hit("shapes", {"several rows"});
   if (output.rows > 1 && output.pitch_bytes > output.row_bytes) hit("shapes", {"padded rows"});
   if (std::ranges::count(operation.inputs(), output.address, &Operand::address) != 0) {

@@ -1,10 +1,9 @@
 // The board through its registers: results, time, and the checks on each access.
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <cstring>
 
-#include "testbench/models/fpga/oracle.h"
+#include "testbench/models/fpga/expected.h"
 #include "testbench/models/fpga/rig.h"
 
 namespace presil::fpga::test {
@@ -36,26 +35,10 @@ TEST(Platform, RandomOperationsGiveTheOraclesBytesAndScale) {
       job.restarts_scale = true;
       if (job.function.activation > Activation::leaky_relu) continue;
       rig.fill_inputs(random, job);
-      auto expected = rig.bytes;
-      const ModeInfo& mode = info(job.function.mode);
-      const auto input = [&](std::uint64_t base, std::size_t i) {
-        std::uint32_t bits = 0;
-        std::memcpy(&bits, &rig.bytes[base - memory_base + i * size_of(mode.input)],
-                    size_of(mode.input));
-        return bits;
-      };
-      double largest = 0;
-      for (std::size_t i = 0; i < job.elements(); ++i) {
-        if (i % job.rows.pitch >= job.rows.width) continue;
-        const std::uint32_t bits = oracle::exact(job.function, input(job.x, i), input(job.y, i));
-        std::memcpy(&expected[job.out - memory_base + i * size_of(mode.output)], &bits,
-                    size_of(mode.output));
-        largest = std::fmax(largest, std::abs(oracle::decode(mode.output, bits)));
-      }
+      const oracle::Expected expected = oracle::expected_of(job, rig.bytes);
       ASSERT_EQ(rig.run(job), job.interrupt()) << job;
-      ASSERT_TRUE(rig.bytes == expected) << job;
-      ASSERT_EQ(rig.platform.read(scale_offset),
-                oracle::scale(oracle::encode(Type::fp32, largest)));
+      ASSERT_TRUE(std::ranges::equal(rig.bytes, expected.memory)) << job;
+      ASSERT_EQ(rig.platform.read(scale_offset), expected.scale);
     }
     EXPECT_THAT(rig.findings, IsEmpty());
   }
@@ -162,6 +145,78 @@ TEST(Platform, AnOperandOutsideMemoryIsABusError) {
   EXPECT_EQ(rig.bus_errors, 2);
 }
 
+TEST(Platform, MemoryMayStartToRefuseWhileAnOperationRuns) {
+  Rig rig(params_of(Interface::v2));
+  const Job job = flat_job(copy, 80'000);
+  rig.start(job);
+  rig.platform.advance(1000);
+  rig.refused = job.out;
+  rig.platform.forget(job.out, job.out_bytes());
+  rig.platform.finish_next();
+  EXPECT_EQ(rig.bus_errors, 1);
+}
+
+TEST(Platform, MemoryReachesPastTheRegisters) {
+  struct HighRig : Rig {
+    using Rig::Rig;
+    std::span<std::byte> resolve(std::uint64_t address) override {
+      return Rig::resolve(address - accelerator_base + memory_base);
+    }
+  } rig(params_of(Interface::v2));
+  Job job = flat_job(copy, 1);
+  job.x = accelerator_base;
+  job.out = accelerator_base + 2;
+  rig.bytes[0] = std::byte{7};
+  rig.run(job);
+  EXPECT_EQ(rig.bytes[2], std::byte{7});
+}
+
+TEST(Platform, APeekTakesNoTimeAndLeavesTheInterruptRaised) {
+  Rig rig(params_of(Interface::v2));
+  rig.start(flat_job(copy, 16));
+  EXPECT_FALSE(rig.platform.interrupt_line());
+  rig.platform.finish_next();
+  const std::uint64_t before = rig.platform.now_ps();
+  EXPECT_EQ(rig.platform.peek(interrupt_register), 2);
+  EXPECT_EQ(rig.platform.peek(0x41C), 16);
+  EXPECT_EQ(rig.platform.peek(0x420), std::nullopt);
+  EXPECT_EQ(rig.platform.peek(0x1000), std::nullopt);
+  EXPECT_EQ(rig.platform.now_ps(), before);
+  EXPECT_TRUE(rig.platform.interrupt_line());
+  EXPECT_EQ(rig.platform.read(interrupt_register), 2);
+  EXPECT_FALSE(rig.platform.interrupt_line());
+  EXPECT_THAT(rig.findings, IsEmpty());
+}
+
+TEST(Platform, WhatACoreThrowsReachesTheCallerAndNotSystemC) {
+  struct ThrowingCore : ModelCore {
+    using ModelCore::ModelCore;
+    std::uint64_t start(const Operation& operation, MemoryPort& memory) override {
+      if (operation.number == 1) throw std::runtime_error("broken");
+      if (operation.number == 2) throw FinalFinding({.kind = Kind::hang, .message = "stuck"});
+      return ModelCore::start(operation, memory);
+    }
+  };
+  Rig rig(params_of(Interface::v2), 1 << 20, std::make_unique<ThrowingCore>(DmaShape()));
+  const Job job = flat_job(copy, 16);
+  EXPECT_THROW(rig.start(job), std::runtime_error);
+  rig.run(job);
+  EXPECT_THAT(rig.findings, one_finding("final hang", "stuck"));
+  rig.run(job);
+  EXPECT_EQ(rig.cycles.size(), 3);
+  EXPECT_EQ(rig.bus_errors, 2);
+}
+
+TEST(Platform, AnObserverMayThrow) {
+  struct ThrowingRig : Rig {
+    using Rig::Rig;
+    void on_start(const Operation& /*operation*/) override { throw std::runtime_error("no"); }
+  } rig(params_of(Interface::v2));
+  EXPECT_THROW(rig.start(flat_job(copy, 16)), std::runtime_error);
+  rig.platform.advance(10'000);
+  EXPECT_EQ(rig.platform.read(interrupt_register), 2);
+}
+
 TEST(Platform, WritingToARunningEngineWaitsForIt) {
   Rig rig(params_of(Interface::v2));
   const Job job = flat_job(copy, 80'000);
@@ -194,7 +249,7 @@ TEST(Platform, EnginesThatAreNotModelledAreNamedAtTheirCommand) {
     rig.platform.write(command, value);
     return rig.findings;
   };
-  const std::string kind = "fatal unsupported";
+  const std::string kind = "final unsupported";
   EXPECT_THAT(after(Interface::v1, 0xC00, 0), one_finding(kind, "the convolution engine"));
   EXPECT_THAT(after(Interface::v1, 0x800, 2), one_finding(kind, "pooling"));
   EXPECT_THAT(after(Interface::v2, 0xE00, 0), one_finding(kind, "depthwise"));
@@ -212,7 +267,7 @@ TEST(Platform, InvalidCommandsNameTheField) {
     return rig.findings;
   };
   using enum Interface;
-  const std::string kind = "fatal bad-register";
+  const std::string kind = "final bad-register";
   const Function softmax{Mode::fp16_to_fp16, Activation::softmax};
   EXPECT_THAT(with(v2, copy, {0x400, 5}), one_finding(kind, "CONVERT_CMD.mode"));
   EXPECT_THAT(with(v2, copy, {0x090, ~0ULL}), one_finding(kind, "ACTIVATION.type"));
@@ -221,8 +276,8 @@ TEST(Platform, InvalidCommandsNameTheField) {
   EXPECT_THAT(with(v2, add, {0xF38, 48}), one_finding(kind, "at least 64"));
   EXPECT_THAT(with(v2_int8, copy, {0x420, 48}), one_finding(kind, "CONVERT_WR_LENGTH"));
   EXPECT_THAT(with(v2_int8, {Mode::add_int8}, {0x828, 16}), one_finding(kind, "POOLING_CHANNELS"));
-  EXPECT_THAT(with(v2, copy, {0x408, 1ULL << 46}), one_finding("fatal bad-address", "32 bits"));
-  EXPECT_THAT(with(v2, copy, {0x418, 1U << 31}), one_finding("fatal out-of-bounds", "32 bits"));
+  EXPECT_THAT(with(v2, copy, {0x408, 1ULL << 46}), one_finding("final bad-address", "32 bits"));
+  EXPECT_THAT(with(v2, copy, {0x418, 1U << 31}), one_finding("final out-of-bounds", "32 bits"));
 }
 
 TEST(Platform, DescribesAnAccessInTheMapsWords) {

@@ -48,17 +48,19 @@ class Rig : public DeviceMemory, public Observer {
     return platform.read(interrupt_register);
   }
 
-  // Each finding as "kind: message", with "fatal " in front if it was.
+  // Each finding as "kind: message", with "final " in front if it was.
   std::vector<std::string> findings;
   std::vector<Operation> started;
   std::vector<std::uint64_t> cycles;
   int bus_errors = 0;
+  std::uint64_t refused = 0;  // an address where memory is missing
   std::vector<std::byte, boost::alignment::aligned_allocator<std::byte, 4096>> bytes;
   Platform platform;
 
- private:
+ protected:
   std::span<std::byte> resolve(std::uint64_t address) override {
-    if (address - memory_base >= bytes.size()) return {};
+    if (address < memory_base || address >= memory_base + bytes.size()) return {};
+    if (address == refused) return {};
     return std::span(bytes).subspan(address - memory_base);
   }
 
@@ -70,10 +72,11 @@ class Rig : public DeviceMemory, public Observer {
   }
 
   void on_finding(Finding finding, std::uint64_t /*operation*/) override {
-    findings.push_back((finding.final ? "fatal " : "") + std::string(name_of(finding.kind)) + ": " +
+    findings.push_back((finding.final ? "final " : "") + std::string(name_of(finding.kind)) + ": " +
                        finding.message);
   }
 
+ private:
   Interface interface_;
 };
 

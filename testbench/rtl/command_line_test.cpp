@@ -229,8 +229,10 @@ TEST_F(OwnRtl, PortsThatDoNotFitAreNamed) {
 
 TEST_F(OwnRtl, WindowsFilesAndExtraPortsAreFine) {
   edit("fpga/fpga_top.sv", "  input  logic                   rst_ni,",
-       "  input logic rst_ni, input logic [99:0] scan_i, output logic [2:0] m_axi_arprot,");
-  edit("fpga/fpga_top.sv", "endmodule", "always @(posedge clk_i) assert (scan_i == 0);\nendmodule");
+       "  input logic rst_ni, input logic [99:0] scan_i, input logic switch, "
+       "output logic [2:0] m_axi_arprot,");
+  edit("fpga/fpga_top.sv", "endmodule",
+       "always @(posedge clk_i) assert (scan_i == 0 && !switch);\nendmodule");
   std::string saved = "\xEF\xBB\xBF";
   for (const char c : read_file(scratch.path("rtl/fpga/fpga_pkg.sv"))) {
     saved += c == '\n' ? "\r\n" : std::string(1, c);
@@ -238,7 +240,7 @@ TEST_F(OwnRtl, WindowsFilesAndExtraPortsAreFine) {
   scratch.write("rtl/fpga/fpga_pkg.sv", saved);
   const Output result = build();
   ASSERT_EQ(result.status, 0) << result;
-  EXPECT_THAT(result.err, HasSubstr("tied to 0: scan_i"));
+  EXPECT_THAT(result.err, HasSubstr("tied to 0: scan_i, switch"));
   EXPECT_EQ(sines({"--engine", "lockstep", "--rtl", library}).status, 0);
   EXPECT_THAT(sines({"--engine", "rtl", "--rtl", library, "--waves", scratch.path("w.fst")}).err,
               HasSubstr("without --no-waves"));

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <future>
 #include <map>
+#include <regex>
 #include <set>
 
 #include "sim/rtl/build/ports.h"
@@ -147,8 +148,16 @@ std::array<std::string, 3> generated_parts(const fs::path& work, const PlainName
   return parts;
 }
 
+// A port whose name is reserved in C++, such as `switch`, gets a prefix that the XML does not show.
+std::string member_for(const std::string& port, const fs::path& work) {
+  const std::string prefixed = "__SYM__" + port;
+  const bool is_reserved =
+      std::regex_search(read_file(work / "Vdesign.h"), std::regex(prefixed + "\\b"));
+  return is_reserved ? prefixed : port;
+}
+
 std::string glue_settings(const BuildRequest& request, const Parameters& parameters,
-                          const Arguments& undriven) {
+                          const Arguments& undriven, const fs::path& work) {
   const auto asks_for_trace = [](const std::string& argument) {
     return argument.ends_with("-trace") || argument.ends_with("-trace-vcd");
   };
@@ -160,7 +169,9 @@ std::string glue_settings(const BuildRequest& request, const Parameters& paramet
   };
   text += fmt::format("{}, {}, {}\n", value("BurstBeats"), value("BurstsInFlight"), value("Int8"));
   text += fmt::format("#define PRESIL_MLU200 {}\n#define PRESIL_TIE_OFF", value("Mlu200"));
-  for (const std::string& name : undriven) text += fmt::format(" tie_off(design->top->{});", name);
+  for (const std::string& name : undriven) {
+    text += fmt::format(" tie_off(design->top->{});", member_for(name, work));
+  }
   return text + "\n";
 }
 
@@ -215,8 +226,8 @@ std::string build(const BuildRequest& request) {
                            "hooks.h",
                            request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
   std::array<std::string, 3> parts = generated_parts(work, names);
-  parts[design_part] =
-      glue_settings(request, parameters, undriven) + parts[design_part] + "#include <glue.cpp>\n";
+  parts[design_part] = glue_settings(request, parameters, undriven, work) + parts[design_part] +
+                       "#include <glue.cpp>\n";
   const auto compile = [&](Part part, const char* level) {
     const std::string stem = work / fmt::format("part{:d}", static_cast<int>(part));
     write_file(stem + ".cc", parts[part]);

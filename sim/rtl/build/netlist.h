@@ -14,8 +14,8 @@ struct Port {
 
 struct TopModule {
   std::string name;
-  // By their names in C++. Ports that are not a vector of bits, such as a real or an unpacked
-  // array, are left out.
+  // By their names, with what C++ forbids in a name escaped. Ports that are not a vector of bits,
+  // such as a real or an unpacked array, are left out.
   std::map<std::string, Port> ports;
 };
 

@@ -1,4 +1,5 @@
-// Changes to the C++ that Verilator 5.006 makes of a design. Each leaves other versions' as it is.
+// The one change to the C++ that Verilator 5.006 makes of a design. Verilator has no public way to
+// get this, and `presil diff` needs it. Code that it does not recognise is left as it is.
 #pragma once
 
 #include <string>

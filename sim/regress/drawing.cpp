@@ -99,17 +99,18 @@ class Pen {
     if (to <= from || text.empty()) return;
     say(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" rx="3"><title>{}</title></rect>)",
         from, y, std::max(to - from, 1.0), wave_height, escaped(text));
-    const auto room = static_cast<std::size_t>(std::max(0.0, to - from - 4) / letter_width);
-    if (room < std::min<std::size_t>(text.size(), 3)) return;
+    const auto max_letters = static_cast<std::size_t>(std::max(0.0, to - from - 4) / letter_width);
+    if (max_letters < std::min<std::size_t>(text.size(), 3)) return;
     const std::size_t wrong_digits =
         row.role == Row::Role::plain ? 0 : (excerpt_.wrong_bits + 3) / 4;
     std::string shown = text;
-    if (text.size() > room && row.kind == Row::Kind::text) {
-      shown = text.substr(0, room - 1) + "…";
-    } else if (text.size() > room && wrong_digits >= room) {
-      shown = "…" + text.substr(text.size() - std::min(text.size(), wrong_digits), room - 2) + "…";
-    } else if (text.size() > room) {
-      shown = "…" + text.substr(text.size() + 1 - room);
+    if (text.size() > max_letters && row.kind == Row::Kind::text) {
+      shown = text.substr(0, max_letters - 1) + "…";
+    } else if (text.size() > max_letters && wrong_digits >= max_letters) {
+      shown = "…" +
+              text.substr(text.size() - std::min(text.size(), wrong_digits), max_letters - 2) + "…";
+    } else if (text.size() > max_letters) {
+      shown = "…" + text.substr(text.size() + 1 - max_letters);
     }
     say(R"(<text x="{:.1f}" y="{}">{}</text>)", from + 3, y + 10.5, escaped(shown));
   }

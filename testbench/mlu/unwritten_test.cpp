@@ -56,14 +56,14 @@ TEST(MluShadow, TakesMemoryForTheEndsOfRangesOnly) {
 }
 
 // Operands are this far apart in NRAM.
-constexpr Word room = 2048;
+constexpr Word slot_bytes = 2048;
 
-// 64 filters of 32 bytes or less, which are copied from the second room to WRAM.
+// 64 filters of 32 bytes or less, which are copied from the second slot to WRAM.
 void make_tensor_call(const mlu::Builtin& builtin, mlu::Arguments& call, Word wram) {
   const bool is_mlp = builtin.op == mlu::Op::mlp;
   call.kh = call.kw = call.stride_h = 1;
   call.n = 64;
-  call.m = call.a + room / 2;
+  call.m = call.a + slot_bytes / 2;
   call.channels = builtin.op == mlu::Op::reshape_filter ? 4 : 8;
   call.height = is_mlp ? 64 : 3;
   call.width = is_mlp ? 8 : 2;
@@ -75,10 +75,10 @@ void make_tensor_call(const mlu::Builtin& builtin, mlu::Arguments& call, Word wr
 }
 
 std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word wram, Word gdram) {
-  mlu::Arguments call{.dst = nram + 3 * room,
+  mlu::Arguments call{.dst = nram + 3 * slot_bytes,
                       .a = nram,
-                      .b = nram + room,
-                      .c = nram + 2 * room,
+                      .b = nram + slot_bytes,
+                      .c = nram + 2 * slot_bytes,
                       .n = 96,
                       .m = 24,
                       .channels = 3,
@@ -90,7 +90,7 @@ std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word wra
                       .stride_h = 2};
   const Word one =
       builtin.type == mlu::Type::f32 ? 0x3f800000 : (builtin.type == mlu::Type::f16 ? 0x3c00 : 1);
-  if (builtin.op == mlu::Op::max_value_index) call.dst_stride = room / 2;
+  if (builtin.op == mlu::Op::max_value_index) call.dst_stride = slot_bytes / 2;
   if (builtin.b == mlu::Operand::scalar) call.b = one;
   if (builtin.c == mlu::Operand::scalar) call.c = one;
   if (builtin.shape == mlu::Shape::atomic) call.a = gdram;
@@ -106,7 +106,7 @@ std::vector<Word> arguments_for(const mlu::Builtin& builtin, Word nram, Word wra
 TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
   using mlu::Shape;
   const auto machine = std::make_unique<CheckedMachine>();
-  const Word gdram = machine->allocate(room);
+  const Word gdram = machine->allocate(slot_bytes);
   std::mt19937 random(5);
   std::map<Shape, std::array<int, 2>> totals;  // bytes that changed, and that were marked
   for (const mlu::Builtin& builtin : mlu::builtins()) {
@@ -116,42 +116,43 @@ TEST(MluUnwritten, ReachesEveryByteThatDependsOnIt) {
     }
     SCOPED_TRACE(builtin.name + "(" + builtin.family->signature + ")");
     const Word size = size_of(builtin.type);
-    std::vector<std::uint8_t> input(3 * room);
-    for (Word i = 0; i < 3 * room; i += size) {
-      const bool index = builtin.shape == Shape::unpool && i >= room;
-      if (builtin.shape == Shape::lookup && i < room) {
+    std::vector<std::uint8_t> input(3 * slot_bytes);
+    for (Word i = 0; i < 3 * slot_bytes; i += size) {
+      const bool index = builtin.shape == Shape::unpool && i >= slot_bytes;
+      if (builtin.shape == Shape::lookup && i < slot_bytes) {
         input[i] = random() % 24;
       } else if (random() % 2 == 0)
         input[i + (index ? 0 : size - 1)] = index ? random() % 6 : 0x3c + random() % 5;
     }
     const Word hole =
-        (builtin.shape == Shape::tensor ? std::array{0L, room / 2, room, 2 * room}.at(random() % 4)
-         : random() % 3 == 0            ? (builtin.bit_mask ? 2 : 1) * room
-                                        : 0) +
+        (builtin.shape == Shape::tensor
+             ? std::array{0L, slot_bytes / 2, slot_bytes, 2 * slot_bytes}.at(random() % 4)
+         : random() % 3 == 0 ? (builtin.bit_mask ? 2 : 1) * slot_bytes
+                             : 0) +
         static_cast<Word>(random() % 24) * size;
     const Word hole_end = hole + static_cast<Word>(1 + random() % 12) * size;
     std::vector<std::uint8_t> first;
-    std::vector<bool> changed(room), marked(room);
+    std::vector<bool> changed(slot_bytes), marked(slot_bytes);
     for (int round = 0; round < 6; ++round) {
       machine->launch(1, 0, [&] {
         const Word nram = machine->own_nram();
         auto* const bytes = mlu::as<std::uint8_t>(nram);
         std::ranges::copy(input, bytes);
-        std::memset(bytes + 3 * room, 0, room);
+        std::memset(bytes + 3 * slot_bytes, 0, slot_bytes);
         for (Word i = hole; i < hole_end; ++i) bytes[i] = round == 0 ? 0 : random();
         mlu::Unwritten& unwritten = machine->checks.unwritten();
         unwritten.write({nram, hole});
-        unwritten.write({nram + hole_end, 4 * room - hole_end});
+        unwritten.write({nram + hole_end, 4 * slot_bytes - hole_end});
         CheckedMachine::call(builtin, arguments_for(builtin, nram, machine->own_wram(), gdram));
-        if (round == 0) first.assign(bytes + 3 * room, bytes + 4 * room);
-        for (Word i = 0; i < room; ++i) {
-          changed[i] = changed[i] || bytes[3 * room + i] != first[i];
-          marked[i] = marked[i] ||
-                      unwritten.shadow.leaf<1>(nram + 3 * room + i).value > mlu::Unwritten::marks;
+        if (round == 0) first.assign(bytes + 3 * slot_bytes, bytes + 4 * slot_bytes);
+        for (Word i = 0; i < slot_bytes; ++i) {
+          changed[i] = changed[i] || bytes[3 * slot_bytes + i] != first[i];
+          marked[i] = marked[i] || unwritten.shadow.leaf<1>(nram + 3 * slot_bytes + i).value >
+                                       mlu::Unwritten::marks;
         }
       });
     }
-    for (Word i = 0; i < room; ++i) {
+    for (Word i = 0; i < slot_bytes; ++i) {
       ASSERT_TRUE(marked[i] || !changed[i]) << "byte " << i;
       totals[builtin.shape][0] += changed[i] ? 1 : 0;
       totals[builtin.shape][1] += marked[i] ? 1 : 0;
@@ -171,10 +172,11 @@ TEST(MluUnwritten, IsHiddenBehindAnInfinityInASum) {
     std::ranges::copy(std::array{1.0F, INFINITY, -INFINITY, 3e38F}, mlu::as<float>(nram));
     mlu::Unwritten& unwritten = machine->checks.unwritten();
     unwritten.write({nram, 16});
-    CheckedMachine::call("__bang_add", {nram + 2 * room, nram + room, nram, 4});
+    CheckedMachine::call("__bang_add", {nram + 2 * slot_bytes, nram + slot_bytes, nram, 4});
     for (const Word i : {0, 1, 2, 3}) {
-      EXPECT_EQ(unwritten.shadow.leaf<4>(nram + 2 * room + 4 * i).value > mlu::Unwritten::marks,
-                i == 0 || i == 3);
+      EXPECT_EQ(
+          unwritten.shadow.leaf<4>(nram + 2 * slot_bytes + 4 * i).value > mlu::Unwritten::marks,
+          i == 0 || i == 3);
     }
   });
 }

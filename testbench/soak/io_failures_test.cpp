@@ -43,7 +43,7 @@ const std::vector<Writer> writers{
     {"Golden", "golden.toml", suite(1) + "../out", suite(900) + "../out"},
     {"GoldenBesideResults", "golden.toml", suite(1) + "../out", suite(900) + "out"}};
 
-class Accident : public testing::TestWithParam<Writer> {
+class IoFailure : public testing::TestWithParam<Writer> {
  protected:
   void SetUp() override {
     ASSERT_EQ(
@@ -86,7 +86,7 @@ class Accident : public testing::TestWithParam<Writer> {
   std::string earlier, later;
 };
 
-TEST_P(Accident, AFullOrReadOnlyDisk) {
+TEST_P(IoFailure, AFullOrReadOnlyDisk) {
   if (sh("mount -t tmpfs small .", true).status != 0) GTEST_SKIP() << "this user may not mount";
   int refusals = 0;
   for (const int free_kib : {0, 4, 8, 16, 32, 64, 256, 3000}) {
@@ -110,7 +110,7 @@ TEST_P(Accident, AFullOrReadOnlyDisk) {
 }
 
 // The moments differ from run to run, and what is expected holds at each.
-TEST_P(Accident, AKillAtAnyMoment) {
+TEST_P(IoFailure, AKillAtAnyMoment) {
   std::mt19937 random(1);
   for (int round = 0; round < 24; ++round) {
     const Output output = sh(fmt::format(
@@ -123,10 +123,10 @@ TEST_P(Accident, AKillAtAnyMoment) {
   EXPECT_TRUE(is_later(read_file(scratch.path("disk/" + writer.file))));
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, Accident, testing::ValuesIn(writers),
+INSTANTIATE_TEST_SUITE_P(Of, IoFailure, testing::ValuesIn(writers),
                          [](const auto& info) { return info.param.name; });
 
-TEST(Accidents, AnInterruptedRunLeavesItsRecordingBesideTheEarlierOne) {
+TEST(IoFailures, AnInterruptedRunLeavesItsRecordingBesideTheEarlierOne) {
   for (const std::string victim : {"-TERM $PPID", "-HUP $PPID", "-KILL $$", "-INT $$"}) {
     const Scratch scratch;
     const std::string path = scratch.write("run.rec", "earlier");
@@ -142,7 +142,7 @@ TEST(Accidents, AnInterruptedRunLeavesItsRecordingBesideTheEarlierOne) {
   }
 }
 
-TEST(Accidents, ALimitOnFileSizeAndAFullStandardOutputAreNamed) {
+TEST(IoFailures, ALimitOnFileSizeAndAFullStandardOutputAreNamed) {
   const Scratch scratch;
   scratch.write("s.toml", "[[test]]\nname = 'a'\nboards = 'v2'\nrandom = 1\n");
   const auto sh = [&](const std::string& script) {

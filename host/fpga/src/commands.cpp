@@ -26,9 +26,9 @@ bool has_rows_of(const Place& place, const Layout& image) {
 }
 
 // A call on the start of a formatted tensor covers all of its images, if every operand has room.
-size_t images_in(std::initializer_list<Place> places, const Layout& image, size_t room_elements) {
+size_t images_in(std::initializer_list<Place> places, const Layout& image, size_t capacity) {
   for (const Place& place : places) {
-    if (has_rows_of(place, image) && place.offset == 0 && place.layout.padded() <= room_elements) {
+    if (has_rows_of(place, image) && place.offset == 0 && place.layout.padded() <= capacity) {
       return place.layout.images;
     }
   }
@@ -51,17 +51,17 @@ void check(const ActivationArgs& activation) {
   }
 }
 
-size_t bypass_length(const Layout& image, const Place& source, size_t source_room,
-                     const Place& destination, size_t destination_room) {
-  const size_t room = std::min(source_room, destination_room);
+size_t bypass_length(const Layout& image, const Place& source, size_t source_capacity,
+                     const Place& destination, size_t destination_capacity) {
+  const size_t capacity = std::min(source_capacity, destination_capacity);
   const bool looks_padded =
-      source.offset == 0 && source_room == image.padded() && room == source_room;
+      source.offset == 0 && source_capacity == image.padded() && capacity == source_capacity;
   if (has_rows_of(source, image) || looks_padded) {
-    return image.padded() * images_in({source, destination}, image, room);
+    return image.padded() * images_in({source, destination}, image, capacity);
   }
   // The engine likes whole units, but what follows the image in a larger buffer is not ours.
   const size_t rounded = align(image.dense(), bypass_unit);
-  return room >= rounded && destination_room == rounded ? rounded : image.dense();
+  return capacity >= rounded && destination_capacity == rounded ? rounded : image.dense();
 }
 
 }  // namespace
@@ -102,8 +102,8 @@ AddCommand plan_add(uint32_t const0, uint32_t const1, const ImageInputArgs& imag
                      require_place(image0.address, bytes, "the add's x, with padded rows"),
                      require_place(image1.address, bytes, "the add's y, with padded rows"),
                      require_place(output.address, bytes, "the add's output, with padded rows")};
-  const size_t room = std::min({command.x.bytes, command.y.bytes, command.out.bytes}) / size;
-  const size_t images = images_in({command.out, command.x, command.y}, image, room);
+  const size_t capacity = std::min({command.x.bytes, command.y.bytes, command.out.bytes}) / size;
+  const size_t images = images_in({command.out, command.x, command.y}, image, capacity);
   command.image0.height *= images;
   command.image1.height *= images;
   const size_t extent = bytes + (images - 1) * image.padded() * size;

@@ -92,8 +92,8 @@ void Core::visit(const std::function<void()>& function) {
 }
 
 void Core::barrier(const Builtin& builtin) {
-  const int parties = job_.shape.parties(builtin.op, job_.member);
-  if (parties == 0) return record({.kind = Step::Kind::sync, .op = Op::all_streams});
+  const int participants = job_.shape.participants(builtin.op, job_.member);
+  if (participants == 0) return record({.kind = Step::Kind::sync, .op = Op::all_streams});
 
   record({.kind = Step::Kind::barrier, .op = builtin.op});
   epoch_ += 2;
@@ -102,7 +102,7 @@ void Core::barrier(const Builtin& builtin) {
   waiting.push_back(this);
   state_ = State::waiting;
   waits_at_ = &builtin;
-  if (std::ssize(waiting) == parties) {
+  if (std::ssize(waiting) == participants) {
     for (Core* core : waiting) core->state_ = State::ready;
     if (is_checked()) job_.checker->barrier_released(waiting);
     waiting.clear();

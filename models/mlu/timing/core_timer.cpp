@@ -104,7 +104,7 @@ bool CoreTimer::meet(Op barrier, Dispatcher::Slot& slot) {
   Dispatcher::Barrier& state = slot.barriers[JobShape::barrier_slot(barrier, member_)];
   if (!waits_in_) {
     waits_in_ = state.round;
-    dispatcher_.arrive(slot, state, dispatcher_.shape.parties(barrier, member_), all_done());
+    dispatcher_.arrive(slot, state, dispatcher_.shape.participants(barrier, member_), all_done());
   }
   if (state.round == waits_in_ && !dispatcher_.abandoned) return await(slot.changed);
   waits_in_.reset();

@@ -73,9 +73,9 @@ const sc_core::sc_event& Dispatcher::starve() {
   return fed_;
 }
 
-void Dispatcher::arrive(Slot& slot, Barrier& state, int parties, Picoseconds arrival) {
+void Dispatcher::arrive(Slot& slot, Barrier& state, int participants, Picoseconds arrival) {
   state.latest = std::max(state.latest, arrival);
-  if (++state.arrived != parties) return;
+  if (++state.arrived != participants) return;
   state = {.round = state.round + 1, .released = state.latest};
   slot.changed.notify(sc_core::SC_ZERO_TIME);
 }

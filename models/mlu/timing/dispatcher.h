@@ -55,7 +55,7 @@ class Dispatcher {
     if (--backlog == pause_at_) sc_core::sc_pause();
   }
   // The barrier opens when its round has changed.
-  void arrive(Slot& slot, Barrier& state, int parties, Picoseconds arrival);
+  void arrive(Slot& slot, Barrier& state, int participants, Picoseconds arrival);
 
   JobShape shape;
   std::int64_t backlog = 0;  // steps that are not yet consumed

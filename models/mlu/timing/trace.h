@@ -90,7 +90,7 @@ struct JobShape {
   }
 
   // How many cores a barrier waits for, or 0 if this member takes no part in it.
-  [[nodiscard]] int parties(Op barrier, int member) const {
+  [[nodiscard]] int participants(Op barrier, int member) const {
     if (clusters == 0) return 0;
     if (barrier == Op::cluster) return cluster_width;
     if (barrier == Op::job) return cores();

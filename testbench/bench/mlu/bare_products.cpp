@@ -15,13 +15,13 @@ namespace {
 using half = _Float16;
 
 template <typename Wide, typename T>
-const Wide* widened(const T* from, std::int64_t count, std::vector<Wide>& room) {
+const Wide* widened(const T* from, std::int64_t count, std::vector<Wide>& storage) {
   if constexpr (std::is_same_v<Wide, T>) {
     return from;
   } else {
-    room.resize(count);
-    std::copy_n(from, count, room.data());
-    return room.data();
+    storage.resize(count);
+    std::copy_n(from, count, storage.data());
+    return storage.data();
   }
 }
 
@@ -31,15 +31,15 @@ void product(const float* data, std::int64_t height, std::int64_t width, std::in
   using Real = std::conditional_t<std::is_same_v<T, std::int16_t>, double, float>;
   using Wide = std::conditional_t<sizeof(T) == 1, T, Real>;
   using Sum = std::conditional_t<sizeof(T) == 1, std::int32_t, Real>;
-  static std::vector<Wide> in_room, filter_room, windows;
+  static std::vector<Wide> wide_in, wide_filters, windows;
   static std::vector<Sum> sums;
   static std::vector<R> results;
   const auto* const values = reinterpret_cast<const T*>(data);
   const std::int64_t depth = side * side * channels;
   const std::int64_t columns = width - side + 1;
   const std::int64_t pixels = (height - side + 1) * columns;
-  const Wide* in = widened(values, height * width * channels, in_room);
-  const Wide* const weights = widened(values, filters * depth, filter_room);
+  const Wide* in = widened(values, height * width * channels, wide_in);
+  const Wide* const weights = widened(values, filters * depth, wide_filters);
   if (side != 1) {
     windows.resize(pixels * depth);
     for (std::int64_t i = 0; i < pixels * side; ++i) {

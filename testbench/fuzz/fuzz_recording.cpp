@@ -75,7 +75,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   static const std::string end = encoded({event::End{}});
   constexpr event::Operand x{"x", {0x2000'0000, 8, 16, 2}, "fp16", 4096};
   static const std::string add =
-      encoded({event::Write{1, "EW_CMD", 0xf00, 8, 0}, event::Memory{x.address, "12345678"},
+      encoded({event::Write{1, "EW_CMD", 0xf00, 8, 0}, event::Memory{x.layout.address, "12345678"},
                event::Start{2, 1, "ew_add", "", 40, x, x, x}, event::Finish{3, 1, 8},
                event::Read{4, "INTERRUPT", 0, 8, 8}});
   static const std::string launch =

@@ -118,7 +118,7 @@ TEST_P(Rtl, AResetInMidOperationLeavesNothingBehind) {
   ASSERT_TRUE(agrees_on_random_job(*rig, 100));
   for (int n = 0; n < 400; ++n) {
     const Job job = random_job(random, interface(), 1, 3000);
-    harness.begin({"output", job.out, job.out_bytes(), job.out_bytes(), 1}, *rig, 10);
+    harness.begin({{job.out, job.out_bytes(), job.out_bytes(), 1}, "output"}, *rig, 10);
     program(*rig, job);
     for (std::uint64_t left = random() % (80 + job.out_bytes() / 8); left != 0; --left) {
       harness.clock();
@@ -203,7 +203,7 @@ TEST_P(Rtl, TwoCommandsAtOnceRunInTurn) {
     rig->bytes = model.bytes;
     rtl::Harness& harness = rig->harness;
     harness.reset();
-    harness.begin({"all", memory_base, 1 << 17, 1 << 17, 1}, *rig, 40);
+    harness.begin({{memory_base, 1 << 17, 1 << 17, 1}, "all"}, *rig, 40);
     for (const Job& job : jobs) program(*rig, job), model.run(job);
     std::vector<std::uint64_t> seen;
     for (std::uint64_t all = 0; all != 0xA && harness.cycle() < 50'000;) {

@@ -14,9 +14,15 @@ endfunction()
 # For code that shows in users' stacks. Its sources are named as they are among the examples, or else
 # below the home's share folder, and not by a path that only the building machine has.
 function(presil_name_sources_relative)
-  add_compile_options(-ffile-compilation-dir=. "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=presil")
-  foreach(folder host/fpga/examples host/sines)
-    add_compile_options("-ffile-prefix-map=${PROJECT_SOURCE_DIR}/${folder}/=")
+  add_compile_options(-ffile-compilation-dir=.)
+  # With its base_dir setting, ccache gives the compiler paths from the build folder.
+  cmake_path(RELATIVE_PATH PROJECT_SOURCE_DIR BASE_DIRECTORY "${PROJECT_BINARY_DIR}"
+             OUTPUT_VARIABLE from_build)
+  foreach(root "${PROJECT_SOURCE_DIR}" "${from_build}")
+    add_compile_options("-ffile-prefix-map=${root}/=presil/")
+    foreach(folder host/fpga/examples host/sines)
+      add_compile_options("-ffile-prefix-map=${root}/${folder}/=")
+    endforeach()
   endforeach()
 endfunction()
 

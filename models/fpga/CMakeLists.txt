@@ -1,7 +1,10 @@
-presil_library(fpga_accelerator
-               SOURCES accelerator.cpp decode.cpp dma.cpp elementwise.cpp model_core.cpp operation.cpp
-                       register_block.cpp register_map.cpp sequencer.cpp timing.cpp
-               USES Boost::headers findings fpga_math strided PRIVATE fmt::fmt soc_payload)
+# Registers, commands and timing, with no SystemC in them.
+presil_library(fpga_engines
+               SOURCES decode.cpp elementwise.cpp model_core.cpp operation.cpp register_map.cpp timing.cpp
+               USES Boost::headers findings fpga_math strided PRIVATE fmt::fmt)
+
+presil_library(fpga_accelerator SOURCES accelerator.cpp dma.cpp register_block.cpp sequencer.cpp
+               USES fpga_engines PRIVATE fmt::fmt soc_payload)
 
 # With presil's own platform, which brings a SystemC kernel and an sc_main.
 presil_library(fpga_models SOURCES platform.cpp USES fpga_accelerator

@@ -1,2 +1,2 @@
 presil_library(trace_transactions SOURCES board_signals.cpp change_list.cpp USES trace_events waves
-               PRIVATE fpga_accelerator)
+               PRIVATE fpga_engines)

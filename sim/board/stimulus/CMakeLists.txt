@@ -1,1 +1,1 @@
-presil_library(fpga_stimulus SOURCES job.cpp USES fpga_accelerator PRIVATE fmt::fmt)
+presil_library(fpga_stimulus SOURCES job.cpp USES fpga_engines PRIVATE fmt::fmt)

@@ -4,7 +4,7 @@ presil_show_headers(fpga_rig INTERFACE)
 presil_test(fpga_models_test SOURCES arithmetic_test.cpp board_test.cpp oracle.cpp platform_test.cpp
             USES fpga_board fpga_rig simd PkgConfig::MPFR)
 presil_test(accelerator_test SOURCES accelerator_test.cpp oracle.cpp
-            USES presil_models fpga_stimulus tlm_bench PkgConfig::MPFR)
+            USES presil_models fpga_stimulus soc_payload tlm_bench PkgConfig::MPFR)
 
 presil_program(generate_map tests SOURCES generate_map.cpp USES fpga_models test_support)
 add_custom_target(update-map COMMAND generate_map)

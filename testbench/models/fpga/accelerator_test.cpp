@@ -1,5 +1,6 @@
 // The accelerator in a user's own simulation, with a protocol checker on each socket.
 #include "models/fpga/accelerator.h"
+#include "models/soc/router.h"
 #include "testbench/models/fpga/expected.h"
 #include "testbench/models/fpga/user_memory.h"
 #include "testbench/support/run.h"
@@ -179,6 +180,13 @@ TEST(ModuleTime, FollowsTheMemorysLatencyWithOrWithoutDmi) {
     EXPECT_EQ(time_of(job, {.dmi = dmi, .latency_ns = 5000}), slow);
   }
   EXPECT_EQ(time_of(job, {.dmi = Dmi::none, .latency_ns = 0}), time_of(job, {.latency_ns = 5}));
+}
+
+// 200 ns are 40 cycles, a latency is at least one, and an operation has two latencies.
+TEST(ModuleTime, AGrantWithNoLatencyCountsAsOneCycle) {
+  const Job job = flat_job(copy, max_elements);
+  EXPECT_EQ(time_of(job, {.dmi = Dmi::none}) - time_of(job, {.grants_have_latency = false}),
+            2 * (40 - 1) * ns(5));
 }
 
 TEST(ModuleTime, MemoryThatServesOneBurstAtATimeSetsThePace) {
@@ -404,6 +412,47 @@ TEST_F(Module, TwoRunSideBySideEachWithItsOwnBoard) {
     EXPECT_TRUE(fast.has(of_fast));
     EXPECT_TRUE(slow.has(of_slow));
   });
+}
+
+// Each copy reads 32 bursts and writes 32.
+TEST_F(Module, TwoTakeTurnsOnOneMemoryThatWaits) {
+  constexpr std::uint64_t bytes = 32 * 256;
+  constexpr std::uint64_t registers[] = {0x8000'0000, 0x8000'1000};
+  Initiator cpu("cpu");
+  Accelerator accelerators[] = {{"first", "v2"}, {"second", "v1"}};
+  UserMemory memory("memory", 4 * bytes, {.dmi = Dmi::none, .waits = true, .queues = true});
+  soc::Router router("router", 3, 3);
+  sc_core::sc_signal<bool> irqs[2];
+  for (int i = 0; i < 2; ++i) {
+    connect(i == 0 ? "on_first" : "on_second", accelerators[i].memory, router.from_initiators[i]);
+    router.to_targets[i].bind(accelerators[i].registers);
+    router.map(i, registers[i], 0x1000);
+    accelerators[i].irq.bind(irqs[i]);
+  }
+  cpu.socket.bind(router.from_initiators[2]);
+  connect("on_memory", router.to_targets[2], memory.socket);
+  router.map(2, 0, registers[0]);
+
+  std::generate_n(memory.bytes.begin(), 2 * bytes, Random(7));
+  Bytes expected = memory.bytes;
+  std::copy_n(memory.bytes.begin(), 2 * bytes, expected.begin() + 2 * bytes);
+  run([&] {
+    for (int i = 0; i < 2; ++i) {
+      Job job = flat_job(copy, bytes / 2);
+      job.x = memory_base + i * bytes;
+      job.out = job.x + 2 * bytes;
+      for (const RegisterWrite& write : writes_of(job, Interface::v2)) {
+        cpu.ahead = {};  // so that both start at time 0
+        cpu.send(System::writing(registers[i] + write.offset, write.value));
+      }
+    }
+    sc_core::wait(irqs[0].posedge_event() | irqs[1].posedge_event());
+    EXPECT_GE(sc_time_stamp(), (2 * 64 - 1) * ns(200));
+    sc_core::wait(irqs[0].posedge_event() | irqs[1].posedge_event());
+    EXPECT_EQ(sc_time_stamp(), 2 * 64 * ns(200));
+  });
+  EXPECT_TRUE(memory.bytes == expected);
+  EXPECT_THAT(reports, IsEmpty());
 }
 
 TEST_F(Module, ABoardThatCannotBeUsedIsAnError) {

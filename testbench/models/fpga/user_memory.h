@@ -24,6 +24,7 @@ struct Habits {
   bool waits = false;   // in b_transport, in the place of an annotation
   bool queues = false;  // serves one burst at a time
   double latency_ns = 200;
+  bool grants_have_latency = true;
 };
 
 // It starts at fpga::memory_base.
@@ -78,6 +79,8 @@ class UserMemory : public sc_core::sc_module {
   bool get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& grant) {
     const std::uint64_t offset = payload.get_address() - fpga::memory_base;
     const std::uint64_t page = offset / fpga::page_bytes;
+    // A refusal has these flags too: it says that no access is granted, anywhere.
+    if (habits.dmi == Dmi::none) grant.allow_read_write();
     if (habits.dmi == Dmi::none || offset >= bytes.size()) return false;
     if (habits.dmi == Dmi::pages && page % 3 == 2) return false;
     if (habits.dmi == Dmi::one_at_a_time) move();
@@ -88,8 +91,10 @@ class UserMemory : public sc_core::sc_module {
     grant.set_end_address(fpga::memory_base + first + size - 1);
     grant.set_granted_access(habits.dmi == Dmi::read_only ? tlm::tlm_dmi::DMI_ACCESS_READ
                                                           : tlm::tlm_dmi::DMI_ACCESS_READ_WRITE);
-    grant.set_read_latency(ns(habits.latency_ns));
-    grant.set_write_latency(ns(habits.latency_ns));
+    if (habits.grants_have_latency) {
+      grant.set_read_latency(ns(habits.latency_ns));
+      grant.set_write_latency(ns(habits.latency_ns));
+    }
     return true;
   }
 

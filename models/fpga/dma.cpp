@@ -197,6 +197,7 @@ bool Dma::transfer_next(const Operation& operation, Stream& stream) {
 
 std::optional<sc_time> Dma::burst(tlm::tlm_command command, std::uint64_t address,
                                   std::span<std::byte> bytes) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a wait changes the original
   const sc_time began = sc_time_stamp();
   sc_time delay;
   bool ok = true;

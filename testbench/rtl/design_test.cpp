@@ -26,6 +26,7 @@ TEST(RtlNetlist, GivesTheWidthOfEachKindOfPackedPort) {
 
   const rtl::TopModule top = rtl::read_top_module(scratch.path("top.xml"));
   std::vector<std::string> ports;
+  ports.reserve(top.ports.size());
   for (const auto& [name, port] : top.ports) {
     ports.push_back(port.direction + " " + name + " " + std::to_string(port.bits));
   }

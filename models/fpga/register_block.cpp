@@ -165,7 +165,7 @@ bool RegisterBlock::wait_for_engine(const Register& target, const RegisterWrite&
                             running->number, running->name),
             .fix = "wait for the engine's interrupt first"});
   }
-  if (!caller_can_wait()) return false;
+  if (!caller_can_wait() || sequencer_.is_caller()) return false;
   synchronize(delay);
   sequencer_.wait_until_idle(*engine);
   return true;

@@ -4,7 +4,7 @@
 // An access takes effect at its annotated time, and then adds the board's register_ns. It waits
 // only if an operation starts or ends before that time, or if it reprograms a running engine. A
 // caller that is no thread cannot wait: it gets TLM_GENERIC_ERROR_RESPONSE for such a write, and
-// may try again later.
+// may try again later. So does the accelerator's own DMA, which would wait for itself.
 #pragma once
 
 #include <tlm_utils/simple_target_socket.h>

@@ -41,6 +41,10 @@ bool Sequencer::may_change_within(const sc_time& delay) const {
   return state_ == State::transferring || (next_step_ && *next_step_ <= sc_time_stamp() + delay);
 }
 
+bool Sequencer::is_caller() const {
+  return sc_core::sc_get_current_process_handle().get_parent_object() == this;
+}
+
 bool Sequencer::is_due() const { return next_step_ && *next_step_ <= sc_time_stamp(); }
 
 void Sequencer::wait_until_settled() {

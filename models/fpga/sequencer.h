@@ -32,6 +32,8 @@ class Sequencer : public sc_core::sc_module {
 
   // Might an operation start or end within that time?
   [[nodiscard]] bool may_change_within(const sc_core::sc_time& delay) const;
+  // Is the running process its own? Then an access is from the DMA, and cannot wait for an engine.
+  [[nodiscard]] bool is_caller() const;
   // These two are for a thread. The first lets all happen that is due at the kernel's time.
   void wait_until_settled();
   void wait_until_idle(Engine engine);

@@ -67,6 +67,7 @@ struct System {
 
   sc_time finish(const Job& job) {
     if (!irq.read()) sc_core::wait(irq.posedge_event());
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a wait changes the original
     const sc_time raised = sc_time_stamp();
     cpu.ahead = {};
     EXPECT_EQ(read(interrupt_register), job.interrupt());
@@ -132,7 +133,7 @@ TEST_P(OnMemory, RandomOperationsGiveTheOraclesBytesAndWriteOnlyTheRows) {
         ASSERT_EQ(all, job.rows.width * job.rows.count * size) << job;
       }
       for (std::size_t row = 0; row < job.rows.count; ++row) {
-        const std::ptrdiff_t first = job.out - memory_base + row * job.rows.pitch * size;
+        const auto first = std::ptrdiff_t(job.out - memory_base + row * job.rows.pitch * size);
         std::fill_n(written.begin() + first, job.rows.width * size, false);
       }
       ASSERT_EQ(std::count(written.begin(), written.end(), true), 0) << job;
@@ -350,6 +351,32 @@ TEST_F(Module, AnErrorResponseFromMemoryIsABusError) {
     system.run(flat_job(copy, 0));
     EXPECT_EQ(system.read(status_register) & bus_error_bit, 0);
   });
+}
+
+TEST_F(Module, AnOutputOnItsOwnRegistersIsABusError) {
+  constexpr std::uint64_t registers = 0x8000'0000;
+  Initiator cpu("cpu");
+  Accelerator accelerator("accelerator", "v2");
+  UserMemory memory("memory", page_bytes, {});
+  soc::Router router("router", 2, 2);
+  sc_core::sc_signal<bool> irq;
+  cpu.socket.bind(router.from_initiators[0]);
+  connect("on_memory", accelerator.memory, router.from_initiators[1]);
+  router.to_targets[0].bind(memory.socket);
+  router.to_targets[1].bind(accelerator.registers);
+  router.map(0, 0, registers);
+  router.map(1, registers, 0x1000);
+  accelerator.irq.bind(irq);
+  run([&] {
+    Job job = flat_job(copy, 4);
+    job.out = registers + 0x418;  // CONVERT_LENGTH
+    for (const RegisterWrite& write : writes_of(job, Interface::v2)) {
+      cpu.send(System::writing(registers + write.offset, write.value));
+    }
+    sc_core::wait(irq.posedge_event());
+  });
+  EXPECT_THAT(reports, ElementsAre(StartsWith("presil/busy"),
+                                   HasSubstr("TLM_GENERIC_ERROR_RESPONSE when it wrote")));
 }
 
 TEST_F(Module, DebugTransportHasNoSideEffects) {

@@ -89,7 +89,7 @@ class IsTrap(gdb.Function):
     def invoke(self, *arguments: gdb.Value) -> bool:
         address, code = arguments
         try:
-            self.bounds = self.bounds or int(gdb.parse_and_eval("(long) &presil_host"))
+            self.bounds = self.bounds or int(gdb.parse_and_eval("(long) &presil_trap_bounds"))
         except gdb.error:
             return False
         low, high = struct.unpack("QQ", gdb.selected_inferior().read_memory(self.bounds, 16))
@@ -160,6 +160,7 @@ def set_up() -> None:
     # The host runtime's sources. Unless it is quoted, gdb splits a folder's name at its spaces.
     share = os.path.dirname(os.path.dirname(__file__))
     gdb.execute('directory "' + re.sub(r'(["\\])', r"\\\1", share) + '"', to_string=True)
+    gdb.execute("set print thread-events off")  # presil has a thread of its own in the program
     IsTrap()
     gdb.execute("catch signal SIGSEGV", to_string=True)
     gdb.execute("condition $bpnum !$presil_trap($_siginfo._sifields._sigfault.si_addr, $_siginfo.si_code)")

@@ -7,8 +7,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "sim/client/hooks/bridge.h"
-#include "sim/client/hooks/program_kind.h"
+#include "sim/board/link/link.h"
+#include "sim/client/program_kind.h"
+#include "sim/session/variables/variables.h"
 #include "util/os/error.h"
 
 namespace presil::cli {
@@ -46,26 +47,27 @@ void require_interpreter(const std::string& path) {
 }
 
 void require_dynamic(const std::string& path) {
-  switch (preload::kind_of_program(path.c_str())) {
-    case preload::ProgramKind::static_binary:
-    case preload::ProgramKind::static_driver:
+  switch (client::kind_of_program(path.c_str())) {
+    case client::ProgramKind::static_binary:
+    case client::ProgramKind::static_driver:
       throw Error(
           "{} is statically linked, so presil cannot catch its device calls. Link it without "
           "-static",
           path);
-    case preload::ProgramKind::foreign:
+    case client::ProgramKind::foreign:
       throw Error("{} is not an x86-64 program. Build it for this machine", path);
-    case preload::ProgramKind::set_id:
+    case client::ProgramKind::set_id:
       throw Error("{} is set-user-ID or set-group-ID, which keeps presil out. Run a plain copy",
                   path);
-    case preload::ProgramKind::other:
+    case client::ProgramKind::other:
       return require_interpreter(path);
   }
 }
 
 }  // namespace
 
-Launch::Launch(const std::vector<std::string>& argv, const std::string& session_path)
+Launch::Launch(const std::vector<std::string>& argv, const std::string& session_path,
+               const std::string& link_name)
     : command_{.argv = argv} {
   require_dynamic(find_program(argv.at(0)));
 
@@ -81,11 +83,12 @@ Launch::Launch(const std::vector<std::string>& argv, const std::string& session_
     command_.environment[name] = old.empty() ? value : value + ":" + old;
   };
 #ifdef PRESIL_SANITIZER_RUNTIME
-  prepend(bridge::preload_variable, PRESIL_SANITIZER_RUNTIME);
+  prepend(preload_variable, PRESIL_SANITIZER_RUNTIME);
 #endif
-  prepend(bridge::preload_variable, preload);
-  prepend(bridge::asan_variable, bridge::asan_setting);
-  command_.environment[bridge::session_variable] = session_path;
+  prepend(preload_variable, preload);
+  prepend(asan_variable, asan_setting);
+  command_.environment[session_variable] = session_path;
+  command_.environment[link::variable] = link_name;
 }
 
 }  // namespace presil::cli

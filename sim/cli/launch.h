@@ -1,4 +1,4 @@
-// Turns the user's command into one that runs with the interposer.
+// Turns the user's command into one that runs with the client.
 #pragma once
 
 #include <string>
@@ -11,8 +11,9 @@ namespace presil::cli {
 
 class Launch {
  public:
-  // Throws Error for a program that is missing, or that the interposer cannot get into.
-  Launch(const std::vector<std::string>& argv, const std::string& session_path);
+  // Throws Error for a program that is missing, or that the client cannot get into.
+  Launch(const std::vector<std::string>& argv, const std::string& session_path,
+         const std::string& link_name);
 
   [[nodiscard]] const Command& command() const { return command_; }
 

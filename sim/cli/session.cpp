@@ -9,7 +9,7 @@
 #include "sim/cli/launch.h"
 #include "sim/cli/options.h"
 #include "sim/cli/supervisor.h"
-#include "sim/client/hooks/bridge.h"
+#include "sim/session/variables/variables.h"
 #include "util/codec/codec.h"
 
 namespace presil::cli {
@@ -31,6 +31,7 @@ int exit_status(const Ending& ending, const Collector& collector, const std::str
                                          WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status))));
   }
   if (const int status = shell_status(wait_status); status != 0) return status;
+  if (ending.interrupted_by != 0) return 128 + ending.interrupted_by;
   return collector.any_error() ? exit_after_finding : 0;
 }
 
@@ -86,20 +87,21 @@ void Session::check_files(const std::string& input) const {
 int Session::run_program(const std::vector<std::string>& program) {
   check_files(program[0]);
   SharedLog log;
-  const Launch launch(program, log.path());
-  return run(launch.command(), log);
+  BoardProcess board(settings.board);
+  const Launch launch(program, log.path(), board.link_name());
+  return run(launch.command(), log, &board);
 }
 
 int Session::run_player(const std::optional<std::string>& input) {
   check_files(input.value_or(""));
   SharedLog log;
   Command player{.argv = {install_root() / "libexec/presil-player"},
-                 .environment = {{bridge::session_variable, log.path()}}};
+                 .environment = {{session_variable, log.path()}}};
   if (input) player.argv.push_back(*input);
-  return run(player, log);
+  return run(player, log, nullptr);
 }
 
-int Session::run(const Command& command, SharedLog& log) {
+int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
   settings.check = check_ == "on";
   event::Sink* const events = outputs_.prepare(settings);
   check_engine_options(settings);
@@ -109,7 +111,8 @@ int Session::run(const Command& command, SharedLog& log) {
   Collector collector(log, std::move(options));
   log.append(Record::Type::settings, codec::to_bytes(settings));
   const Ending ending =
-      supervise(debug_.wrap(command), log, collector, !debug_.in_gdb(), time_limit_);
+      supervise(debug_.wrap(command), log, collector,
+                {.seconds = time_limit_, .may_end = !debug_.in_gdb(), .board = board});
   collector.finish();
 
   // One output that fails must not cost the others.
@@ -126,8 +129,8 @@ int Session::run(const Command& command, SharedLog& log) {
   write_all(STDERR_FILENO, debug_.unused_faults(collector) + collector.summary());
   attempt([&] {
     if (!report_) return;
-    const std::string board = settings.board.text.empty() ? "" : BoardFile(settings.board).name();
-    write_file(*report_, collector.report(board, name_of(settings.engine), outputs_.members()));
+    const std::string name = settings.board.text.empty() ? "" : BoardFile(settings.board).name();
+    write_file(*report_, collector.report(name, name_of(settings.engine), outputs_.members()));
   });
   attempt([&] { finish_engine_outputs(settings, status); });
   return status;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/cli/board_process.h"
 #include "sim/cli/debug_options.h"
 #include "sim/cli/outputs.h"
 
@@ -28,7 +29,7 @@ class Session {
 
  private:
   void check_files(const std::string& input) const;
-  int run(const Command& command, SharedLog& log);
+  int run(const Command& command, SharedLog& log, BoardProcess* board);
 
   std::optional<std::string> board_;
   std::optional<std::string> report_;

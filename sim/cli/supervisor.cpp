@@ -1,31 +1,42 @@
 #include "sim/cli/supervisor.h"
 
 #include <fmt/core.h>
-#include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <csignal>
-#include <fstream>
+#include <cstring>
 #include <optional>
-#include <thread>
 
+#include "sim/cli/children.h"
 #include "sim/cli/thread_locations.h"
+#include "util/os/error.h"
+#include "util/os/process_tree.h"
 
 namespace presil::cli {
 namespace {
-namespace fs = std::filesystem;
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto quiet_wait_for_background = 2s;
+// In a run that is cut short. A design may be in an endless loop.
+constexpr auto time_for_board_to_stop = 2s;
 
 sem_t* wake = nullptr;
 std::atomic<int> signal_to_forward = 0;
+std::atomic<int> interrupt = 0;  // the latest signal that asks for an end
 std::atomic<bool> out_of_time = false;
+
+bool asks_for_end(int signal) {
+  return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
+}
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   // What the terminal sends reaches the program by itself.
   const bool sent_to_us = info->si_code <= 0;
+  if (asks_for_end(signal)) interrupt = signal;
   if (signal == SIGALRM) {
     out_of_time = true;
   } else if (signal != SIGCHLD && signal != SIGPIPE && sent_to_us) {
@@ -50,6 +61,12 @@ void catch_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
+void set_time_limit(double seconds) {
+  const auto microseconds = static_cast<std::int64_t>(seconds * 1e6);
+  const itimerval limit{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &limit, nullptr);
+}
+
 // False if nothing has happened.
 bool wait_a_while() {
   timespec deadline{};
@@ -58,79 +75,152 @@ bool wait_a_while() {
   return sem_clockwait(wake, CLOCK_MONOTONIC, &deadline) == 0 || errno != ETIMEDOUT;
 }
 
-void signal_descendants(pid_t parent, int signal) {
-  std::error_code ignored;
-  for (fs::directory_iterator task(fmt::format("/proc/{}/task", parent), ignored);
-       task != fs::directory_iterator(); task.increment(ignored)) {
-    std::ifstream children(task->path() / "children");
-    for (pid_t child = 0; children >> child;) {
-      signal_descendants(child, signal);
-      kill(child, signal);
-    }
-  }
-}
-
-class Children {
+class Supervisor {
  public:
-  explicit Children(pid_t program) : program_(program) {}
+  Supervisor(Collector& collector, const Supervision& how)
+      : collector_(collector),
+        how_(how),
+        children_([&collector] { return collector.symbolizer_process(); }) {}
 
-  // Collects those that have ended. False once none is left.
-  bool reap() {
-    int status = 0;
-    pid_t ended = 0;
-    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
-      if (ended == program_ && !WIFSTOPPED(status)) status_ = status;
+  Ending run(const Command& command, const std::string& session_path) {
+    if (how_.board != nullptr) children_.board.id = how_.board->start(session_path);
+    try {
+      children_.program.id = spawn(command);
+    } catch (const Error&) {
+      stop_board(true);
+      throw;
     }
-    return ended == 0;
+    set_time_limit(how_.seconds);
+    const bool is_complete = await_program() && await_background();
+    if (!is_complete) end_users_processes();
+    stop_board(!is_complete);
+    ending_.wait_status = children_.program.status.value_or(0);
+    return ending_;
   }
-
-  // A script gets a moment to clean up.
-  void end_all() {
-    for (const int signal : {SIGTERM, SIGKILL}) {
-      signal_descendants(getpid(), signal);
-      if (!status_) kill(program_, signal);
-      for (int i = 0; i < 150 && reap(); ++i) std::this_thread::sleep_for(1ms);
-    }
-  }
-
-  [[nodiscard]] std::optional<int> status() const { return status_; }
 
  private:
-  pid_t program_;
-  std::optional<int> status_;
+  void wait_and_collect() {
+    if (!wait_a_while()) collector_.idle();
+    children_.reap();
+    collector_.drain();
+    if (how_.board == nullptr) return;
+    if (how_.board->was_missed()) collector_.mark_failed();
+    report_boards_crash();
+    // A debugger stays, and the program that it runs ends at its next use of the board.
+    if (collector_.ended() && !how_.may_end) turn_processes_away();
+  }
+
+  void report_boards_crash() {
+    const std::optional<int> status = children_.board.status;
+    if (!status || collector_.ended() || (board_may_end_ && *status == 0)) return;
+    if (board_was_killed_) return;
+    const std::string how = WIFSIGNALED(*status) ? fmt::format("signal {} ({})", WTERMSIG(*status),
+                                                               strsignal(WTERMSIG(*status)))
+                                                 : fmt::format("status {}", WEXITSTATUS(*status));
+    collector_.fail(fmt::format(
+        "the board's process has crashed or was killed, with {}; this is no fault of the program's",
+        how));
+  }
+
+  void turn_processes_away() {
+    if (how_.board == nullptr || !collector_.ended()) return;
+    how_.board->turn_processes_away(collector_.failed() ? exit_own_failure : exit_after_finding);
+  }
+
+  void note_time_limit() {
+    ending_.out_of_time = true;
+    for (const pid_t process : children_.of_user()) {
+      for (const Frame& frame : thread_locations(process)) {
+        ending_.places += collector_.place_text(frame);
+      }
+    }
+  }
+
+  // Each of these two returns false if the run must be cut short.
+  bool await_program() {
+    while (children_.program.is_running()) {
+      if (how_.may_end && collector_.ended()) return false;
+      if (how_.may_end && out_of_time) {
+        note_time_limit();
+        return false;
+      }
+      wait_and_collect();
+      const int signal = signal_to_forward.exchange(0);
+      if (signal != 0 && children_.program.is_running()) kill(children_.program.id, signal);
+    }
+    return !WIFSIGNALED(children_.program.status.value_or(0));
+  }
+
+  bool await_background() {
+    if (!how_.may_end) interrupt = 0;  // those were for the debugger
+    std::optional<Clock::time_point> say_at = Clock::now() + quiet_wait_for_background;
+    for (std::vector<pid_t> left; !(left = children_.of_user()).empty(); wait_and_collect()) {
+      if (collector_.ended()) return false;
+      if (out_of_time) {
+        note_time_limit();
+        return false;
+      }
+      if (interrupt != 0) {
+        ending_.interrupted_by = interrupt;
+        return false;
+      }
+      if (!say_at || Clock::now() < *say_at) continue;
+      say_at.reset();
+      write_all(STDERR_FILENO,
+                fmt::format("presil: note: the command has ended, and the run waits for {} (pid "
+                            "{}), which it left running\n",
+                            program_of(left[0]), left[0]));
+    }
+    return true;
+  }
+
+  // A process that waits for the board has its signals blocked, so it gets to flush its output.
+  void end_users_processes() {
+    children_.signal_users(SIGTERM);
+    turn_processes_away();
+    children_.await_or_kill_users();
+    collector_.drain();
+  }
+
+  void stop_board(bool is_urgent) {
+    if (!children_.board.is_running()) return;
+    board_may_end_ = true;
+    how_.board->ask_to_stop();
+    const auto deadline = Clock::now() + time_for_board_to_stop;
+    while (children_.board.is_running()) {
+      if ((is_urgent || out_of_time || interrupt != 0) && Clock::now() > deadline) {
+        kill_board(is_urgent);
+      }
+      wait_and_collect();
+    }
+  }
+
+  void kill_board(bool is_urgent) {
+    if (std::exchange(board_was_killed_, true)) return;
+    kill(children_.board.id, SIGKILL);
+    write_all(STDERR_FILENO, "presil: the board did not stop, so its last operation is lost\n");
+    if (is_urgent) return;
+    ending_.out_of_time = out_of_time;
+    ending_.interrupted_by = interrupt;
+  }
+
+  Collector& collector_;
+  const Supervision& how_;
+  Children children_;
+  Ending ending_;
+  bool board_may_end_ = false;
+  bool board_was_killed_ = false;
 };
 
 }  // namespace
 
-Ending supervise(const Command& command, SharedLog& log, Collector& collector, bool may_end,
-                 double seconds) {
+Ending supervise(const Command& command, SharedLog& log, Collector& collector,
+                 const Supervision& how) {
   wake = &log.header().wake;
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
   catch_signals();
-  const pid_t program = spawn(command);
-  Children children(program);
-  const auto microseconds = static_cast<std::int64_t>(seconds * 1e6);
-  const itimerval limit{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
-  setitimer(ITIMER_REAL, &limit, nullptr);
-  bool ended_for_time = false;
-  std::string places;
-  while (!children.status()) {
-    if (!wait_a_while()) collector.idle();
-    if (const int signal = signal_to_forward.exchange(0)) kill(program, signal);
-    children.reap();
-    collector.drain();
-    ended_for_time = out_of_time && !children.status() && may_end;
-    if (ended_for_time) {
-      for (const Frame& frame : thread_locations(program)) places += collector.place_text(frame);
-    }
-    if (ended_for_time || (collector.ended() && may_end)) {
-      children.end_all();
-      collector.drain();
-      break;
-    }
-  }
+  Ending ending = Supervisor(collector, how).run(command, log.path());
   wake = nullptr;
-  return {children.status().value_or(0), ended_for_time, places};
+  return ending;
 }
 
 }  // namespace presil::cli

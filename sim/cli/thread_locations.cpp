@@ -1,15 +1,15 @@
 #include "sim/cli/thread_locations.h"
 
 #include <elf.h>
-#include <fmt/core.h>
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
-#include <filesystem>
 #include <fstream>
 #include <optional>
-#include <sstream>
 #include <thread>
+
+#include "util/native/mapped_file.h"
+#include "util/os/process_tree.h"
 
 namespace presil::cli {
 namespace {
@@ -29,32 +29,21 @@ std::optional<std::uint64_t> address_of(pid_t thread) {
 }
 
 std::optional<Frame> frame_at(pid_t process, std::uint64_t address) {
-  std::ifstream maps(fmt::format("/proc/{}/maps", process));
-  std::uint64_t base = 0;
-  for (std::string line; std::getline(maps, line);) {
-    std::uint64_t begin = 0, end = 0, offset = 0;
-    std::string ignored;
-    std::istringstream fields(line);
-    (fields >> std::hex >> begin).ignore() >> end >> ignored >> offset;
-    if (offset == 0) base = begin;
-    if (address < begin || address >= end || line.find('/') == std::string::npos) continue;
-    const std::string module = line.substr(line.find('/'));
-    Elf64_Ehdr header{};
-    std::ifstream(module).read(reinterpret_cast<char*>(&header), sizeof header);
-    return Frame{.module = module, .offset = header.e_type == ET_EXEC ? address : address - base};
-  }
-  return std::nullopt;
+  const std::optional<MappedFile> file = file_mapped_at(process, address);
+  if (!file) return std::nullopt;
+  Elf64_Ehdr header{};
+  std::ifstream(file->path.data()).read(reinterpret_cast<char*>(&header), sizeof header);
+  const std::uint64_t bias = header.e_type == ET_EXEC ? 0 : file->load_address;
+  return Frame{.module = file->path.data(), .offset = address - bias};
 }
 
 }  // namespace
 
-std::vector<Frame> thread_locations(pid_t child) {
+std::vector<Frame> thread_locations(pid_t process) {
   std::vector<Frame> frames;
-  std::error_code ignored;
-  for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", child), ignored), end;
-       task != end; task.increment(ignored)) {
-    const std::optional<std::uint64_t> address = address_of(std::stoi(task->path().filename()));
-    if (const auto frame = address ? frame_at(child, *address) : std::nullopt) {
+  for (const pid_t thread : threads_of(process)) {
+    const std::optional<std::uint64_t> address = address_of(thread);
+    if (const auto frame = address ? frame_at(process, *address) : std::nullopt) {
       frames.push_back(*frame);
     }
   }

@@ -9,7 +9,7 @@
 
 namespace presil::cli {
 
-// The instruction that each of the child's threads is at. Nothing where ptrace is not allowed.
-std::vector<Frame> thread_locations(pid_t child);
+// The instruction that each of a descendant's threads is at. Nothing where ptrace is not allowed.
+std::vector<Frame> thread_locations(pid_t process);
 
 }  // namespace presil::cli

@@ -142,7 +142,7 @@ void Collector::drain() {
 
 void Collector::fail(std::string_view message) {
   if (!failed_) write_all(STDERR_FILENO, fmt::format("presil: {}\n", message));
-  failed_ = ended_ = true;
+  mark_failed();
 }
 
 bool Collector::has_row(std::string_view section, std::string_view row) const {

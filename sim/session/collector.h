@@ -40,6 +40,12 @@ class Collector {
   void finish();
   // Ends the symbolizer's process, which the next finding starts again.
   void stop_symbolizer() { symbolizer_.stop(); }
+  [[nodiscard]] pid_t symbolizer_process() const { return symbolizer_.process(); }
+
+  // Ends the run because presil cannot go on. Only the first message is printed.
+  void fail(std::string_view message);
+  // The same, where a process has printed why.
+  void mark_failed() { failed_ = ended_ = true; }
 
   [[nodiscard]] bool ended() const { return ended_; }    // a process asked to end the run
   [[nodiscard]] bool failed() const { return failed_; }  // because presil could not go on
@@ -69,7 +75,6 @@ class Collector {
 
   void handle(Record& record);
   void handle_finding(Record& record);
-  void fail(std::string_view message);
   template <typename Action>
   void or_fail(Action action);
   template <typename Action>

@@ -33,7 +33,8 @@ std::vector<Finding> leak_findings(const std::vector<Leak>& in_order_of_allocati
                      .severity = Severity::warning,
                      .message = subject + " allocated here and never freed",
                      .fix = fix,
-                     .stack = site.first->allocated});
+                     .stack = site.first->allocated,
+                     .thread = site.first->thread});
   }
   return findings;
 }

@@ -13,6 +13,7 @@ struct Leak {
   std::string name;  // "buffer 3 (64 bytes)"
   std::uint64_t bytes;
   Stack allocated;
+  Thread thread;
 };
 
 // One finding for each leak. Those from one place come together and are equal, so they fold into

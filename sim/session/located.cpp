@@ -1,25 +1,13 @@
 #include "sim/session/located.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
-#include <filesystem>
+#include "util/native/loaded_module.h"
 
 namespace presil {
-namespace fs = std::filesystem;
 
 std::optional<Frame> locate_in_this_process(std::uintptr_t address) {
-  // Unlike dladdr this takes no lock, which another thread may hold while it waits for ours.
-  dl_find_object found{};
-  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return std::nullopt;
-  const link_map& module = *found.dlfo_link_map;
-  const std::string name = fs::path(module.l_name).filename();
-  if (name.starts_with("libpresil_") || name == "libcnrt.so") return std::nullopt;
-  std::error_code ignored;
-  const fs::path path = name.empty() ? fs::read_symlink("/proc/self/exe", ignored)
-                                     : fs::absolute(module.l_name, ignored);
-  if (path.empty()) return std::nullopt;
-  return Frame{.module = path, .offset = address - module.l_addr};
+  const std::optional<LoadedModule> module = users_module_at(address);
+  if (!module) return std::nullopt;
+  return Frame{.module = module->path.data(), .offset = address - module->load_bias};
 }
 
 std::vector<Frame> locate(const Stack& stack, const FrameLocator& locator) {

@@ -10,9 +10,9 @@
 #include <tuple>
 #include <utility>
 
-#include "sim/client/hooks/bridge.h"
 #include "sim/session/collector.h"
 #include "sim/session/shared_log.h"
+#include "sim/session/variables/variables.h"
 #include "traces/events/codec.h"
 #include "util/codec/codec.h"
 #include "util/os/error.h"
@@ -205,7 +205,7 @@ class LogReporter final : public Reporter {
 Reporter& Reporter::instance() {
   static Reporter* const reporter = [] {
     try {
-      const char* path = std::getenv(bridge::session_variable);
+      const char* path = std::getenv(session_variable);
       return path != nullptr ? new LogReporter(path) : new LogReporter();
     } catch (const Error& error) {
       fail_alone(error.what());

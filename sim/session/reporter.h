@@ -1,4 +1,4 @@
-// Where a simulator inside the user's process sends its results.
+// Where a simulator sends its results: the board's process, or the MLU's runtime in the user's.
 #pragma once
 
 #include <atomic>
@@ -30,9 +30,7 @@ class Reporter {
   // Returns once the finding is printed. True if it is new: not a repeat, and not suppressed.
   virtual bool report(const Finding& finding) = 0;
 
-  // Sets what the addresses in stacks mean. At first that is locate_in_this_process. A finding's
-  // stacks are located once for each Finding::thread.process. Those of say() are remembered until
-  // the next call of this, so call it again before a line of another process.
+  // Sets what the addresses in stacks mean. At first that is locate_in_this_process.
   virtual void locate_frames_with(FrameLocator locator) = 0;
 
   // Prints a line with the source lines of the stack's innermost frames, and returns after that.

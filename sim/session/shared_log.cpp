@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "util/os/error.h"
+#include "util/os/robust_mutex.h"
 
 namespace presil {
 namespace {
@@ -37,12 +38,7 @@ SharedLog::SharedLog()
   sem_init(&header().wake, 1, 0);
   path_.copy(header().path.data(), header().path.size() - 1);
 
-  pthread_mutexattr_t attributes;
-  pthread_mutexattr_init(&attributes);
-  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-  pthread_mutex_init(&header().maker_lives, &attributes);
-  pthread_mutexattr_destroy(&attributes);
+  init_robust_mutex(header().maker_lives);
   pthread_mutex_lock(&header().maker_lives);
 }
 

@@ -27,6 +27,7 @@ class Symbolizer {
 
   // Ends the process that does it, which starts when it is first needed.
   void stop();
+  [[nodiscard]] pid_t process() const { return process_; }  // or 0
 
  private:
   std::string ask(const std::string& question);

@@ -25,6 +25,7 @@ struct Command {
   std::map<std::string, std::optional<std::string>> environment;
   std::string directory;                 // empty: this process's
   std::array<int, 3> stdio{-1, -1, -1};  // -1: this process's
+  bool own_process_group = false;
 };
 
 // The program of that name in a folder of PATH, or nothing.

@@ -4,7 +4,7 @@ presil_library(mlu_core
   SOURCES arrange.cpp copy.cpp core.cpp crash.cpp entry.cpp execute.cpp machine.cpp memory.cpp
           reduce.cpp scheduler.cpp tensor.cpp wram.cpp
   USES findings mlu_timing Boost::context
-  PRIVATE mlu_matrix mlu_vector os)
+  PRIVATE mlu_matrix mlu_vector os util_native)
 
 # A finding's stack is read from the frame pointers, starting at an entry's.
 set_source_files_properties(entry.cpp PROPERTIES COMPILE_OPTIONS -fno-omit-frame-pointer)

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "models/mlu/core/core.h"
+#include "util/native/signal_chain.h"
 
 namespace presil::mlu {
 namespace {
@@ -30,14 +31,14 @@ alignas(64) std::array<std::byte, 1 << 16> signal_stack;
 Crash crash;
 
 void on_signal(int signal, siginfo_t* info, void* context) {
-  if (landing != nullptr && presil_mlu_core != nullptr && info->si_code > 0) {
+  if (landing != nullptr && presil_mlu_core != nullptr && !was_sent(*info)) {
     const greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     crash = {signal, reinterpret_cast<std::uintptr_t>(info->si_addr),
              static_cast<std::uintptr_t>(registers[REG_RIP]),
              reinterpret_cast<const void*>(registers[REG_RBP])};
     siglongjmp(*landing, 1);
   }
-  pass_on(previous.at(signal), signal, info, context);
+  pass_on(previous.at(signal), info, context);
 }
 
 // The handlers are in place only during a launch, so the program may set its own at any time.
@@ -88,17 +89,6 @@ Finding describe(const Core& core) {
 }
 
 }  // namespace
-
-void pass_on(const struct sigaction& theirs, int signal, siginfo_t* info, void* context) {
-  if (theirs.sa_handler == SIG_DFL || theirs.sa_handler == SIG_IGN) {
-    sigaction(signal, &theirs, nullptr);
-    if (info->si_code <= 0) raise(signal);  // a fault happens again by itself
-  } else if ((theirs.sa_flags & SA_SIGINFO) != 0) {
-    theirs.sa_sigaction(signal, info, context);
-  } else {
-    theirs.sa_handler(signal);
-  }
-}
 
 std::optional<Finding> catch_crash(const std::function<void()>& cores) {
   const Guard guard;

@@ -1,3 +1,3 @@
-presil_library(fpga_checks SOURCES addresses.cpp cache_history.cpp checks.cpp over_read.cpp
+presil_library(fpga_checks SOURCES addresses.cpp cache_history.cpp checks.cpp register_races.cpp
                        unwritten.cpp
-               USES fpga_memory PRIVATE session)
+               USES fpga_memory)

@@ -3,29 +3,30 @@
 namespace presil::fpga {
 namespace {
 
-Range offsets(Space space, const Allocation& allocation, std::uint64_t address,
-              std::uint64_t bytes) {
-  const std::uint64_t begin = address - allocation.in(space).begin;
+Range offsets(std::uint64_t begin, std::uint64_t bytes) {
   return {begin, begin + std::min(bytes, ~begin)};
 }
 
 }  // namespace
 
-std::optional<Finding> address_problem(const BufferTable& buffers, Space space,
-                                       std::uint64_t address, std::uint64_t bytes,
+std::optional<Finding> address_problem(const BufferMap& buffers, std::uint64_t address,
+                                       std::uint64_t bytes,
                                        const std::function<std::string()>& action) {
   if (bytes == 0) return std::nullopt;
-  const Buffer* buffer = buffers.find(space, address);
-  const Allocation* freed = buffer == nullptr ? buffers.find_freed(space, address) : nullptr;
-  // An address in the gap after a buffer most likely came from that buffer.
-  if (const Buffer* before =
-          buffer == nullptr ? buffers.find(space, address - page_bytes) : nullptr;
-      before != nullptr && (freed == nullptr || freed->number < before->allocation().number)) {
-    buffer = before;
+  BufferMap::Live live = buffers.find(address);
+  const BufferMap::Freed* freed = nullptr;
+  if (live.buffer == nullptr) {
+    freed = buffers.find_freed(address);
+    // An address in the gap after a buffer most likely came from that buffer.
+    const BufferMap::Live before = buffers.find(address - page_bytes);
+    if (before.buffer != nullptr &&
+        (freed == nullptr || freed->allocation.number < before.buffer->allocation().number)) {
+      live = {before.buffer, before.offset + page_bytes};
+    }
   }
-  if (buffer != nullptr) {
-    const Allocation& allocation = buffer->allocation();
-    const Range range = offsets(space, allocation, address, bytes);
+  if (live.buffer != nullptr) {
+    const Allocation& allocation = live.buffer->allocation();
+    const Range range = offsets(live.offset, bytes);
     if (range.end <= allocation.bytes) return std::nullopt;
     return Finding{
         .kind = Kind::out_of_bounds,
@@ -35,15 +36,17 @@ std::optional<Finding> address_problem(const BufferTable& buffers, Space space,
         .others = {allocated(allocation)}};
   }
   if (freed != nullptr) {
+    const Allocation& allocation = freed->allocation;
+    const Range range = offsets(address - freed->base, bytes);
     return Finding{
         .kind = Kind::use_after_free,
-        .message = fmt::format("{} {} of {}, which has been freed", action(),
-                               bytes_text(offsets(space, *freed, address, bytes)), freed->name()),
+        .message = fmt::format("{} {} of {}, which has been freed", action(), bytes_text(range),
+                               allocation.name()),
         .fix = "free the buffer after its last use",
-        .others = {{fmt::format("buffer {} was freed", freed->number), freed->freed},
-                   allocated(*freed)}};
+        .others = {freed->freed.labelled(fmt::format("buffer {} was freed", allocation.number)),
+                   allocated(allocation)}};
   }
-  const bool physical = space == Space::physical;
+  const bool physical = buffers.space() == Space::physical;
   return Finding{
       .kind = Kind::bad_address,
       .message = fmt::format("{} {}{}address {:#x}, which is in no device buffer", action(),

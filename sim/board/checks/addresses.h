@@ -4,14 +4,14 @@
 #include <optional>
 
 #include "sim/board/checks/messages.h"
-#include "sim/board/memory/buffer_table.h"
+#include "sim/board/memory/buffer_map.h"
 
 namespace presil::fpga {
 
 // The out-of-bounds, use-after-free or bad-address finding for `bytes` at `address`, if any.
 // `action` begins its message, as in "a flush covers".
-std::optional<Finding> address_problem(const BufferTable& buffers, Space space,
-                                       std::uint64_t address, std::uint64_t bytes,
+std::optional<Finding> address_problem(const BufferMap& buffers, std::uint64_t address,
+                                       std::uint64_t bytes,
                                        const std::function<std::string()>& action);
 
 // An input that shares bytes with the output without being the very same elements.

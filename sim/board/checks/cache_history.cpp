@@ -4,11 +4,11 @@
 
 namespace presil::fpga {
 
-bool CacheHistory::Call::note(Range covered, const Stack& at) {
+bool CacheHistory::Call::note(Range covered, const Origin& at) {
   if (covered.empty() && !range.empty()) return false;
   made = true;
   range = covered;
-  stack = at;
+  origin = at;
   return true;
 }
 
@@ -19,13 +19,13 @@ CacheHistory::Excuse CacheHistory::Call::excuse(const Allocation& buffer, const 
       !made           ? fmt::format("buffer {} has never been {}", buffer.number, participle)
       : range.empty() ? fmt::format("its last {} had a length of 0", noun)
                       : fmt::format("its last {} covered {}{}", noun, bytes_text(range), detail);
-  return {fmt::format("{} {} {}", mark_of(buffer.allocated), mark_of(stack), reason),
-          {label, stack}};
+  return {fmt::format("{} {} {}", mark_of(buffer.allocated), mark_of(origin), reason),
+          origin.labelled(label)};
 }
 
-void CacheHistory::invalidated(Range range, const Stack& stack, std::uint64_t last_operation,
+void CacheHistory::invalidated(Range range, const Origin& origin, std::uint64_t last_operation,
                                const Job* pending) {
-  if (!invalidate_.note(range, stack)) return;
+  if (!invalidate_.note(range, origin)) return;
   last_operation_ = last_operation;
   if (pending == nullptr || !pending->finished) return;
   if (std::exchange(lucky_operation_, pending->operation.number) != pending->operation.number)

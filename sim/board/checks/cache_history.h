@@ -12,9 +12,9 @@ class CacheHistory {
     RelatedLocation party;
   };
 
-  void flushed(Range range, const Stack& stack) { flush_.note(range, stack); }
+  void flushed(Range range, const Origin& origin) { flush_.note(range, origin); }
   // `pending` is an operation that writes there, if the program has not seen its end.
-  void invalidated(Range range, const Stack& stack, std::uint64_t last_operation,
+  void invalidated(Range range, const Origin& origin, std::uint64_t last_operation,
                    const Job* pending);
 
   [[nodiscard]] Excuse why_unflushed(const Allocation& buffer, Range bytes) const;
@@ -26,10 +26,10 @@ class CacheHistory {
   struct Call {
     bool made = false;
     Range range;
-    Stack stack;
+    Origin origin;
 
     // An empty one counts only if there was no other.
-    bool note(Range covered, const Stack& at);
+    bool note(Range covered, const Origin& at);
     [[nodiscard]] Excuse excuse(const Allocation& buffer, const char* noun, const char* participle,
                                 const char* reason, const std::string& detail) const;
   };

@@ -1,15 +1,18 @@
 #include "sim/board/checks/checks.h"
 
-#include <map>
-
 #include "sim/board/checks/addresses.h"
-#include "sim/board/checks/over_read.h"
-#include "sim/session/leaks.h"
 
 namespace presil::fpga {
 namespace {
 
-constexpr std::uint64_t smallest_vector = 16;
+constexpr std::uint64_t cache_line_bytes = 64;  // of the Cortex-A53 in a Zynq UltraScale+
+// The furthest that a string function's load lies beyond the last byte that it wants.
+constexpr std::uint64_t longest_over_read = 256;
+
+Range lines_of(Range bytes) {
+  if (bytes.empty()) return {};
+  return {bytes.begin / cache_line_bytes * cache_line_bytes, round_up(bytes.end, cache_line_bytes)};
+}
 
 Strided rows_within(const Buffer& buffer, const Operand& operand) {
   Strided rows = rows_of(operand, buffer.allocation().physical.begin);
@@ -32,8 +35,7 @@ Range first_stale_in(const Buffer& buffer, Range within) {
 }  // namespace
 
 void Checks::on_allocate(Buffer& buffer) {
-  last_allocated_ = buffer.allocation().number;
-  states_.try_emplace(last_allocated_, State{.unwritten = Unwritten(buffer)});
+  states_.try_emplace(buffer.allocation().number, State{.unwritten = Unwritten(buffer)});
 }
 
 void Checks::report_unflushed(Buffer& buffer, Range range, const std::string& action,
@@ -48,13 +50,13 @@ void Checks::report_unflushed(Buffer& buffer, Range range, const std::string& ac
            .others = {allocated(allocation), last}});
 }
 
-void Checks::on_flush(const Buffer& buffer, Range range, const Stack& stack) {
-  state_of(buffer).history.flushed(range, stack);
+void Checks::on_flush(const Buffer& buffer, Range range, const Origin& origin) {
+  state_of(buffer).history.flushed(range, origin);
 }
 
 void Checks::on_flush_during(const Job& job, Buffer& buffer, Range range) {
   const auto check = [&](const Operand& operand) {
-    if (buffers_.find(Space::physical, operand.address) != &buffer) return;
+    if (buffers_.at(operand.address) != &buffer) return;
     const Range changed = buffer.unflushed(rows_within(buffer, operand), range);
     if (changed.empty()) return;
     report_({.kind = Kind::busy,
@@ -68,12 +70,12 @@ void Checks::on_flush_during(const Job& job, Buffer& buffer, Range range) {
   check(job.operation.output);
 }
 
-void Checks::on_invalidate(Buffer& buffer, Range range, const Stack& stack, const Job* pending) {
+void Checks::on_invalidate(Buffer& buffer, Range range, const Origin& origin, const Job* pending) {
   if (const Range lost = buffer.unflushed({range & buffer.asked()}); !lost.empty()) {
     report_unflushed(buffer, lost, "an invalidate throws away", "discarded",
                      "flush them first, or invalidate only what the device wrote");
   }
-  state_of(buffer).history.invalidated(range, stack, last_operation_, pending);
+  state_of(buffer).history.invalidated(range, origin, last_operation_, pending);
 }
 
 bool Checks::check_input(const Operation& operation, const Operand& input, Buffer& buffer) {
@@ -103,11 +105,11 @@ bool Checks::check_input(const Operation& operation, const Operand& input, Buffe
 bool Checks::on_start(const Job& job) {
   const Operation& operation = job.operation;
   last_operation_ = operation.number;
-  Buffer* output = buffers_.find(Space::physical, operation.output.address);
+  Buffer* output = buffers_.at(operation.output.address);
   bool in_place = false;
   bool flushed = true;
   for (const Operand& input : operation.inputs()) {
-    Buffer* buffer = buffers_.find(Space::physical, input.address);
+    Buffer* buffer = buffers_.at(input.address);
     if (buffer == nullptr) continue;
     flushed &= check_input(operation, input, *buffer);
     if (buffer != output) continue;
@@ -121,13 +123,14 @@ bool Checks::on_start(const Job& job) {
                      "flush the output before the command, or do not write to it: a dirty cache "
                      "line can land on top of the result");
   }
+  check_lines_at_ends(job, *output);
   state_of(*output).unwritten.device_wrote(rows.extent);
   return flushed;
 }
 
 void Checks::on_finish(const Job& job) {
   for (const Operand& input : job.operation.inputs()) {
-    Buffer* buffer = buffers_.find(Space::physical, input.address);
+    Buffer* buffer = buffers_.at(input.address);
     const Range changed =
         buffer != nullptr ? buffer->unflushed(rows_within(*buffer, input)) : Range{};
     if (changed.empty()) continue;
@@ -155,14 +158,43 @@ void Checks::on_cpu_write(const Buffer& buffer, Range range) {
        .others = {started(writer), allocated(buffer.allocation())}});
 }
 
-bool Checks::on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, bool exact) {
+void Checks::report_shared_line(const Job& job, const Buffer& output, Range dirty,
+                                std::string_view deed) {
+  report_({.kind = Kind::busy,
+           .severity = Severity::warning,
+           .rule = "cache line",
+           .message = fmt::format("the CPU {} {} of {}, in a {}-byte cache line that {} writes too",
+                                  deed, bytes_text(dirty), output.allocation().name(),
+                                  cache_line_bytes, name_of(job.operation)),
+           .fix = "give the output cache lines of its own: the cache writes a whole line back, on "
+                  "top of the result",
+           .others = {started(job), allocated(output.allocation())}});
+}
+
+void Checks::check_lines_at_ends(const Job& job, Buffer& output) {
+  const Range extent = rows_within(output, job.operation.output).extent;
+  const Range lines = lines_of(extent) & output.asked();
+  for (const Range beside : {Range{lines.begin, extent.begin}, Range{extent.end, lines.end}}) {
+    if (lines.empty() || beside.empty()) continue;
+    const Range dirty = output.unflushed({beside});
+    if (!dirty.empty()) report_shared_line(job, output, dirty, "wrote and did not flush");
+  }
+}
+
+void Checks::on_cpu_write_during(const Job& job, const Buffer& buffer, Range range) {
+  if (buffers_.at(job.operation.output.address) != &buffer) return;
+  const Strided rows = rows_within(buffer, job.operation.output);
+  const bool shares_only_a_line =
+      rows.first_run(range).empty() && !rows.first_run(lines_of(range)).empty();
+  if (shares_only_a_line) report_shared_line(job, buffer, range, "writes");
+}
+
+bool Checks::on_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) {
   const Range read = first_stale_in(buffer, range);
   if (read.empty()) return false;
 
-  Meant meant = exact ? Meant::all : Meant::unknown;
-  if (exact && pc != 0 && range.size() >= smallest_vector) meant = meant_by(pc);
-  if (meant == Meant::first && read.begin != range.begin) return false;
-  if (meant == Meant::unknown) {
+  if (used == link::BytesUsed::first && read.begin != range.begin) return false;
+  if (used == link::BytesUsed::unknown) {
     const std::uint64_t back = std::min(longest_over_read, range.begin % page_bytes);
     const Range near = Range{range.begin - back, range.end} & buffer.asked();
     if (first_stale_in(buffer, near) != near) return false;
@@ -185,19 +217,6 @@ bool Checks::on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, b
        .fix = "wait for the operation, then invalidate the whole output before reading it",
        .others = {started(writer), allocated(allocation), last}});
   return true;
-}
-
-void Checks::on_exit() {
-  std::map<std::uint64_t, const Allocation*> by_number;
-  for (const Buffer* buffer : buffers_.live()) {
-    const Allocation& allocation = buffer->allocation();
-    if (allocation.number >= first_own_) by_number[allocation.number] = &allocation;
-  }
-  std::vector<Leak> leaks;
-  for (const auto& [number, allocation] : by_number) {
-    leaks.push_back({allocation->name(), allocation->bytes, allocation->allocated});
-  }
-  for (const Finding& finding : leak_findings(leaks, "")) report_(finding);
 }
 
 }  // namespace presil::fpga

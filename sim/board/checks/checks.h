@@ -17,23 +17,20 @@ class Checks {
 
   void on_allocate(Buffer& buffer);
   void on_free(const Buffer& buffer) { states_.erase(buffer.allocation().number); }
-  void on_flush(const Buffer& buffer, Range range, const Stack& stack);
+  void on_flush(const Buffer& buffer, Range range, const Origin& origin);
   void on_flush_during(const Job& job, Buffer& buffer, Range range);
   // `pending` is an operation that writes there, if the program has not seen its end.
-  void on_invalidate(Buffer& buffer, Range range, const Stack& stack, const Job* pending);
+  void on_invalidate(Buffer& buffer, Range range, const Origin& origin, const Job* pending);
   // Returns whether the CPU had flushed all of the inputs.
   bool on_start(const Job& job);
   // For such an operation, if the CPU has run since.
   void on_finish(const Job& job);
   void on_cpu_write(const Buffer& buffer, Range range);
+  // For each operation whose end the program has not seen.
+  void on_cpu_write_during(const Job& job, const Buffer& buffer, Range range);
 
-  // The CPU reads `range`, by the instruction at `pc` or, with 0, by a system call. `exact` is
-  // false if it may use only some of the bytes. Returns whether that was a finding.
-  bool on_cpu_read(const Buffer& buffer, Range range, std::uintptr_t pc, bool exact);
-
-  // A child leaks only what it allocates itself.
-  void on_fork() { first_own_ = last_allocated_ + 1; }
-  void on_exit();
+  // Returns whether the read was a finding.
+  bool on_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used);
 
  private:
   struct State {
@@ -43,6 +40,8 @@ class Checks {
 
   State& state_of(const Buffer& buffer) { return states_.at(buffer.allocation().number); }
   bool check_input(const Operation& operation, const Operand& input, Buffer& buffer);
+  void check_lines_at_ends(const Job& job, Buffer& output);
+  void report_shared_line(const Job& job, const Buffer& output, Range dirty, std::string_view deed);
   void report_unflushed(Buffer& buffer, Range range, const std::string& action,
                         std::string_view rule, std::string fix);
 
@@ -50,8 +49,6 @@ class Checks {
   Interface interface_;
   Report report_;
   std::unordered_map<std::uint64_t, State> states_;
-  std::uint64_t last_allocated_ = 0;
-  std::uint64_t first_own_ = 0;
   std::uint64_t last_operation_ = 0;
 };
 

@@ -27,18 +27,19 @@ inline std::string name_of(const Operation& operation, const Operand& operand) {
 }
 
 inline RelatedLocation allocated(const Allocation& allocation) {
-  return {fmt::format("buffer {} was allocated", allocation.number), allocation.allocated};
+  return allocation.allocated.labelled(fmt::format("buffer {} was allocated", allocation.number));
 }
 
 inline RelatedLocation started(const Job& job) {
-  return {name_of(job.operation) + " was started", job.stack};
+  return job.started.labelled(name_of(job.operation) + " was started");
 }
 
 // For a rule, so that findings with different places do not fold. It is the same wherever the
 // program was loaded.
-inline std::uint64_t mark_of(const Stack& stack) {
+inline std::uint64_t mark_of(const Origin& origin) {
   std::uint64_t mark = 0;
-  for (const std::uintptr_t address : stack) mark = mark * 1'000'003 + address % page_bytes;
+  for (const std::uintptr_t address : origin.stack())
+    mark = mark * 1'000'003 + address % page_bytes;
   return mark;
 }
 

@@ -35,7 +35,7 @@ Unwritten::Unwritten(Buffer& buffer)
     : device_(buffer.device_view()),
       pattern_(pattern_for(buffer.allocation().number)),
       unknown_(interval_of(buffer.asked())) {
-  for (std::byte* view : {buffer.pages().base(), buffer.device_view()}) {
+  for (std::byte* view : {buffer.cpu_view(), buffer.device_view()}) {
     std::fill_n(reinterpret_cast<std::uint64_t*>(view), buffer.all().size() / 8, pattern_);
   }
 }

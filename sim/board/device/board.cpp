@@ -14,11 +14,12 @@ std::size_t index_of(const Operation& operation) {
   return static_cast<std::size_t>(operation.engine);
 }
 
-bool uses(const Operation& operation, Range physical) {
+bool is_using(const std::shared_ptr<Job>& job, const Allocation& allocation) {
+  if (!job || job->finished) return false;
   const auto touches = [&](const Operand& operand) {
-    return !(physical & Range{operand.address, operand.address + operand.extent()}).empty();
+    return !(allocation.physical & range_at(operand.address, operand.extent())).empty();
   };
-  return touches(operation.output) || std::ranges::any_of(operation.inputs(), touches);
+  return touches(job->operation.output) || std::ranges::any_of(job->operation.inputs(), touches);
 }
 
 }  // namespace
@@ -27,7 +28,10 @@ Board::Board(Caller& caller)
     : caller_(caller),
       params_(parse_board(caller.reporter().settings().board)),
       buffers_({memory_base, memory_base + params_.memory_bytes},
-               caller.reporter().settings().check, caller.host().single_threaded),
+               caller.reporter().settings().check,
+               [&caller](const Buffer& buffer, Range pages) {
+                 caller.processes().guards_changed(buffer, pages);
+               }),
       log_(caller, buffers_, [this] { return now_ns(); }),
       injector_(caller) {
   const Settings& settings = caller.reporter().settings();
@@ -43,7 +47,12 @@ Board::Board(Caller& caller)
   platform_ = std::make_unique<Platform>(params_, memory, observer, std::move(core));
 }
 
+void Board::name_caller_to_recorder() {
+  if (recorder_ != nullptr) recorder_->caller_is(caller_.process()->id, caller_.process()->parent);
+}
+
 std::uint64_t Board::read(std::uint32_t offset, std::uint32_t bytes) {
+  name_caller_to_recorder();
   std::uint64_t value = platform_->read(offset, bytes);
   if (offset == offset_of("INTERRUPT")) {
     value = injector_.interrupts(value, now_ns());
@@ -56,6 +65,7 @@ std::uint64_t Board::read(std::uint32_t offset, std::uint32_t bytes) {
 }
 
 void Board::write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes) {
+  name_caller_to_recorder();
   platform_->write(offset, value, bytes);
   if (recorder_ != nullptr) recorder_->cpu_wrote({offset, value, bytes});
 }
@@ -69,30 +79,46 @@ void Board::finish_all() {
   while (platform_->busy()) platform_->finish_next();
 }
 
-Buffer* Board::allocate(std::uint64_t bytes, std::uintptr_t fixed) {
+void Board::on_fork(const Process& child) {
+  if (recorder_ != nullptr) recorder_->forked(child.id, child.parent);
+}
+
+const BufferMap& Board::map_of(Space space) const {
+  return space == Space::physical ? buffers_.physical() : caller_.space().buffers();
+}
+
+Buffer* Board::allocate(std::uint64_t bytes) {
   ++activity_;
   if (injector_.fail_allocation()) return nullptr;
-  Buffer* buffer = buffers_.allocate(bytes, fixed, checks_ ? caller_.stack() : Stack());
+  Buffer* buffer = buffers_.allocate(bytes, caller_.space().lost_slots(), caller_.origin());
   if (buffer != nullptr && checks_) checks_->on_allocate(*buffer);
   return buffer;
 }
 
 void Board::free(Buffer& buffer) {
+  const Allocation& allocation = buffer.allocation();
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!checks_ || !is_using(job, allocation)) continue;
+    caller_.report({.kind = Kind::busy,
+                    .message = fmt::format("{} is freed while {} is still using it",
+                                           allocation.name(), name_of(job->operation)),
+                    .fix = "wait for the operation's interrupt before freeing its buffers",
+                    .others = {started(*job), allocated(allocation)}});
+  }
+  release(buffer, caller_.origin());
+}
+
+void Board::free_after_process(Buffer& buffer) { release(buffer, {}); }
+
+void Board::release(Buffer& buffer, const Origin& origin) {
   ++activity_;
   const Allocation& allocation = buffer.allocation();
   for (const std::shared_ptr<Job>& job : jobs_) {
-    if (!job || job->finished || !uses(job->operation, allocation.physical)) continue;
-    if (checks_) {
-      caller_.report({.kind = Kind::busy,
-                      .message = fmt::format("{} is freed while {} is still using it",
-                                             allocation.name(), name_of(job->operation)),
-                      .fix = "wait for the operation's interrupt before freeing its buffers",
-                      .others = {started(*job), allocated(allocation)}});
-    }
-    while (!job->finished) platform_->finish_next();
+    while (is_using(job, allocation)) platform_->finish_next();
   }
   if (checks_) checks_->on_free(buffer);
-  buffers_.free(buffer, checks_ ? caller_.stack() : Stack());
+  platform_->forget(allocation.physical.begin, allocation.physical.size());
+  buffers_.free(buffer, origin);
 }
 
 // Until the program has seen an operation's end, a board may still be writing its output. So with
@@ -100,15 +126,14 @@ void Board::free(Buffer& buffer) {
 void Board::invalidate_range(Buffer& buffer, Range range) {
   const std::uint64_t origin = buffer.allocation().physical.begin;
   const auto pending_part = [&](const std::shared_ptr<Job>& job) {
-    if (!checks_ || !job || job->seen ||
-        buffers_.find(Space::physical, job->operation.output.address) != &buffer)
+    if (!checks_ || !job || job->seen || buffers_.at(job->operation.output.address) != &buffer)
       return Range{};
     return range & rows_of(job->operation.output, origin).extent;
   };
   const auto* pending =
       std::ranges::find_if(jobs_, [&](const auto& job) { return !pending_part(job).empty(); });
   if (checks_)
-    checks_->on_invalidate(buffer, range, caller_.stack(),
+    checks_->on_invalidate(buffer, range, caller_.origin(),
                            pending != jobs_.end() ? pending->get() : nullptr);
   buffer.invalidate(range);
   for (const std::shared_ptr<Job>& job : jobs_) {
@@ -120,10 +145,10 @@ long Board::maintain_cache(bool flush, Space space, std::uint64_t address, std::
   ++activity_;
   const char* name = flush ? "flush" : "invalidate";
   log_.call(
-      [&] { return fmt::format("{} {}, {} bytes", name, log_.place(space, address), bytes); });
+      [&] { return fmt::format("{} {}, {} bytes", name, place(map_of(space), address), bytes); });
   if (checks_) {
     const auto action = [&] { return flush ? "a flush covers" : "an invalidate covers"; };
-    if (auto problem = address_problem(buffers_, space, address, bytes, action)) {
+    if (auto problem = address_problem(map_of(space), address, bytes, action)) {
       if (space == Space::physical && problem->kind == Kind::bad_address) {
         problem->fix = fmt::format(
             "pass an offset into device memory: the physical address that VM2PHY gives, less {:#x}",
@@ -132,12 +157,11 @@ long Board::maintain_cache(bool flush, Space space, std::uint64_t address, std::
       caller_.report(std::move(*problem));
     }
   }
-  Buffer* buffer = buffers_.find(space, address);
+  const auto [buffer, begin] = map_of(space).find(address);
   if (buffer == nullptr) return bytes == 0 ? 0 : -EINVAL;
-  const std::uint64_t begin = address - buffer->allocation().in(space).begin;
   const Range range = Range{begin, begin + std::min(bytes, buffer->all().end)} & buffer->all();
   if (flush) {
-    if (checks_) checks_->on_flush(*buffer, range, caller_.stack());
+    if (checks_) checks_->on_flush(*buffer, range, caller_.origin());
     for (const std::shared_ptr<Job>& job : jobs_) {
       if (checks_ && job && !job->finished) checks_->on_flush_during(*job, *buffer, range);
     }
@@ -157,34 +181,16 @@ long Board::invalidate(Space space, std::uint64_t address, std::uint64_t bytes) 
   return maintain_cache(false, space, address, bytes);
 }
 
-void Board::lend(Range range, bool for_writing) {
-  for (Buffer* buffer : buffers_.within(range)) {
-    const Range mapped = buffer->allocation().mapped;
-    const Range part = range & mapped;
-    const Range offsets = Range{part.begin - mapped.begin, part.end - mapped.begin} & buffer->all();
-    if (buffer->stale().empty() || offsets.empty()) continue;
-    if (for_writing) {
-      if (checks_) checks_->on_cpu_write(*buffer, offsets);
-      buffer->open_for_writing(offsets.pages());
-    } else {
-      if (checks_) checks_->on_cpu_read(*buffer, offsets, 0, true);
-      buffer->pages().allow_reads(offsets.pages());
-    }
+void Board::check_cpu_write(const Buffer& buffer, Range range) {
+  if (!checks_) return;
+  checks_->on_cpu_write(buffer, range);
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (job && !job->seen) checks_->on_cpu_write_during(*job, buffer, range);
   }
 }
 
-bool Board::copy_from_program(std::uintptr_t address, std::span<std::byte> bytes) {
-  lend({address, address + bytes.size()}, false);
-  return caller_.read(address, bytes);
-}
-
-bool Board::copy_to_program(std::uintptr_t address, std::span<const std::byte> bytes) {
-  lend({address, address + bytes.size()}, true);
-  return caller_.write(address, bytes);
-}
-
 std::span<std::byte> Board::resolve(std::uint64_t address) {
-  const Buffer* buffer = buffers_.find(Space::physical, address);
+  const Buffer* buffer = buffers_.at(address);
   if (buffer == nullptr || injector_.refuses(address)) return {};
   return std::span(buffer->device_view(), buffer->all().size())
       .subspan(address - buffer->allocation().physical.begin);
@@ -195,7 +201,7 @@ void Board::check_operand(const Operation& operation, const Operand& operand, co
   if (!checks_ && resolve(operand.address).size() >= operand.extent()) return;
   const auto action = [&] { return fmt::format("{} {}", name_of(operation, operand), verb); };
   if (auto problem =
-          address_problem(buffers_, Space::physical, operand.address, operand.extent(), action)) {
+          address_problem(buffers_.physical(), operand.address, operand.extent(), action)) {
     problem->rule = operand.name;
     caller_.report(std::move(*problem));
   }
@@ -203,7 +209,7 @@ void Board::check_operand(const Operation& operation, const Operand& operand, co
 
 Buffer* Board::mark_output(const std::shared_ptr<Job>& job) {
   const Operand& output = job->operation.output;
-  Buffer* buffer = buffers_.find(Space::physical, output.address);
+  Buffer* buffer = buffers_.at(output.address);
   if (buffer == nullptr) return nullptr;
   Strided rows = rows_of(output, buffer->allocation().physical.begin);
   rows.extent = rows.extent & buffer->all();
@@ -213,7 +219,7 @@ Buffer* Board::mark_output(const std::shared_ptr<Job>& job) {
 
 void Board::on_start(const Operation& operation) {
   ++activity_;
-  const auto job = std::make_shared<Job>(Job{operation, caller_.stack()});
+  const auto job = std::make_shared<Job>(Job{operation, caller_.origin()});
   jobs_[index_of(operation)] = job;
   counts_.started(operation);
   log_.event([&] { return "  start " + log_.describe(operation); });
@@ -243,7 +249,10 @@ void Board::on_finish(const Operation& operation, std::uint64_t cycles, bool bus
 void Board::on_finding(Finding finding, std::uint64_t operation) {
   for (const std::shared_ptr<Job>& job : jobs_) {
     if (!job) continue;
-    if (job->operation.number == operation) finding.stack = job->stack;
+    if (job->operation.number == operation) {
+      finding.stack = job->started.stack();
+      finding.thread = job->started.thread();
+    }
     if (finding.kind == Kind::busy && !job->finished) finding.others.push_back(started(*job));
   }
   if (finding.final) caller_.end_run(std::move(finding));

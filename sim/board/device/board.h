@@ -1,15 +1,16 @@
-// One process's board: the hardware, its memory, and all that watches them.
+// The run's board: the hardware, its memory, and all that watches them.
 #pragma once
 
 #include <array>
 #include <memory>
 #include <optional>
 
+#include "models/fpga/engines.h"
 #include "models/fpga/platform.h"
 #include "sim/board/checks/checks.h"
-#include "sim/board/device/caller.h"
 #include "sim/board/device/injector.h"
 #include "sim/board/device/traffic_log.h"
+#include "sim/board/processes/caller.h"
 #include "sim/board/trace/operation_counts.h"
 #include "sim/board/trace/recorder.h"
 
@@ -32,17 +33,20 @@ class Board final : private DeviceMemory, private Observer {
   void write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes = 8);
 
   // Null when memory is used up.
-  Buffer* allocate(std::uint64_t bytes, std::uintptr_t fixed);
+  Buffer* allocate(std::uint64_t bytes);
   void free(Buffer& buffer);
+  // For a buffer whose last process has ended. An operation that uses it finishes first.
+  void free_after_process(Buffer& buffer);
+
+  // The physical addresses, or the caller's.
+  [[nodiscard]] const BufferMap& map_of(Space space) const;
 
   // Each returns 0 or -errno.
   long flush(Space space, std::uint64_t address, std::uint64_t bytes);
   long invalidate(Space space, std::uint64_t address, std::uint64_t bytes);
 
-  // Lets the kernel, or the simulator in its place, access the program's range.
-  void lend(Range range, bool for_writing);
-  bool copy_from_program(std::uintptr_t address, std::span<std::byte> bytes);
-  bool copy_to_program(std::uintptr_t address, std::span<const std::byte> bytes);
+  // Tells the checks of the CPU's write to those offsets, before it takes effect.
+  void check_cpu_write(const Buffer& buffer, Range range);
 
   void pass(std::uint64_t ns);
   void finish_all();
@@ -51,7 +55,10 @@ class Board final : private DeviceMemory, private Observer {
   // Grows with each operation's start and end, and each request about memory.
   [[nodiscard]] std::uint64_t activity() const { return activity_; }
   // The latest operation of each engine; null before its first.
-  [[nodiscard]] const std::array<std::shared_ptr<Job>, 2>& jobs() const { return jobs_; }
+  using Jobs = std::array<std::shared_ptr<Job>, engines.size()>;
+  [[nodiscard]] const Jobs& jobs() const { return jobs_; }
+
+  void on_fork(const Process& child);
 
  private:
   std::span<std::byte> resolve(std::uint64_t address) override;
@@ -59,6 +66,8 @@ class Board final : private DeviceMemory, private Observer {
   void on_finish(const Operation& operation, std::uint64_t cycles, bool bus_error) override;
   void on_finding(Finding finding, std::uint64_t operation) override;
 
+  void name_caller_to_recorder();
+  void release(Buffer& buffer, const Origin& origin);
   void check_operand(const Operation& operation, const Operand& operand, const char* verb);
   Buffer* mark_output(const std::shared_ptr<Job>& job);
   void invalidate_range(Buffer& buffer, Range range);
@@ -72,10 +81,10 @@ class Board final : private DeviceMemory, private Observer {
   std::optional<Checks> checks_;
   std::unique_ptr<Platform> platform_;
   Recorder* recorder_ = nullptr;  // null if the run wants no events
-  std::array<std::shared_ptr<Job>, 2> jobs_;
+  Jobs jobs_;
   // An operation that ends within the trap or call that started it needs no second look at its
   // inputs.
-  std::array<std::uint64_t, 2> recheck_after_{};
+  std::array<std::uint64_t, engines.size()> recheck_after_{};
   OperationCounts counts_{caller_.reporter()};
   std::uint64_t activity_ = 0;
   std::uint64_t idle_ns_ = 0;  // kept outside SystemC, whose clock ends after 213 days

@@ -5,6 +5,13 @@
 #include "sim/board/checks/messages.h"
 
 namespace presil::fpga {
+namespace {
+
+Range output_pages(const Operation& operation) {
+  return range_at(operation.output.address, operation.output.extent()).pages();
+}
+
+}  // namespace
 
 Injector::Injector(Caller& caller)
     : caller_(caller),
@@ -17,23 +24,23 @@ std::optional<std::uint64_t> Injector::strike(Fault fault, std::uint64_t number)
                         : fault == Fault::failed_ioctl ? "ioctl"
                                                        : "operation";
   ++caller_.reporter().counter("injected", name_of(fault), "count");
-  caller_.reporter().say(Channel::note,
-                         fmt::format("injected {} at {} {}", name_of(fault), counted, number),
-                         caller_.stack());
+  caller_.say(Channel::note, "",
+              fmt::format("injected {} at {} {}", name_of(fault), counted, number));
   return amount;
 }
 
 void Injector::on_start(const Operation& operation, Platform& platform) {
   silenced_by_.reset();
   platform.set_extra_memory_latency(strike(Fault::slow_memory, operation.number).value_or(0));
-  if (strike(Fault::bus_error, operation.number)) refused_.push_back(operation);
+  if (!strike(Fault::bus_error, operation.number)) return;
+  refused_.push_back(operation);
+  const Range pages = output_pages(operation);
+  platform.forget(pages.begin, pages.size());
 }
 
 bool Injector::refuses(std::uint64_t address) const {
   return std::ranges::any_of(refused_, [&](const Operation& operation) {
-    const Operand& output = operation.output;
-    const Range pages = Range{output.address, output.address + output.extent()}.pages();
-    return address - pages.begin < pages.size();
+    return holds(output_pages(operation), address);
   });
 }
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "models/fpga/platform.h"
-#include "sim/board/device/caller.h"
 #include "sim/board/faults/fault_plan.h"
 #include "sim/board/memory/buffer_table.h"
+#include "sim/board/processes/caller.h"
 
 namespace presil::fpga {
 

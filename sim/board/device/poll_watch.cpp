@@ -1,20 +1,14 @@
 #include "sim/board/device/poll_watch.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <csignal>
-#include <ctime>
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "models/fpga/register_map.h"
+#include "sim/board/processes/thread_states.h"
 
 namespace presil::fpga {
 namespace {
-namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_reads = 16;  // in one loop
@@ -27,26 +21,8 @@ constexpr auto longest_turn = 100us;
 // A slower loop that does not read the interrupt register is a monitor, with an end of its own.
 constexpr auto slowest_status_poll = 5ms;
 
-PollWatch::Seconds thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
 bool is_of_another_register(const PollWatch::Read& read) {
   return read.offset >= offset_of("INTERRUPT") + 8;
-}
-
-// Is the thread in a wait that only another thread of the program ends: a join, lock or condition?
-bool waits_for_a_thread(const fs::path& task) {
-  std::ifstream file(task / "syscall");
-  long call = -1;
-  std::array<std::uint64_t, 4> arguments{};
-  if (!(file >> call)) return !fs::exists(task);  // "running"
-  for (std::uint64_t& argument : arguments) file >> std::hex >> argument;
-  return call < 0 || call == SYS_pause || call == SYS_rt_sigsuspend ||
-         (call == SYS_futex && arguments[3] == 0) ||
-         (call == SYS_rt_sigtimedwait && arguments[2] == 0);
 }
 
 }  // namespace
@@ -54,7 +30,7 @@ bool waits_for_a_thread(const fs::path& task) {
 void PollWatch::enter(pid_t thread, std::uint64_t activity) {
   if (thread != id_ || threads_.empty()) {
     if (threads_.size() >= max_threads) {
-      std::erase_if(threads_, [](const auto& it) { return tgkill(getpid(), it.first, 0) != 0; });
+      std::erase_if(threads_, [](const auto& it) { return kill(it.first, 0) != 0; });
     }
     id_ = thread;
     current_ = &threads_[thread];
@@ -97,16 +73,24 @@ void PollWatch::on_write() {
 PollWatch::Before PollWatch::on_sleep() { return std::exchange(current_->last, Before::other); }
 
 bool PollWatch::others_are_stuck() const {
-  for (const fs::directory_entry& task : fs::directory_iterator("/proc/self/task")) {
-    const pid_t id = std::stoi(task.path().filename());
+  const auto is_polling = [&](pid_t id) {
     const auto known = threads_.find(id);
-    const bool polls_too = known != threads_.end() &&
-                           known->second.activity == current_->activity &&
-                           known->second.unchanged >= fewest_unchanged &&
-                           current_->latest - known->second.latest < look_interval;
-    if (id != id_ && !polls_too && !waits_for_a_thread(task.path())) return false;
+    if (known == threads_.end()) return false;
+    const Thread& other = known->second;
+    return id == id_ ||
+           (other.activity == current_->activity && other.unchanged >= fewest_unchanged &&
+            current_->latest - other.latest < look_interval);
+  };
+  return !any_thread_may_act(run_pid_, is_polling);
+}
+
+bool PollWatch::is_alone() {
+  Thread& thread = *current_;
+  if (const Clock::time_point now = Clock::now(); now >= thread.is_alone_until) {
+    thread.is_alone = !any_thread_may_act(run_pid_, [&](pid_t id) { return id == id_; });
+    thread.is_alone_until = now + look_interval;
   }
-  return true;
+  return thread.is_alone;
 }
 
 PollWatch::Verdict PollWatch::judge(Seconds timeout) {
@@ -116,7 +100,7 @@ PollWatch::Verdict PollWatch::judge(Seconds timeout) {
   if (thread.judged++ == 0) {
     thread.since = thread.latest;
     thread.next_look = thread.since + std::chrono::duration_cast<Clock::duration>(timeout);
-    thread.cpu_since = thread_cpu_time();
+    thread.cpu_since = cpu_time_of(id_);
     thread.stuck_looks = 0;
     thread.doubted = false;
   }
@@ -125,7 +109,7 @@ PollWatch::Verdict PollWatch::judge(Seconds timeout) {
 
   // Two looks, since a thread that waits for the board's lock is about to act.
   const bool only_polls =
-      thread_cpu_time() - thread.cpu_since < thread.judged * longest_turn &&
+      cpu_time_of(id_) - thread.cpu_since < thread.judged * longest_turn &&
       (awaits_interrupt() || thread.latest - thread.since < thread.judged * slowest_status_poll);
   thread.stuck_looks = only_polls && others_are_stuck() ? thread.stuck_looks + 1 : 0;
   if (thread.stuck_looks == 2) return Verdict::hung;

@@ -1,4 +1,4 @@
-// Recognises polls, and tells when nothing in the process can satisfy one.
+// Recognises polls, and tells when nothing in the run can satisfy one.
 #pragma once
 
 #include <sys/types.h>
@@ -26,6 +26,8 @@ class PollWatch {
     hung,
   };
 
+  explicit PollWatch(pid_t run_pid) : run_pid_(run_pid) {}
+
   // Follows `thread` from here on. Its history lasts while the board's `activity` stays the same.
   void enter(pid_t thread, std::uint64_t activity);
 
@@ -42,7 +44,8 @@ class PollWatch {
   Verdict judge(Seconds timeout);
   [[nodiscard]] std::uint64_t unchanged_reads() const { return current_->unchanged; }
 
-  void on_fork() { threads_.clear(); }
+  // Can no other thread of the run act? The answer may be some milliseconds old.
+  bool is_alone();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -59,11 +62,14 @@ class PollWatch {
     Seconds cpu_since{};
     int stuck_looks = 0;
     bool doubted = false;
+    bool is_alone = false;
+    Clock::time_point is_alone_until;
   };
 
   [[nodiscard]] bool awaits_interrupt() const;
   [[nodiscard]] bool others_are_stuck() const;
 
+  pid_t run_pid_;
   std::unordered_map<pid_t, Thread> threads_;
   pid_t id_ = 0;
   Thread* current_ = nullptr;

@@ -20,9 +20,32 @@ std::uint32_t first_part(std::uint32_t offset, std::size_t bytes) {
 
 }  // namespace
 
-RegisterPort::RegisterPort(Board& board) : board_(board) {
+RegisterPort::RegisterPort(Board& board) : board_(board), polls_(board.caller().link().run_pid) {
   const std::optional<double> seconds = board.caller().reporter().settings().hang_after_seconds;
   if (seconds) timeout_ = PollWatch::Seconds(*seconds);
+  if (board.checks() == nullptr) return;
+  races_.emplace(board.params().interface,
+                 [&board](Finding finding) { board.caller().report(std::move(finding)); });
+}
+
+link::Posting RegisterPort::posting() const {
+  link::Posting posting{.bytes = register_bytes};
+  for (const Register& it : registers) {
+    const bool only_stores = it.access == Access::read_write || it.access == Access::write_restarts;
+    if (only_stores && it.is_on(board_.params().interface)) {
+      posting.registers.set(it.offset / register_bytes);
+    }
+  }
+  return posting;
+}
+
+// The log and a debugger show each write before the program goes on.
+bool RegisterPort::allows_posting() const {
+  return !pending() && !board_.log().is_on() && !board_.caller().reporter().settings().gdb;
+}
+
+void RegisterPort::follow_caller() {
+  polls_.enter(board_.caller().request().thread.id, board_.activity());
 }
 
 bool RegisterPort::pending() const {
@@ -49,42 +72,41 @@ Finding RegisterPort::hang(std::uint32_t offset, std::uint64_t value, std::uint3
     finding.fix =
         fmt::format("give the poll a time-out: an injected {} took its interrupt", name_of(*fault));
   } else if (last_interrupt_ != 0 && last_interrupt_activity_ == board_.activity()) {
-    finding.others.push_back(
-        {fmt::format("the interrupt {:#x} was read, and so cleared", last_interrupt_),
-         {last_interrupt_pc_}});
+    finding.others.push_back(last_interrupt_origin_.labelled(
+        fmt::format("the interrupt {:#x} was read, and so cleared", last_interrupt_)));
     finding.fix =
         "wait for 0x2 after a bypass and 0x8 after an add, and keep the bits that you read";
   } else {
     finding.fix = "write the engine's command register before waiting for it";
   }
   finding.fix += " (to reach a time-out of your own, pass --hang-after 0)";
-  constexpr std::array engines{"bypass", "add"};
   for (std::size_t i = 0; i < engines.size(); ++i) {
+    const std::string_view engine = engines[i].label;
     const std::shared_ptr<Job>& job = board_.jobs()[i];
-    finding.others.push_back(
-        job ? RelatedLocation{fmt::format("the {} engine last finished {}, which raises {:#x}; it "
-                                          "was started",
-                                          engines[i], name_of(job->operation),
-                                          job->operation.interrupt_bit),
-                              job->stack}
-            : RelatedLocation{fmt::format("the {} engine has never been started", engines[i])});
+    if (!job) {
+      finding.others.push_back({fmt::format("the {} engine has never been started", engine)});
+      continue;
+    }
+    finding.others.push_back(job->started.labelled(
+        fmt::format("the {} engine last finished {}, which raises {:#x}; it was started", engine,
+                    name_of(job->operation), job->operation.interrupt_bit)));
   }
   return finding;
 }
 
 std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
   Caller& caller = board_.caller();
-  polls_.enter(caller.thread(), board_.activity());
+  follow_caller();
   // Reading again would only see the same, so time skips to the next event.
-  const bool repeat = polls_.repeats(caller.pc(), offset);
+  const bool repeat = polls_.repeats(caller.request().pc, offset);
   if (repeat && board_.platform().busy()) board_.platform().finish_next();
   const std::uint64_t value = board_.read(offset, bytes);
-  polls_.enter(caller.thread(), board_.activity());
-  polls_.on_read({caller.pc(), offset, value});
+  follow_caller();
+  polls_.on_read({caller.request().pc, offset, value});
   if (offset == interrupt_register && value != 0) {
     last_interrupt_ = value;
     last_interrupt_activity_ = board_.activity();
-    last_interrupt_pc_ = caller.pc();
+    last_interrupt_origin_ = caller.origin();
   }
   if (const std::uint64_t unchanged = polls_.unchanged_reads(); unchanged < 4) {
     board_.log().call([&] {
@@ -101,7 +123,7 @@ std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
   const PollWatch::Verdict verdict = polls_.judge(timeout_.value_or(usual_timeout));
   if (verdict == PollWatch::Verdict::hung) caller.end_run(hang(offset, value, bytes));
   if (verdict == PollWatch::Verdict::doubtful &&
-      (offset == interrupt_register || caller.single_threaded())) {
+      (offset == interrupt_register || caller.request().single_threaded)) {
     Finding finding = hang(offset, value, bytes);
     finding.severity = Severity::warning;
     finding.rule = "doubtful";
@@ -142,21 +164,24 @@ void RegisterPort::store(std::uint32_t offset, std::span<const std::byte> bytes)
       return fmt::format("write {}{}", describe(offset, value, count),
                          board_.log().buffers_in(value));
     });
+    if (races_) races_->on_write(offset, value, board_.caller().origin());
     board_.write(offset, value, count);
     offset += count;
     bytes = bytes.subspan(count);
   }
-  polls_.enter(board_.caller().thread(), board_.activity());
+  follow_caller();
   polls_.on_write();
 }
 
 bool RegisterPort::sleep(std::uint64_t ns) {
-  polls_.enter(board_.caller().thread(), board_.activity());
+  follow_caller();
   const PollWatch::Before before = polls_.on_sleep();
-  // With nothing pending, only another thread can end the poll, and it needs real time for that.
-  const bool in_poll = pending() ? before != PollWatch::Before::other
-                                 : before == PollWatch::Before::wait_for_interrupt &&
-                                       board_.caller().single_threaded();
+  // With nothing pending, only another thread or process can end the poll, and it needs real time
+  // for that.
+  const bool in_poll = pending()
+                           ? before != PollWatch::Before::other
+                           : before == PollWatch::Before::wait_for_interrupt &&
+                                 board_.caller().request().single_threaded && polls_.is_alone();
   if (polls_.unchanged_reads() < 3) {
     board_.log().call([&] { return fmt::format("sleep {} ns", ns); });
   }

@@ -1,27 +1,31 @@
 // The program's accesses to the register page, and its waiting between them.
 #pragma once
 
+#include "sim/board/checks/register_races.h"
 #include "sim/board/device/board.h"
 #include "sim/board/device/poll_watch.h"
 
 namespace presil::fpga {
 
-class RegisterPort {
+class RegisterPort final : public Registers {
  public:
   explicit RegisterPort(Board& board);
 
   // A wide access goes to one register after another, in ascending order.
-  void load(std::uint32_t offset, std::span<std::byte> bytes);
-  void store(std::uint32_t offset, std::span<const std::byte> bytes);
+  void load(std::uint32_t offset, std::span<std::byte> bytes) override;
+  void store(std::uint32_t offset, std::span<const std::byte> bytes) override;
 
   // True if the sleep is part of a poll, and so need not be slept.
   bool sleep(std::uint64_t ns);
 
-  void on_fork() { polls_.on_fork(); }
+  // The writes that need no answer: those that only store a value, while no engine runs.
+  [[nodiscard]] link::Posting posting() const;
+  [[nodiscard]] bool allows_posting() const;
 
  private:
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes);
   void check_alignment(std::uint32_t offset, std::size_t bytes);
+  void follow_caller();
   [[nodiscard]] bool pending() const;
   [[nodiscard]] std::string describe(std::uint32_t offset, std::uint64_t value,
                                      std::uint32_t bytes) const;
@@ -29,10 +33,11 @@ class RegisterPort {
 
   Board& board_;
   PollWatch polls_;
+  std::optional<RegisterRaces> races_;  // with checks
   std::optional<PollWatch::Seconds> timeout_;
   std::uint64_t last_interrupt_ = 0;  // the latest nonzero value read, and by whom
   std::uint64_t last_interrupt_activity_ = 0;
-  std::uintptr_t last_interrupt_pc_ = 0;
+  Origin last_interrupt_origin_;
 };
 
 }  // namespace presil::fpga

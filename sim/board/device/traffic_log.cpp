@@ -4,21 +4,25 @@
 
 namespace presil::fpga {
 
-std::string TrafficLog::place(Space space, std::uint64_t address) const {
-  const Buffer* buffer = buffers_.find(space, address);
-  const Allocation* allocation =
-      buffer != nullptr ? &buffer->allocation() : buffers_.find_freed(space, address);
-  if (allocation == nullptr) return fmt::format("{:#x}", address);
-  const std::uint64_t offset = address - allocation->in(space).begin;
-  return fmt::format("{}buffer {}{}", buffer != nullptr ? "" : "freed ", allocation->number,
-                     offset != 0 ? fmt::format("+{}", offset) : "");
+std::string place(const BufferMap& buffers, std::uint64_t address) {
+  const auto text = [](const Allocation& allocation, std::uint64_t offset) {
+    return fmt::format("buffer {}{}", allocation.number,
+                       offset != 0 ? fmt::format("+{}", offset) : "");
+  };
+  if (const auto [buffer, offset] = buffers.find(address); buffer != nullptr) {
+    return text(buffer->allocation(), offset);
+  }
+  if (const BufferMap::Freed* freed = buffers.find_freed(address)) {
+    return "freed " + text(freed->allocation, address - freed->base);
+  }
+  return fmt::format("{:#x}", address);
 }
 
 std::string TrafficLog::buffers_in(std::uint64_t value) const {
   std::string names;
   for (const std::uint64_t half : {value >> 32, value & 0xFFFF'FFFF}) {
-    if (buffers_.find(Space::physical, half) == nullptr) continue;
-    names += fmt::format(" <{}>", place(Space::physical, half));
+    if (buffers_.at(half) == nullptr) continue;
+    names += fmt::format(" <{}>", place(buffers_.physical(), half));
   }
   return names;
 }
@@ -27,7 +31,7 @@ std::string TrafficLog::describe(const Operation& operation) const {
   std::string text;
   const auto add = [&](const Operand& operand) {
     text += fmt::format("{}{} {}, {}{} bytes", text.empty() ? "" : "; ", operand.name,
-                        place(Space::physical, operand.address),
+                        place(buffers_.physical(), operand.address),
                         operand.rows > 1 ? fmt::format("{} rows of ", operand.rows) : "",
                         operand.row_bytes);
   };
@@ -36,10 +40,9 @@ std::string TrafficLog::describe(const Operation& operation) const {
   return name_of(operation) + ": " + text;
 }
 
-void TrafficLog::write(const std::string& text, const Stack& stack) {
+std::string TrafficLog::time() const {
   const std::uint64_t ns = now_ns_();
-  caller_.reporter().say(Channel::log,
-                         fmt::format("{:>9}.{:03} us  {}", ns / 1000, ns % 1000, text), stack);
+  return fmt::format("{:>9}.{:03} us  ", ns / 1000, ns % 1000);
 }
 
 }  // namespace presil::fpga

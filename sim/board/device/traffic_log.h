@@ -3,10 +3,13 @@
 
 #include <fmt/core.h>
 
-#include "sim/board/device/caller.h"
 #include "sim/board/memory/buffer_table.h"
+#include "sim/board/processes/caller.h"
 
 namespace presil::fpga {
+
+// "buffer 2", "buffer 2+64" or "0x1234".
+std::string place(const BufferMap& buffers, std::uint64_t address);
 
 class TrafficLog {
  public:
@@ -16,24 +19,24 @@ class TrafficLog {
         now_ns_(std::move(now_ns)),
         enabled_(caller.reporter().settings().log != LogMode::off) {}
 
+  [[nodiscard]] bool is_on() const { return enabled_; }
+
   // `text` makes the line, and is called only when the log is on.
   template <typename Text>
   void call(Text text) {
-    if (enabled_) write(text(), caller_.stack());
+    if (enabled_) caller_.say(Channel::log, time(), text());
   }
   template <typename Text>
   void event(Text text) {
-    if (enabled_) write(text(), {});
+    if (enabled_) caller_.reporter().say(Channel::log, time() + text(), {});
   }
 
-  // "buffer 2", "buffer 2+64" or "0x1234".
-  [[nodiscard]] std::string place(Space space, std::uint64_t address) const;
   // " <buffer 2>" for each physical address that the register's value holds.
   [[nodiscard]] std::string buffers_in(std::uint64_t value) const;
   [[nodiscard]] std::string describe(const Operation& operation) const;
 
  private:
-  void write(const std::string& text, const Stack& stack);
+  [[nodiscard]] std::string time() const;
 
   Caller& caller_;
   const BufferTable& buffers_;

@@ -34,14 +34,14 @@ void RangeAllocator::cut(Range hole, Range taken) {
   add_hole({taken.end, hole.end});
 }
 
-void RangeAllocator::wake_oldest() {
+void RangeAllocator::release_oldest() {
   add_hole(quarantine_.front());
   quarantine_bytes_ -= quarantine_.front().size();
   quarantine_.pop_front();
 }
 
 std::optional<Range> RangeAllocator::fit(std::uint64_t bytes, std::uint64_t alignment) {
-  for (;; wake_oldest()) {
+  for (;; release_oldest()) {
     if (const auto found = by_size_.lower_bound({bytes + alignment - page_bytes, 0});
         found != by_size_.end()) {
       const auto [size, begin] = *found;
@@ -61,19 +61,22 @@ std::optional<Range> RangeAllocator::take(std::uint64_t bytes, std::uint64_t ali
   return range;
 }
 
-void RangeAllocator::take_at(Range range) {
-  while (!quarantine_.empty()) wake_oldest();
-  std::vector<Range> overlapping;
-  for (const auto& [begin, end] : holes_) {
-    if (!(range & Range{begin, end}).empty()) overlapping.push_back({begin, end});
+std::optional<Range> RangeAllocator::take(std::uint64_t bytes, std::uint64_t alignment, bool gap,
+                                          const IntervalSet& avoided) {
+  std::vector<Range> rejected;
+  std::optional<Range> range = take(bytes, alignment, gap);
+  while (range && overlaps(avoided, *range)) {
+    rejected.push_back(*range);
+    range = take(bytes, alignment, gap);
   }
-  for (const Range hole : overlapping) cut(hole, hole & range);
+  for (const Range unused : rejected) give_back(unused);
+  return range;
 }
 
 void RangeAllocator::give_back(Range range) {
   if (gaps_.erase(range.end) != 0) range.end += page_bytes;
   while (quarantine_bytes_ > max_quarantine_bytes_ || quarantine_.size() >= max_quarantined)
-    wake_oldest();
+    release_oldest();
   quarantine_.push_back(range);
   quarantine_bytes_ += range.size();
 }

@@ -1,5 +1,5 @@
-// Hands out ranges of whole pages, best fit first. A freed range rests before it is used again, so
-// that a dangling address goes on pointing at nothing.
+// Hands out ranges of whole pages, best fit first. A freed range stays in quarantine for a while,
+// so that a dangling address goes on pointing at nothing.
 #pragma once
 
 #include <deque>
@@ -7,21 +7,22 @@
 #include <optional>
 #include <set>
 
-#include "sim/board/memory/range.h"
+#include "sim/board/memory/intervals.h"
 
 namespace presil::fpga {
 
 class RangeAllocator {
  public:
-  // A range rests until this many have been freed after it, or a quarter of the space.
+  // A range is in quarantine until this many have been freed after it, or a quarter of the space.
   static constexpr std::size_t max_quarantined = 16'384;
 
   explicit RangeAllocator(Range space);
 
   // With `gap` a page after the range stays unused too, unless space is short.
   std::optional<Range> take(std::uint64_t bytes, std::uint64_t alignment, bool gap);
-  // Takes what is free of this very range.
-  void take_at(Range range);
+  // The same, but for a range that shares no page with `avoided`.
+  std::optional<Range> take(std::uint64_t bytes, std::uint64_t alignment, bool gap,
+                            const IntervalSet& avoided);
   void give_back(Range range);
 
  private:
@@ -29,7 +30,7 @@ class RangeAllocator {
   void cut(Range hole, Range taken);
   void add_hole(Range hole);
   void remove_hole(Range hole);
-  void wake_oldest();
+  void release_oldest();
 
   std::map<std::uint64_t, std::uint64_t> holes_;               // begin, end
   std::set<std::pair<std::uint64_t, std::uint64_t>> by_size_;  // size, begin

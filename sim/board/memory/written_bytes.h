@@ -6,16 +6,16 @@
 #include <memory>
 #include <vector>
 
-#include "models/base/finding.h"
 #include "models/fpga/operation.h"
 #include "sim/board/memory/intervals.h"
+#include "sim/board/memory/origin.h"
 
 namespace presil::fpga {
 
 // An operation, and where the program started it.
 struct Job {
   Operation operation;
-  Stack stack;
+  Origin started;
   bool finished = false;
   bool seen = false;  // has the program read the interrupt register since it finished?
 };

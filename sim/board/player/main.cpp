@@ -1,12 +1,14 @@
 // presil-player [RECORDING]: replays that, or else plays random operations. It runs under presil,
 // which hands over the options.
 #include "models/fpga/board_file/board.h"
+#include "sim/board/crashes/design_crash.h"
 #include "sim/board/player/player.h"
 
 int main(int argc, char** argv) {
   using namespace presil;
   Reporter& reporter = Reporter::instance();
   if (!reporter.under_run()) reporter.fail("this is a part of `presil replay` and `presil random`");
+  const fpga::DesignCrashReport crashes(reporter, {});
   try {
     const fpga::Params params = fpga::parse_board(reporter.settings().board);
     if (argc > 1) {

@@ -6,22 +6,18 @@
 #include <algorithm>
 
 #include "sim/client/x86_64/instruction.h"
-#include "util/os/error.h"
+#include "util/native/page_allocator.h"
 
 namespace presil::x86 {
 namespace {
 
 constexpr std::size_t slot_bytes = 16;  // an instruction and a return
-constexpr std::size_t area_bytes = page_bytes + Copies::most * slot_bytes;
+constexpr std::size_t area_bytes = page_bytes + Copies::capacity * slot_bytes;
 constexpr std::byte return_opcode{0xC3};
 
 }  // namespace
 
-Copies::Copies()
-    : area_(static_cast<std::byte*>(
-          mmap(nullptr, area_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
-  if (area_ == MAP_FAILED) throw Error("out of memory");
-}
+Copies::Copies() : area_(static_cast<std::byte*>(allocate_pages(area_bytes))) {}
 
 Copies::~Copies() { munmap(area_, area_bytes); }
 

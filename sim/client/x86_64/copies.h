@@ -15,7 +15,7 @@ class Copies {
   Copies(const Copies&) = delete;
   Copies& operator=(const Copies&) = delete;
 
-  static constexpr std::size_t most = 16'384;
+  static constexpr std::size_t capacity = 16'384;
 
   // Replaces copy number `slot`. Null if the instruction cannot be encoded.
   const void* make(std::size_t slot, ZydisEncoderRequest_ request);

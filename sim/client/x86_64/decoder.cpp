@@ -1,12 +1,14 @@
 #include "sim/client/x86_64/decoder.h"
 
 #include <Zydis/Zydis.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <span>
-#include <sstream>
+
+#include "util/native/mapped_file.h"
 
 namespace presil::x86 {
 namespace {
@@ -26,20 +28,13 @@ int index_of(ZydisRegister reg) {
 
 // A debugger's breakpoint hides the first byte, which the mapped file still has.
 std::uint8_t byte_in_file(std::uintptr_t address) {
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    std::istringstream fields(line);
-    std::uintptr_t begin = 0;
-    std::uintptr_t end = 0;
-    std::uintptr_t offset = 0;
-    char dash = 0;
-    std::string permissions;
-    fields >> std::hex >> begin >> dash >> end >> permissions >> offset;
-    if (address < begin || address >= end || line.find('/') == std::string::npos) continue;
-    std::ifstream file(line.substr(line.find('/')), std::ios::binary);
-    return file.seekg(static_cast<std::streamoff>(offset + address - begin)).get();
-  }
-  return breakpoint;
+  std::uint8_t byte = breakpoint;
+  const std::optional<MappedFile> file = file_mapped_at(getpid(), address);
+  const int fd = file ? open(file->path.data(), O_RDONLY | O_CLOEXEC) : -1;
+  if (fd < 0) return byte;
+  if (pread(fd, &byte, 1, static_cast<off_t>(file->file_offset)) != 1) byte = breakpoint;
+  close(fd);
+  return byte;
 }
 
 Form form_of(const ZydisDecodedInstruction& decoded, Operands operands) {
@@ -191,7 +186,10 @@ Step plan_step(Instruction& out, const ZydisDecodedInstruction& decoded, Operand
 
 const Instruction& Decoder::decode(std::uintptr_t pc) {
   const auto* code = reinterpret_cast<const std::uint8_t*>(pc);
-  if (slots_used_ == Copies::most) cache_.clear(), slots_used_ = 0;
+  if (slots_used_ == Copies::capacity) {
+    cache_.clear();
+    slots_used_ = 0;
+  }
   Instruction& out = cache_[pc];
   if (out.pc == pc && std::equal(code, code + out.length, out.bytes.begin())) return out;
 
@@ -222,6 +220,8 @@ const Instruction& Decoder::decode(std::uintptr_t pc) {
     describe_operand(out, decoded, *memory);
   }
   out.repeats = (decoded.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPNE)) != 0;
+  out.atomic =
+      (decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 || decoded.mnemonic == ZYDIS_MNEMONIC_XCHG;
   out.uses_vectors = std::ranges::any_of(operands, is_vector);
   if (std::strncmp(out.mnemonic, "bt", 2) == 0 && all[1].type == ZYDIS_OPERAND_TYPE_REGISTER) {
     out.bit_offset = index_of(all[1].reg.value);
@@ -236,7 +236,10 @@ const Instruction& Decoder::decode(std::uintptr_t pc) {
   if (out.step == Step::nothing) out.form = Form::unsupported;
   if (out.form == Form::copy || out.step == Step::compute || out.step == Step::branch) {
     out.copy = encodes ? copies_.make(slot, request) : nullptr;
-    if (out.copy == nullptr) out.form = Form::unsupported, out.step = Step::stop;
+    if (out.copy == nullptr) {
+      out.form = Form::unsupported;
+      out.step = Step::stop;
+    }
   }
   return out;
 }

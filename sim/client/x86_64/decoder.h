@@ -1,10 +1,9 @@
 // Decodes the program's instructions with Zydis, and keeps the results.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "sim/client/x86_64/copies.h"
 #include "sim/client/x86_64/instruction.h"
+#include "util/native/page_allocator.h"
 
 namespace presil::x86 {
 
@@ -16,7 +15,7 @@ class Decoder {
   [[nodiscard]] std::byte* scratch() const { return copies_.scratch(); }
 
  private:
-  boost::unordered_flat_map<std::uintptr_t, Instruction> cache_;
+  PageMap<std::uintptr_t, Instruction> cache_;
   Copies copies_;
   std::size_t slots_used_ = 0;
 };

@@ -19,6 +19,10 @@ using ByteMask = std::uint64_t;  // bit i: byte i of the operand
 constexpr greg_t direction_flag = 1 << 10;
 constexpr std::uint64_t vector_features = 0xE7;  // x87, SSE, AVX and AVX-512
 constexpr int mask_feature = 5;
+constexpr unsigned xsave_leaf = 0xD;
+// In the XSAVE area.
+constexpr std::size_t software_bytes_offset = 464;
+constexpr std::size_t features_in_use_offset = 512;
 
 ByteMask first_bytes(std::size_t count) { return count >= 64 ? ~0ULL : (1ULL << count) - 1; }
 
@@ -52,20 +56,27 @@ bool store(Bus& bus, std::uintptr_t address, const void* from, ByteMask mask) {
 // The state that the kernel saved with XSAVE, or 0 if it did not.
 std::uint64_t saved_features(const ucontext_t& context) {
   _fpx_sw_bytes software;
-  std::memcpy(&software, reinterpret_cast<const char*>(context.uc_mcontext.fpregs) + 464,
+  std::memcpy(&software,
+              reinterpret_cast<const char*>(context.uc_mcontext.fpregs) + software_bytes_offset,
               sizeof software);
   return software.magic1 == FP_XSTATE_MAGIC1 ? software.xstate_bv & vector_features : 0;
 }
 
 ByteMask bytes_selected(const Instruction& instruction, const ucontext_t& context) {
-  static const unsigned masks_offset = [] {
-    std::array<unsigned, 4> leaf{};
-    __get_cpuid_count(0xD, mask_feature, leaf.data(), &leaf[1], &leaf[2], &leaf[3]);
-    return leaf[1];
-  }();
-  const auto* area = reinterpret_cast<const std::uint64_t*>(context.uc_mcontext.fpregs);
-  const bool in_use = (area[512 / 8] >> mask_feature & 1) != 0;
-  const std::uint64_t elements = in_use ? area[masks_offset / 8 + instruction.mask_register] : 0;
+  static constinit unsigned masks_offset = 0;  // in the XSAVE area
+  if (masks_offset == 0) {
+    unsigned unused = 0;
+    __get_cpuid_count(xsave_leaf, mask_feature, &unused, &masks_offset, &unused, &unused);
+  }
+  const auto word_at = [&](std::size_t offset) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const char*>(context.uc_mcontext.fpregs) + offset,
+                sizeof word);
+    return word;
+  };
+  const bool in_use = (word_at(features_in_use_offset) >> mask_feature & 1) != 0;
+  const std::uint64_t elements =
+      in_use ? word_at(masks_offset + sizeof(std::uint64_t) * instruction.mask_register) : 0;
   ByteMask mask = 0;
   for (std::size_t i = 0; i < instruction.operand_bytes; ++i) {
     mask |= (elements >> (i / instruction.element_bytes) & 1) << i;
@@ -97,9 +108,9 @@ Outcome step_string(const Instruction& instruction, gregset_t& registers, Bus& b
 
   std::size_t count = 0;  // elements that go as one block
   if (instruction.repeats && stores && !backwards) {
-    std::size_t room = left_in_page(to);
-    if (loads) room = std::min({room, left_in_page(from), to - from});
-    count = std::min<std::size_t>(registers[REG_RCX], room / size);
+    std::size_t reach = left_in_page(to);
+    if (loads) reach = std::min({reach, left_in_page(from), to - from});
+    count = std::min<std::size_t>(registers[REG_RCX], reach / size);
   }
   std::array<std::byte, page_bytes> block;
   for (std::size_t i = 0; !loads && i < std::max<std::size_t>(count, 1); ++i) {
@@ -130,6 +141,18 @@ Outcome step_string(const Instruction& instruction, gregset_t& registers, Bus& b
 }
 
 }  // namespace
+
+Filled bytes_filled_by(const Instruction& instruction, const ucontext_t& context) {
+  const gregset_t& registers = context.uc_mcontext.gregs;
+  const bool copies = instruction.form == Form::movs;
+  const bool backwards = (registers[REG_EFL] & direction_flag) != 0;
+  if (!instruction.repeats || backwards || (!copies && instruction.form != Form::stos)) return {};
+  const std::uintptr_t to = registers[REG_RDI];
+  const std::uintptr_t from = registers[REG_RSI];
+  const std::uintptr_t bytes = registers[REG_RCX] * instruction.operand_bytes;
+  const bool reads_them = copies && from < to + bytes && to < from + bytes;
+  return reads_them ? Filled{} : Filled{to, to + bytes};
+}
 
 Outcome Executor::step_copy(const Instruction& instruction, ucontext_t& context, Bus& bus) {
   gregset_t& registers = context.uc_mcontext.gregs;

@@ -22,6 +22,14 @@ class Bus {
 
 enum class Outcome { done, refused, unsupported };
 
+// The bytes that a repeated string instruction has yet to write, and does not read. For any other
+// instruction, none.
+struct Filled {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+};
+Filled bytes_filled_by(const Instruction& instruction, const ucontext_t& context);
+
 class Executor {
  public:
   // A repeated string instruction does up to a page, and leaves the rest for the processor.

@@ -52,6 +52,7 @@ struct Instruction {
   bool writes = false;
 
   bool repeats = false;
+  bool atomic = false;
   bool uses_vectors = false;  // or x87
   bool masked = false;        // it may touch only some of the operand
   int mask_register = 0;      // k1 to k7, if bit i of it selects element i

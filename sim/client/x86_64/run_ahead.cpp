@@ -1,11 +1,11 @@
 #include "sim/client/x86_64/run_ahead.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
-#include <string>
 #include <utility>
 
 namespace presil::x86 {
@@ -25,11 +25,12 @@ constexpr greg_t trap_flag = 1 << 8;
 
 // A debugger's watchpoints and steps must happen in the program's own code.
 bool is_debugged() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (word == "TracerPid:") return !(status >> word) || word != "0";
-  }
-  return true;
+  const int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return true;
+  std::array<char, 1024> status{};
+  const bool has_read = read(fd, status.data(), status.size() - 1) > 0;
+  close(fd);
+  return !has_read || std::strstr(status.data(), "TracerPid:\t0\n") == nullptr;
 }
 
 // Calls and returns would then have to be the processor's.
@@ -43,15 +44,20 @@ bool has_shadow_stack() {
 [[clang::no_sanitize("address")]] void move(void* to, const void* from, std::size_t bytes) {
   switch (bytes) {
     case 8:
-      return void(std::memcpy(to, from, 8));
+      std::memcpy(to, from, 8);
+      break;
     case 4:
-      return void(std::memcpy(to, from, 4));
+      std::memcpy(to, from, 4);
+      break;
     case 2:
-      return void(std::memcpy(to, from, 2));
+      std::memcpy(to, from, 2);
+      break;
     case 1:
-      return void(std::memcpy(to, from, 1));
+      std::memcpy(to, from, 1);
+      break;
     default:
-      return void(std::memcpy(to, from, bytes));
+      std::memcpy(to, from, bytes);
+      break;
   }
 }
 
@@ -60,34 +66,38 @@ void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address);
 }  // namespace
 
 bool RunAhead::load(std::uintptr_t address, std::span<std::byte> bytes, bool /*exact*/) {
-  return move(bytes.data(), pointer(address), bytes.size()), true;
+  move(bytes.data(), pointer(address), bytes.size());
+  return true;
 }
 
 bool RunAhead::store(std::uintptr_t address, std::span<const std::byte> bytes) {
-  return move(pointer(address), bytes.data(), bytes.size()), true;
+  move(pointer(address), bytes.data(), bytes.size());
+  return true;
 }
 
 // The kernel says whether the access would fault.
 bool RunAhead::is_plain_memory(std::uintptr_t address, std::size_t bytes, bool writes) {
   const std::uintptr_t number = address / page_bytes;
-  if ((address + bytes - 1) / page_bytes != number ||
-      signal_frame_end_ - address - 1 < handler_bytes) {
-    return false;
-  }
+  const bool crosses_page = (address + bytes - 1) / page_bytes != number;
+  const bool is_handlers =
+      address < signal_frame_end_ && address + handler_bytes >= signal_frame_end_;
+  if (crosses_page || is_handlers) return false;
   const auto is_it = [&](Page page) { return page.number == number && page.writable >= writes; };
-  if (std::ranges::any_of(pages_, is_it)) return true;
+  if (std::ranges::any_of(std::span(pages_).first(std::min(pages_checked_, pages_.size())), is_it))
+    return true;
   if (device_.owner_of(address) != Device::Owner::program ||
       madvise(pointer(number * page_bytes), page_bytes,
               writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) != 0) {
     return false;
   }
-  pages_.push_back({number, writes});
+  pages_[pages_checked_++ % pages_.size()] = {number, writes};
   return true;
 }
 
 bool RunAhead::push(gregset_t& registers, greg_t value) {
   if (!is_plain_memory(registers[REG_RSP] - 8, 8, true)) return false;
-  move(pointer(registers[REG_RSP] -= 8), &value, 8);
+  registers[REG_RSP] -= 8;
+  move(pointer(registers[REG_RSP]), &value, 8);
   return true;
 }
 
@@ -180,12 +190,16 @@ void RunAhead::run(std::uintptr_t trapped, ucontext_t& context, bool at_once) {
   if (!is_worth_trying(site, at_once) || (registers[REG_EFL] & trap_flag) != 0) return;
   signal_frame_end_ = registers[REG_RSP] - red_zone_bytes;
   code_page_ = trapped / page_bytes;
-  pages_.assign({{code_page_, false}});
+  pages_[0] = {code_page_, false};
+  pages_checked_ = 1;
   int accesses = 0;
   for (int steps = 0; steps < max_steps && accesses < max_accesses; ++steps) {
     const Stepped stepped = step(context);
     if (stepped == Stepped::no) break;
-    if (stepped == Stepped::access) ++accesses, steps = 0;
+    if (stepped == Stepped::access) {
+      ++accesses;
+      steps = 0;
+    }
   }
   site.misses = accesses == 0 ? std::min(site.misses + 1, max_misses) : 0;
 }

@@ -4,8 +4,7 @@
 // processor takes over.
 #pragma once
 
-#include <unordered_map>
-#include <vector>
+#include <array>
 
 #include "sim/client/x86_64/executor.h"
 
@@ -13,7 +12,7 @@ namespace presil::x86 {
 
 class Device : public Bus {
  public:
-  enum class Owner { program, registers, simulator };
+  enum class Owner { program, registers, board };
   [[nodiscard]] virtual Owner owner_of(std::uintptr_t address) const = 0;
   // The instruction at `pc` is about to access a register.
   virtual void begin_access(std::uintptr_t pc) = 0;
@@ -56,10 +55,11 @@ class RunAhead final : private Bus {
 
   Executor& executor_;
   Device& device_;
-  std::unordered_map<std::uintptr_t, Site> sites_;
+  PageMap<std::uintptr_t, Site> sites_;
   bool debugged_ = false;
   std::uintptr_t signal_frame_end_ = 0;
-  std::vector<Page> pages_;       // known to be safe during this trap
+  std::array<Page, 16> pages_{};  // the latest that are known to be safe during this trap
+  std::size_t pages_checked_ = 0;
   std::uintptr_t code_page_ = 0;  // one of them
 };
 

@@ -1,6 +1,5 @@
 #include "sim/mlu/checks/host_side.h"
 
-#include <execinfo.h>
 #include <fmt/core.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -8,9 +7,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "models/mlu/core/crash.h"
 #include "sim/mlu/checks/messages.h"
 #include "sim/session/leaks.h"
+#include "util/native/signal_chain.h"
+#include "util/native/stack_walk.h"
 
 // sim/cli/in_gdb.py has a breakpoint here.
 extern "C" [[gnu::noinline]] void presil_debug_finding() { __asm__ volatile(""); }
@@ -27,11 +27,10 @@ struct Watch {
   struct sigaction previous{};
 } watch;
 
-void on_fault(int signal, siginfo_t* info, void* context) {
+void on_fault(int /*signal*/, siginfo_t* info, void* context) {
   const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
   const Object* const object = info->si_code > 0 ? watch.memory->find(address) : nullptr;
-  if (object == nullptr || !object->from_host)
-    return pass_on(watch.previous, signal, info, context);
+  if (object == nullptr || !object->from_host) return pass_on(watch.previous, info, context);
 
   const greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   Finding finding{
@@ -46,9 +45,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
       .final = true};
   const auto instruction = static_cast<std::uintptr_t>(registers[REG_RIP]);
   Stack& stack = finding.stack;
-  const auto guilty = std::ranges::find(stack, instruction - 1);
-  stack.erase(stack.begin(), guilty == stack.end() ? guilty : guilty + 1);
-  stack.insert(stack.begin(), instruction);
+  stack.erase(stack.begin(), std::ranges::find(stack, instruction));
+  if (stack.empty()) stack.push_back(instruction);
   add_lifetime(finding, *object);
   std::fflush(nullptr);
   report(*watch.reporter, finding);
@@ -81,10 +79,11 @@ void report(Reporter& reporter, const Finding& finding) {
 }
 
 Stack host_stack() {
-  std::array<void*, 16> frames;
-  const int depth = backtrace(frames.data(), frames.size());
   Stack stack;
-  for (int i = 0; i < depth; ++i) stack.push_back(word(frames.at(i)) - 1);
+  walk_stack([&](const StackFrame& frame) {
+    stack.push_back(frame.instruction());
+    return stack.size() < max_stack_frames;
+  });
   return stack;
 }
 

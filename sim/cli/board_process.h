@@ -1,0 +1,42 @@
+// The run's link, and the board's process at its other end.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "models/boards/board_file.h"
+#include "sim/board/link/link.h"
+#include "util/os/shared_segment.h"
+
+namespace presil::cli {
+
+class BoardProcess {
+ public:
+  // Makes the link. Without an FPGA board it has no process behind it, and a program that opens a
+  // node is told so. Throws Error.
+  explicit BoardProcess(const BoardSource& board);
+  ~BoardProcess();
+  BoardProcess(const BoardProcess&) = delete;
+  BoardProcess& operator=(const BoardProcess&) = delete;
+
+  [[nodiscard]] std::string link_name() const;  // the value of link::variable
+
+  // Returns the process's id, or 0 if there is no board. Throws Error.
+  pid_t start(const std::string& session_path);
+  // It finishes its work and its outputs, and exits.
+  void ask_to_stop();
+
+  // Each process that needs the board from now on exits with that status.
+  void turn_processes_away(int status);
+  // Has a process opened a node in a run without a board?
+  [[nodiscard]] bool was_missed() const { return link_.board_was_missed != 0; }
+
+ private:
+  SharedSegment segment_;
+  link::Link& link_;
+  bool has_board_;
+};
+
+}  // namespace presil::cli

@@ -1,0 +1,43 @@
+// This process's conversation with the board. Unless it says otherwise, each function is called
+// inside an Entry.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "sim/board/link/link.h"
+
+namespace presil::client {
+
+// Fills in who asks and from where, waits for the answer, and carries out its actions. Returns the
+// result. The first question makes the process join the board. If the run ends, so does the
+// process.
+std::int64_t ask(link::Request request, std::span<const std::byte> payload = {});
+
+// Queues a register write, if the board has said that it needs no answer.
+[[nodiscard]] bool try_to_post(link::Request request, std::uint64_t register_offset);
+
+// Of the latest answer.
+const std::byte* answer_payload();
+bool is_device_busy();
+
+int calling_thread_id();
+
+// The lock's last holder was killed, perhaps in the middle of a question.
+void take_over_from_dead_caller();
+
+// ---- These may be called from outside.
+
+bool has_joined();
+
+// Has the calling thread ever used the device? Only such a thread's sleeps move simulated time.
+bool thread_uses_device();
+
+// A function of the C library itself, past presil's hooks and a sanitizer's.
+void* in_c_library(const char* name);
+template <typename Function>
+Function* in_c_library(const char* name) {
+  return reinterpret_cast<Function*>(in_c_library(name));
+}
+
+}  // namespace presil::client

@@ -1,0 +1,93 @@
+// To stat, access and lseek, a node of the board is a character device that anyone may use.
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "sim/client/hooks/calls.h"
+#include "sim/client/hooks/hook.h"
+#include "sim/client/nodes.h"
+
+namespace presil::client {
+namespace {
+
+constexpr const char* stand_in = "/dev/null";
+
+}  // namespace
+
+long look_at_path(int folder, const char* path, int flags, Real<const char*> real) {
+  const bool means_descriptor = (flags & AT_EMPTY_PATH) != 0 && (path == nullptr || *path == 0);
+  if (means_descriptor) return real(file_of(folder) ? stand_in : path);
+  std::optional<std::uint16_t> node = node_at(folder, path);
+  if (!node) {
+    const long result = real(path);
+    if (result == 0 || errno != ENOENT || (flags & AT_SYMLINK_NOFOLLOW) != 0) return result;
+    node = node_behind_link(folder, path);
+  }
+  return node && node_exists(*node) ? real(stand_in) : with_errno(-ENOENT);
+}
+
+long look_at_descriptor(int fd, struct stat* status, Real<> real) {
+  const long result = real();
+  if (result != 0 || !S_ISSOCK(status->st_mode) || !file_of(fd)) return result;
+  return with_errno(kernel(SYS_newfstatat, AT_FDCWD, stand_in, status, 0));
+}
+
+long seek(int fd, Real<> real) {
+  const long result = real();
+  return result == -1 && errno == ESPIPE && file_of(fd) ? 0 : result;
+}
+
+// The arguments after the path pass through as machine words.
+#define HOOK_PATH(name, flags)                                                                     \
+  HOOK(int, name, const char* path, long a) {                                                      \
+    return look_at_path(AT_FDCWD, path, flags, [&](const char* it) { return NEXT(name)(it, a); }); \
+  }
+HOOK_PATH(access, 0)
+HOOK_PATH(eaccess, 0)
+HOOK_PATH(euidaccess, 0)
+HOOK_PATH(stat, 0)
+HOOK_PATH(stat64, 0)
+HOOK_PATH(lstat, AT_SYMLINK_NOFOLLOW)
+HOOK_PATH(lstat64, AT_SYMLINK_NOFOLLOW)
+
+#define HOOK_PATH_AT(name, flags)                                                         \
+  HOOK(int, name, int folder, const char* path, long a, long b, long c) {                 \
+    return look_at_path(folder, path, static_cast<int>(flags),                            \
+                        [&](const char* it) { return NEXT(name)(folder, it, a, b, c); }); \
+  }
+HOOK_PATH_AT(faccessat, b)
+HOOK_PATH_AT(fstatat, b)
+HOOK_PATH_AT(fstatat64, b)
+HOOK_PATH_AT(statx, a)
+
+#define HOOK_FSTAT(name)                                                           \
+  HOOK(int, name, int fd, struct stat* status) {                                   \
+    return look_at_descriptor(fd, status, [&] { return NEXT(name)(fd, status); }); \
+  }
+HOOK_FSTAT(fstat)
+HOOK_FSTAT(fstat64)
+
+// What a program calls if it was built with a C library before 2.33. x86-64 has one version of the
+// structure.
+#define HOOK_VERSIONED(suffix)                                                                     \
+  HOOK(int, __xstat##suffix, int, const char* path, struct stat* status) {                         \
+    return hook_stat(path, reinterpret_cast<long>(status));                                        \
+  }                                                                                                \
+  HOOK(int, __lxstat##suffix, int, const char* path, struct stat* status) {                        \
+    return hook_lstat(path, reinterpret_cast<long>(status));                                       \
+  }                                                                                                \
+  HOOK(int, __fxstat##suffix, int, int fd, struct stat* status) { return hook_fstat(fd, status); } \
+  HOOK(int, __fxstatat##suffix, int, int folder, const char* path, long status, int flags) {       \
+    return hook_fstatat(folder, path, status, flags, 0);                                           \
+  }
+HOOK_VERSIONED()
+HOOK_VERSIONED(64)
+
+#define HOOK_SEEK(name)                                              \
+  HOOK(off_t, name, int fd, off_t offset, int whence) {              \
+    return seek(fd, [&] { return NEXT(name)(fd, offset, whence); }); \
+  }
+HOOK_SEEK(lseek)
+HOOK_SEEK(lseek64)
+
+}  // namespace presil::client

@@ -79,6 +79,16 @@ INSTANTIATE_TEST_SUITE_P(
         {"reprogrammed_while_running", "busy", "operation 1 (bypass) was started:", v1},
         {"freed_while_running", "busy", "is freed while operation 1", v1},
         {"refilled_while_running", "busy", "a flush changes byte 9 of buffer 1", v1},
+        {"stale_after_many_stores", "missing-invalidate", "reads bytes 4002..4003 of"},
+        {"stale_after_a_string_store", "missing-invalidate", "reads byte 2097142 of"},
+        {"stale_after_a_short_read", "missing-invalidate", "reads byte 4 of"},
+        {"stale_among_many_results", "missing-invalidate", "byte 4 of buffer 17001", {"kd"}},
+        {"flag_in_the_outputs_line", "busy", "writes byte 63 of buffer 1 (128 bytes), in a 64", v1, 0},
+        {"dirty_line_before_the_command", "busy", "did not flush byte 1 of", {"v1", "kd"}, 0},
+        {"another_thread_changes_the_source", "thread-race", "in thread 2 (loader) of", v1, 0},
+        {"writable_mapping_of_a_read_only_node", "bad-address", "not opened for writing", v1, 0},
+        {"mapping_of_a_write_only_node", "bad-address", "not opened for reading", v1, 0},
+        {"private_mapping", "bad-address", "pass MAP_SHARED", v1},
         {"leaks", "leak", "warning: leak: 3 buffers (300 bytes)", {"v1", "kd"}, 0},
         {"unknown_ioctl", "unsupported", "no ioctl 0x40104677", {"v1", "kd"}, 0}}),
     [](const auto& info) { return info.param.name; });
@@ -89,6 +99,20 @@ TEST(Folding, KeepsTwoBugsAtOneLineApart) {
   EXPECT_THAT(run.err, HasSubstr("its last flush covered bytes 0..63 only"));
   EXPECT_THAT(run.err, HasSubstr("bytes 0..127, but came before the write"));
   for (const ReportedFinding& finding : run.findings) EXPECT_EQ(finding.count, 4);
+}
+
+TEST(GivingUp, IsSaidOnceForEachPlace) {
+  for (const char* name : {"same_input_again", "overwrite_part_of_a_result", "threads_overwrite_a_result"}) {
+    for (const char* board : {"v1", "kd"}) {
+      const auto run = run_case(board, {name});
+      EXPECT_EQ(run.status, 0) << run;
+      EXPECT_THAT(run.findings, IsEmpty());
+      EXPECT_THAT(run.err, testing::ContainsRegex("check gave up on pages of buffer .*coherence.cpp:"));
+      EXPECT_LE(std::ranges::count(run.err, '\n'), 2) << run;
+      EXPECT_THAT(run.report, HasSubstr(R"("gave_up":[{"name":"missing-invalidate","count":)"));
+      EXPECT_TRUE(clean(run_case(board, {name}, {"--check", "off"}))) << name;
+    }
+  }
 }
 
 TEST(OtherEngines, GetTheSameChecks) {

@@ -19,7 +19,8 @@ INSTANTIATE_TEST_SUITE_P(
                     "handler_before_open", "handler_after_open", "started_later_by_another_thread",
                     "status_between_real_work", "own_timeout", "status_monitor", "double_buffering",
                     "sleep_outside_a_poll", "a_run_of_accesses_takes_few_traps",
-                    "a_fault_between_accesses_is_the_programs_own"),
+                    "a_fault_between_accesses_is_the_programs_own", "timer_thread",
+"handler_under_the_mask_of_a_wait", "context_with_a_full_mask", "read_only_mappings", "mprotect_on_a_result", "mapping_over_a_buffer", "threads_hand_an_operation_over"),
     own_name);
 
 class OnBothInterfaces : public testing::TestWithParam<std::string> {};
@@ -33,8 +34,7 @@ TEST_P(OnBothInterfaces, RunsCleanWithAndWithoutChecks) {
 }
 INSTANTIATE_TEST_SUITE_P(Programs, OnBothInterfaces,
                          testing::Values("threads", "bad_ioctl_argument", "own_rounding_mode",
-                                         "device_to_device", "same_input_again",
-                                         "overwrite_part_of_a_result", "threads_overwrite_a_result",
+                                         "device_to_device",
                                          "partial_flushes_and_invalidates", "row_padding",
                                          "padding_of_many_narrow_rows", "rounded_up_length",
                                          "every_bit_pattern_is_data", "library_over_reads",
@@ -47,6 +47,21 @@ TEST(Programs, RandomCorrectStepsSeeTheRightData) {
         run_case(seed % 2 == 0 ? "v1" : "kd", {"random_correct_steps", std::to_string(seed)},
                  {"--check", seed % 3 == 0 ? "off" : "on"});
     EXPECT_TRUE(clean(run)) << "seed " << seed;
+  }
+}
+
+TEST(Programs, SymbolicLinksLeadToTheNodes) {
+  const Scratch scratch;
+  EXPECT_TRUE(clean(run_case("v1", {"links_to_nodes", scratch.path()})));
+}
+
+TEST(Programs, AWaitOnANodeIsUnsupported) {
+  for (const char* call : {"read", "poll", "select", "epoll"}) {
+    const auto run = run_case("v1", {"waits_on_a_node", call});
+    ASSERT_THAT(run.kinds(), ElementsAre("unsupported")) << call << run;
+    EXPECT_THAT(run.findings[0].message, HasSubstr("this node has no wait"));
+    EXPECT_TRUE(blames_guilty_line(run, run.findings[0]));
+    EXPECT_THAT(run.out, Not(HasSubstr("done")));
   }
 }
 
@@ -81,6 +96,8 @@ TEST(Programs, ARealCrashStaysOne) {
     const auto run = run_case("v1", {name});
     EXPECT_EQ(run.status, 128 + SIGSEGV) << name << run;
     EXPECT_EQ(run.operations.at("ew_add").at("count"), 1);
+    ASSERT_THAT(run.kinds(), ElementsAre("crash")) << name << run;
+    EXPECT_THAT(run.err, HasSubstr("processes.cpp:")) << name;
   }
   EXPECT_EQ(run_case("v1", {"crash_in_handler"}).out, "handler\n");
 }

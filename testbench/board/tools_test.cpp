@@ -118,6 +118,14 @@ TEST(Gdb, StopsAtAFinalFindingBeforeTheRunEnds) {
   EXPECT_THAT(text, HasSubstr("exited with code 0102"));
 }
 
+TEST(Gdb, EachRunGetsANewBoard) {
+  const std::string text =
+      in_gdb({built("tests/driver_cases"), "set_register", "0x418", "5"},
+             "run\nrun other_engine 0xC00\ncontinue\nrun print_register 0x418\n");
+  EXPECT_THAT(text, HasSubstr("exited with code 0102"));
+  EXPECT_THAT(text, testing::ContainsRegex("[ \n]0\ndone"));
+}
+
 TEST(Gdb, StepsOverRegisterAccesses) {
   const std::size_t first = line_of("stepped.cpp", "// first");
   const std::string text =

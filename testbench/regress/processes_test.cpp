@@ -80,7 +80,7 @@ TEST_F(Processes, AnOldRecordingWithABoardForEachReplaysToItsGolden) {
   EXPECT_EQ(must({"diff", old_recording, old_recording}).out, "equal: 11 operations\n");
 }
 
-TEST_F(Processes, DISABLED_AProgramOnTheSharedBoardGivesItsOldGolden) {
+TEST_F(Processes, AProgramOnTheSharedBoardGivesItsOldGolden) {
   const Output output = stored_suite("run");
   EXPECT_EQ(output.status, 0) << output;
 }

@@ -66,8 +66,9 @@ TEST(Engines, GiveTheSameResultsAndCyclesOnEveryBoard) {
 
 TEST(Engines, OnlyRtlLoadsVerilatedCode) {
   const auto loaded = [](const char* engine) {
-    return run({"--board", "v2", "--engine", engine},
-               {"env", "LD_DEBUG=files", built("examples/sines-v2")})
+    return capture({.argv = {built("bin/presil"), "run", "--board", "v2", "--engine", engine,
+                             built("examples/sines-v2")},
+                    .environment = {{"LD_DEBUG", "files"}}})
         .err;
   };
   EXPECT_THAT(loaded("rtl"), HasSubstr("rtl-fp16.so"));
@@ -149,6 +150,25 @@ TEST_F(OwnRtl, AssertionsFatalAndFinishBecomeFindings) {
     ASSERT_THAT(result.kinds(), ElementsAre("protocol"));
     EXPECT_THAT(result.findings[0].message,
                 AllOf(HasSubstr("fpga_top.sv:"), HasSubstr(expected[i - 1])));
+  }
+}
+
+TEST_F(OwnRtl, ACrashIsTheDesignsAndEveryOutputIsWritten) {
+  edit("fpga/fpga_top.sv", "endmodule",
+       "  always @(posedge clk_i) if (rst_ni && add_command) $c(`CODE);\n"
+       "endmodule");
+  for (const auto& [code, cause] : {std::pair{"*(volatile int*)8=0", "crashes with signal 11"},
+                                    {"abort()", "crashes with signal 6"},
+                                    {"exit(0)", "calls exit(0)"}}) {
+    ASSERT_EQ(build({"-D", std::string("CODE=\"") + code + ";\""}).status, 0);
+    const std::string recording = scratch.path("run.rec");
+    const test::Run result = sines({"--engine", "rtl", "--rtl", library, "--record", recording});
+    EXPECT_EQ(result.status, 66);
+    ASSERT_THAT(result.kinds(), ElementsAre("crash")) << result;
+    EXPECT_THAT(result.findings[0].message, AllOf(HasSubstr("my design.so"), HasSubstr(cause)));
+    EXPECT_THAT(result.err, HasSubstr("sines.cpp:"));
+    EXPECT_THAT(presil({"log", recording}).out, HasSubstr("bypass"));
+    EXPECT_THAT(presil({"random", "--board", "v2", "--rtl", library}).err, HasSubstr(cause));
   }
 }
 

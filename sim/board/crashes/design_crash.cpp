@@ -71,7 +71,7 @@ void DesignCrashReport::report(const char* design, const std::string& cause) con
   std::fflush(stdout);
   Finding finding{.kind = Kind::crash,
                   .message = fmt::format("the design {} {}", design, cause),
-                  .fix = "look at the design's DPI functions and $c calls",
+                  .fix = "look at the design's own C++ code, such as its $c calls",
                   .stack = stack_in_libraries(),
                   .final = true};
   if (whereabouts_) finding.others.push_back(whereabouts_());

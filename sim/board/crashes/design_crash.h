@@ -1,4 +1,4 @@
-// Turns a crash inside a design's code, such as its DPI functions, into a final finding. Any other
+// Turns a crash inside a design's code, such as a $c call, into a final finding. Any other
 // crash stays one, for `presil run` to report as presil's own.
 #pragma once
 

@@ -92,6 +92,7 @@ void Server::finish() {
   if (kernel_ && !cause_) guarded([&] { kernel_->finish(); });
   if (kernel_) kernel_->publish(link_);
   if (cause_ && !has_reported_cause_) report_cause();
+  kernel_.reset();  // which runs a design's `final` blocks
 }
 
 Server::Outcome Server::serve() {

@@ -1,4 +1,5 @@
 // Programs with one bug each. They leave by _Exit, so that no leak is reported beside it.
+#include <thread>
 #include <vector>
 
 #include "driver.h"
@@ -315,4 +316,67 @@ BUG(repeated) {
 CASE(leaks) {
   const Driver driver;
   for (volatile int i = 0; i < 3; i = i + 1) GUILTY(void(driver.allocate(100)));
+}
+
+BUG(stale_after_many_stores) {
+  const Block out = driver.result(8192);
+  out.at(0, 4000).fill(one);
+  GUILTY(out.as<volatile uint16_t>()[2001] + 0);
+}
+
+BUG(stale_after_a_string_store) {
+  const Block out = driver.result(1 << 20);
+  void* place = out.data + 10;
+  size_t count = out.bytes - 20;
+  __asm__ volatile("rep stosb" : "+D"(place), "+c"(count) : "a"(0) : "memory");
+  REQUIRE(out.at(10, out.bytes - 20).holds<uint16_t>(0));
+  GUILTY(out.as<volatile char>()[out.bytes - 10] + 0);
+}
+
+BUG(stale_after_a_short_read) {
+  const Block out = driver.result(8192);
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0 && write(ends[1], "abcd", 4) == 4);
+  REQUIRE(read(ends[0], out.data, out.bytes) == 4 && out.data[3] == 'd');
+  GUILTY(out.as<volatile char>()[4] + 0);
+}
+
+// More separate results than a process can have mappings for.
+BUG(stale_among_many_results) {
+  const Block x = driver.input(16, one);
+  Block out;
+  for (int i = 0; i < 17'000; ++i) {
+    out = driver.allocate(2 * 4096).at(0, 32);
+    driver.bypass(x, out, 16);
+  }
+  REQUIRE(x.holds(one));
+  GUILTY(out.as<volatile char>()[4] + 0);
+}
+
+BUG(flag_in_the_outputs_line) {
+  const Block out = driver.input(64, one);
+  driver.start_bypass(driver.input(16, one), out, 16);
+  out.as<volatile char>()[64] = 1;  // the next line
+  GUILTY(out.as<volatile char>()[63] = 1);
+  driver.await(2);
+}
+
+BUG(dirty_line_before_the_command) {
+  const Block out = driver.input(64, one);
+  out.as<volatile char>()[1] = 1;
+  GUILTY(driver.bypass(driver.input(16, one), out.at(32, 32), 16));
+}
+
+BUG(another_thread_changes_the_source) {
+  const Block x = driver.input(64, one);
+  const Block other = driver.input(64, two);
+  driver[0x408] = x.address;
+  driver[0x410] = driver.allocate(128).address;
+  driver[0x418] = 64;
+  std::thread([&] {
+    pthread_setname_np(pthread_self(), "loader");
+    driver[0x408] = other.address;
+  }).join();
+  GUILTY(driver[0x400] = 0);
+  driver.await(2);
 }

@@ -1,4 +1,5 @@
 // Correct programs, close to the ones that are not. None may get a finding or a wrong value.
+#include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include <algorithm>
@@ -223,6 +224,7 @@ CASE(system_calls_on_buffers) {
     });
   };
   output([&](char* data) { return write(fd, data, bytes) == bytes; });
+  output([&](char* data) { return syscall(SYS_write, fd, data, bytes) == bytes; });
   output([&](char* data) { return pwrite(fd, data, bytes, 0) == bytes; });
   output([&](char* data) { return std::fwrite(data, 2, bytes / 2, file) == bytes / 2; });
   output([&](char* data) { return std::ofstream(path).write(data, bytes).flush().good(); });
@@ -237,6 +239,7 @@ CASE(system_calls_on_buffers) {
     });
   };
   input([&](char* data) { return read(fd, data, bytes) == bytes; });
+  input([&](char* data) { return syscall(SYS_read, fd, data, bytes) == bytes; });
   input([&](char* data) { return pread(fd, data, bytes, 0) == bytes; });
   input([&](char* data) { return std::fread(data, 4, bytes / 4, file) == bytes / 4; });
   input([&](char* data) { return std::ifstream(path).read(data, bytes).good(); });
@@ -301,4 +304,24 @@ CASE(random_correct_steps) {
     }
   }
   free_all({all, source});
+}
+
+// One thread sets an operation up and another starts it, in turns.
+CASE(threads_hand_an_operation_over) {
+  const Driver driver;
+  const std::array inputs{driver.input(64, one), driver.input(64, two)};
+  const auto set_up = [&](const Block& x) {
+    driver[0x408] = x.address;
+    driver[0x410] = x.address;
+    driver[0x418] = 64;
+  };
+  const auto start = [&] {
+    driver[0x400] = 0;
+    driver.await(2);
+  };
+  set_up(inputs[0]);
+  std::thread(start).join();
+  std::thread(set_up, inputs[1]).join();
+  start();
+  free_all({inputs[0], inputs[1]});
 }

@@ -1,4 +1,5 @@
 // The ways to open and map the device.
+#include <dlfcn.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -86,6 +87,20 @@ CASE(nodes_look_like_devices) {
   REQUIRE(open("/tmp/no such folder/fpgadrv0", O_RDWR) == -1 && errno == ENOENT);
   const int fd = open(driver_node, O_RDWR);
   REQUIRE(isatty(fd) == 0 && write(fd, "x", 1) == -1);
+
+  // What a program calls if it was built before glibc 2.33.
+  using OldStat = int(int version, const char* path, struct stat* status);
+  using OldFstat = int(int version, int fd, struct stat* status);
+  auto* old_stat = reinterpret_cast<OldStat*>(dlsym(RTLD_DEFAULT, "__xstat"));
+  auto* old_fstat = reinterpret_cast<OldFstat*>(dlsym(RTLD_DEFAULT, "__fxstat64"));
+  const std::vector<std::function<long()>> ways{
+      [&] { return fstat(fd, &status); }, [&] { return fstatat(fd, "", &status, AT_EMPTY_PATH); },
+      [&] { return syscall(SYS_fstat, fd, &status); },
+      [&] { return old_stat(1, driver_node, &status); }, [&] { return old_fstat(1, fd, &status); }};
+  for (const auto& way : ways) {
+    status = {};
+    REQUIRE(way() == 0 && S_ISCHR(status.st_mode));
+  }
 }
 
 CASE(reused_descriptor_is_an_ordinary_file) {
@@ -144,3 +159,20 @@ CASE(never_opens_the_device) {
 }
 
 CASE(one_add) { Driver().check_an_add(); }
+
+// The argument is a folder for the links.
+CASE(links_to_nodes) {
+  REQUIRE(chdir(arguments[2]) == 0);
+  REQUIRE(symlink(driver_node, "direct") == 0 && symlink("direct", "indirect") == 0);
+  REQUIRE(symlink("/dev", "folder") == 0 && symlink("loop", "loop") == 0);
+  for (const char* path : {"direct", "indirect", "folder/fpgadrv0"}) {
+    struct stat status{};
+    REQUIRE(stat(path, &status) == 0 && S_ISCHR(status.st_mode));
+    REQUIRE(is_register_page(map_registers(open(path, O_RDWR))));
+    REQUIRE(is_register_page(map_registers(open(path, O_RDWR | O_CREAT, 0600))));
+  }
+  struct stat status{};
+  REQUIRE(lstat("direct", &status) == 0 && S_ISLNK(status.st_mode));
+  REQUIRE(open("direct", O_RDWR | O_NOFOLLOW) == -1 && errno == ELOOP);
+  REQUIRE(open("loop", O_RDWR) == -1 && errno == ELOOP);
+}

@@ -33,10 +33,11 @@ using Form = void (*)(State& state, volatile uint64_t* memory);
         : "+a"(s.rax), "+c"(s.rcx), "+d"(s.rdx), [f] "=&r"(s.flags)              \
         : "b"(memory), [v] "r"(s.vector.data())                                  \
         : "rsi", "rdi", "r8", "r9", "xmm0", "xmm1", "cc", "memory");             \
-    s.flags &= 0xC1; /* carry, zero and sign */                                  \
   })
 
 int rounds = 8;
+volatile int traps = 0;
+int traps_in_last_round = 0;
 
 void compare(const char* code, Form form) {
   static const Driver driver;
@@ -48,7 +49,9 @@ void compare(const char* code, Form form) {
     State actual = expected;
     for (int i = 0; i < words; ++i) driver[0xF08 + 8 * i] = actual.memory[i];
     form(expected, expected.memory.data());
+    const int traps_before = traps;
     form(actual, &driver[0xF08]);
+    traps_in_last_round = traps - traps_before;
     for (int i = 0; i < words; ++i) actual.memory[i] = driver[0xF08 + 8 * i];
     if (actual != expected) std::fprintf(stderr, "differs: %s\n", code);
     REQUIRE(actual == expected);
@@ -56,13 +59,12 @@ void compare(const char* code, Form form) {
 }
 
 struct sigaction presils_action;
-int traps = 0;
 
 void count_traps() {
   __sigaction(SIGSEGV, nullptr, &presils_action);
   struct sigaction counting = presils_action;
   counting.sa_sigaction = [](int signal, siginfo_t* info, void* context) {
-    ++traps;
+    traps = traps + 1;
     presils_action.sa_sigaction(signal, info, context);
   };
   __sigaction(SIGSEGV, &counting, nullptr);
@@ -70,16 +72,23 @@ void count_traps() {
 
 }  // namespace
 
-// Once an access has trapped often, presil carries out the code up to the next one.
-#define BETWEEN(code) FORM("mov %%rax, (%%rbx);" code "; mov %%rcx, 8(%%rbx)")
+// Once an access has trapped often, presil carries out the code up to the next one, which then
+// takes no trap. It leaves anything but plain integer code to the processor.
+#define WITH_TRAPS(count, code)                                   \
+  (FORM("mov %%rax, (%%rbx);" code "; mov %%rcx, 8(%%rbx)"), \
+   REQUIRE(traps_in_last_round == (count)))
+#define BETWEEN(code) WITH_TRAPS(1, code)
+#define STOPS_BETWEEN(code) WITH_TRAPS(2, code)
 #define BRANCH(name)                                       \
   BETWEEN("add %%cl, %%al;" name " 1f; not %%rdx; 1:" name \
           " 2f; jmp 3f; .skip 200; 2: bswap %%rcx; 3:")
 
 CASE(code_between_accesses) {
   rounds = 60;
+  const Driver driver;
+  count_traps();
   BETWEEN("add %%rax, %%rcx; adc $-5, %%edx; sbb %%ah, %%cl; imul $77, %%rcx, %%rax; neg %%dx");
-  BETWEEN("shl %%cl, %%rax; sar $3, %%edx; ror $9, %%cx; shld $4, %%rdx, %%rcx; test %%al, %%al");
+  BETWEEN("shl %%cl, %%rax; sar $3, %%edx; ror $9, %%cx; shld $4, %%rdx, %%rcx");
   BETWEEN("cmovl %%rdx, %%rax; setg %%ch; cqto; movsbq %%cl, %%rcx; movabs $0x123456789, %%rdx");
   BETWEEN("lea 7(%%rax,%%rcx,4), %%edx; lea -9(%%rdx,%%rdx), %%rcx; lea 3(%%eax), %%rax");
   BETWEEN("lea 5(%%rdx), %%cx; nopw 0(%%rax,%%rax); endbr64; lea 1f(%%rip), %%rax; 1:");
@@ -90,12 +99,12 @@ CASE(code_between_accesses) {
       "call 1f; jmp 2f; 1: push %%rbp; mov %%rsp, %%rbp; sub $32, %%rsp;"
       "mov %%rdx, 8(%%rsp); mov -24(%%rbp), %%rcx; leave; ret; 2: cmp %%rax, %%rcx");
   // The signal's frame lies there.
-  BETWEEN(
+  STOPS_BETWEEN(
       "sub $1024, %%rsp; mov $100, %%edi; 1: mov %%rdx, (%%rsp,%%rdi,8); dec %%edi; jnz 1b;"
       "mov 400(%%rsp), %%rcx; add $1024, %%rsp; cmp %%rax, %%rcx");
-  BETWEEN(
+  STOPS_BETWEEN(
       "mov $3, %%ecx; 1: add %%rcx, %%rax; loop 1b; lock add %%rax, (%%r8); xchg %%rdx, 8(%%r8)");
-  BETWEEN("movq %%rax, %%xmm0; paddq %%xmm1, %%xmm0; movq %%xmm0, %%rcx");
+  STOPS_BETWEEN("movq %%rax, %%xmm0; paddq %%xmm1, %%xmm0; movq %%xmm0, %%rcx");
   BRANCH("jo"), BRANCH("jno"), BRANCH("jb"), BRANCH("jae"), BRANCH("je"), BRANCH("jne");
   BRANCH("jbe"), BRANCH("ja"), BRANCH("js"), BRANCH("jns"), BRANCH("jp"), BRANCH("jnp");
   BRANCH("jl"), BRANCH("jge"), BRANCH("jle"), BRANCH("jg");
@@ -162,13 +171,13 @@ CASE(integer_forms) {
   FORM("negq (%%rbx)");
   FORM("incq (%%rbx)");
   FORM("shlq $3, (%%rbx)");
-  FORM("imul (%%rbx), %%rax; test %%rax, %%rax");
-  FORM("mulq (%%rbx); test %%rax, %%rax");
-  FORM("xor %%edx, %%edx; divq (%%rbx); test %%rax, %%rax");
+  FORM("imul (%%rbx), %%rax");
+  FORM("mulq (%%rbx)");
+  FORM("xor %%edx, %%edx; divq (%%rbx)");
   FORM("cmovb (%%rbx), %%rdx");
   FORM("setb (%%rbx)");
-  FORM("btq $35, (%%rbx); setc %%al; test %%al, %%al");
-  FORM("and $63, %%ecx; lock bts %%rcx, (%%rbx); setc %%al; test %%al, %%al");
+  FORM("btq $35, (%%rbx)");
+  FORM("and $63, %%ecx; lock bts %%rcx, (%%rbx)");
   FORM("xchg %%rax, (%%rbx)");
   FORM("lock xadd %%rcx, (%%rbx)");
   FORM("lock cmpxchg %%rcx, (%%rbx)");

@@ -1,5 +1,5 @@
 // soak_BOARD OPERATIONS [leak]: mixed operations from four threads, under presil. Fails if the
-// program or presil has more memory or mappings after them than half-way through. `leak` shows that
+// program, the board or presil has more memory or mappings after them than half-way through. `leak` shows that
 // it can.
 #include <unistd.h>
 
@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "testbench/soak/fpga/worker.h"
+#include "util/os/process_tree.h"
 
 namespace {
 
@@ -36,6 +37,14 @@ Usage usage_of(pid_t process) {
   std::ifstream maps(folder + "/maps");
   for (std::string line; std::getline(maps, line);) ++usage.mappings;
   return usage;
+}
+
+pid_t find_board() {
+  for (const pid_t sibling : presil::children_of(getppid())) {
+    if (presil::program_of(sibling) == "presil-board") return sibling;
+  }
+  std::puts("presil has no board");
+  std::exit(1);
 }
 
 bool is_steady(const char* who, Usage before, Usage after) {
@@ -70,15 +79,19 @@ int main(int argc, char** argv) {
   paddle_mobile::fpga::open_device();
   std::list<std::string> leaked;
   std::array<Usage, rounds> program;
+  std::array<Usage, rounds> board;
   std::array<Usage, rounds> presil;
   for (int round = 0; round < rounds; ++round) {
     run_round(round, each);
     if (argc > 2) leaked.emplace_back(2 * slack_kib << 10, 'x');
     program[round] = usage_of(getpid());
+    board[round] = usage_of(find_board());
     presil[round] = usage_of(getppid());
-    std::printf("%8ld operations: the program has %ld KiB in %ld mappings, presil %ld KiB\n",
-                (round + 1) * each, program[round].kib, program[round].mappings, presil[round].kib);
+    std::printf("%8ld operations: the program has %ld KiB in %ld mappings, the board %ld KiB, presil %ld KiB\n",
+                (round + 1) * each, program[round].kib, program[round].mappings, board[round].kib, presil[round].kib);
   }
-  const bool steady = is_steady("the program", program[rounds / 2 - 1], program.back());
-  return is_steady("presil", presil[rounds / 2 - 1], presil.back()) && steady ? 0 : 1;
+  bool steady = is_steady("the program", program[rounds / 2 - 1], program.back());
+  steady &= is_steady("the board", board[rounds / 2 - 1], board.back());
+  steady &= is_steady("presil", presil[rounds / 2 - 1], presil.back());
+  return steady ? 0 : 1;
 }

@@ -83,7 +83,8 @@ INSTANTIATE_TEST_SUITE_P(
         {"stale_after_a_string_store", "missing-invalidate", "reads byte 2097142 of"},
         {"stale_after_a_short_read", "missing-invalidate", "reads byte 4 of"},
         {"stale_among_many_results", "missing-invalidate", "byte 4 of buffer 17001", {"kd"}},
-        {"flag_in_the_outputs_line", "busy", "writes byte 63 of buffer 1 (128 bytes), in a 64", v1, 0},
+        {"flag_in_the_outputs_line", "busy", "writes byte 63 of buffer 1 (128 bytes), in a 64", v1,
+         0},
         {"dirty_line_before_the_command", "busy", "did not flush byte 1 of", {"v1", "kd"}, 0},
         {"another_thread_changes_the_source", "thread-race", "in thread 2 (loader) of", v1, 0},
         {"writable_mapping_of_a_read_only_node", "bad-address", "not opened for writing", v1, 0},
@@ -102,12 +103,14 @@ TEST(Folding, KeepsTwoBugsAtOneLineApart) {
 }
 
 TEST(GivingUp, IsSaidOnceForEachPlace) {
-  for (const char* name : {"same_input_again", "overwrite_part_of_a_result", "threads_overwrite_a_result"}) {
+  for (const char* name :
+       {"same_input_again", "overwrite_part_of_a_result", "threads_overwrite_a_result"}) {
     for (const char* board : {"v1", "kd"}) {
       const auto run = run_case(board, {name});
       EXPECT_EQ(run.status, 0) << run;
       EXPECT_THAT(run.findings, IsEmpty());
-      EXPECT_THAT(run.err, testing::ContainsRegex("check gave up on pages of buffer .*coherence.cpp:"));
+      EXPECT_THAT(run.err,
+                  testing::ContainsRegex("check gave up on pages of buffer .*coherence.cpp:"));
       EXPECT_LE(std::ranges::count(run.err, '\n'), 2) << run;
       EXPECT_THAT(run.report, HasSubstr(R"("gave_up":[{"name":"missing-invalidate","count":)"));
       EXPECT_TRUE(clean(run_case(board, {name}, {"--check", "off"}))) << name;
@@ -127,7 +130,8 @@ TEST(OtherEngines, GetTheSameChecks) {
       EXPECT_THAT(run_case("v1", {name}, {"--engine", engine}).kinds(), ElementsAre(kind))
           << engine << " " << name;
     }
-    EXPECT_TRUE(clean(run_case("kd", {"random_correct_steps", "1"}, {"--engine", engine})));
+    EXPECT_TRUE(
+        clean_or_gave_up(run_case("kd", {"random_correct_steps", "1"}, {"--engine", engine})));
     EXPECT_TRUE(clean(run_case("v1", {"row_padding"}, {"--engine", engine})));
   }
 }

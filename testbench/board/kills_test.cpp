@@ -24,9 +24,10 @@ class LiveRun {
     EXPECT_EQ(pipe2(ends.data(), O_CLOEXEC), 0);
     output_ = Descriptor(ends[0]);
     const Descriptor written(ends[1]);
-    presil = spawn({.argv = {built("bin/presil"), "run", "--board", "v1", "--report", path("report"),
-                             "--record", path("run.rec"), built("tests/driver_cases"), name},
-                    .stdio = {-1, written.get(), written.get()}});
+    presil =
+        spawn({.argv = {built("bin/presil"), "run", "--board", "v1", "--report", path("report"),
+                        "--record", path("run.rec"), built("tests/driver_cases"), name},
+               .stdio = {-1, written.get(), written.get()}});
     while (!text.ends_with('\n') && read_more()) continue;
     program = std::stoi(text.substr(text.find(' ')));
     for (const pid_t child : children_of(presil)) {
@@ -87,8 +88,9 @@ TEST(Kills, OfTheBoard) {
     kill(run.board, signal);
     ASSERT_TRUE(run.has_ended()) << run.text;
     EXPECT_EQ(wait_for(run.presil), 125);
-    EXPECT_THAT(run.text, HasSubstr(fmt::format(
-                              "the board's process has crashed or was killed, with signal {}", signal)));
+    EXPECT_THAT(run.text,
+                HasSubstr(fmt::format(
+                    "the board's process has crashed or was killed, with signal {}", signal)));
     expect_outputs(run);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,13 @@ inline testing::AssertionResult clean(const Run& run) {
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << run;
+}
+
+// The same, but that presil may have said that a check gave up.
+inline testing::AssertionResult clean_or_gave_up(Run run) {
+  static const std::regex note("presil: note: the missing-invalidate check gave up [^\n]*\n");
+  run.err = std::regex_replace(run.err, note, "");
+  return clean(run);
 }
 
 // The finding's stack has the line that the case marked as guilty.

@@ -1,6 +1,5 @@
 // endings HOW [OPERATIONS [ELEMENTS]]: converts some floats, and then ends in the way that is
 // named.
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -29,13 +28,6 @@ int main(int argc, char** argv) {
   for (int i = 0; i < operations; ++i) fpga::PerformBypass(args);
 
   if (how == "crash") std::raise(SIGSEGV);
-  if (how == "fork") {
-    const pid_t child = fork();
-    fpga::PerformBypass(args);
-    if (child == 0) _exit(0);
-    waitpid(child, nullptr, 0);
-    fpga::PerformBypass(args);
-  }
   if (how == "killed") {
     sigevent event{.sigev_signo = SIGKILL, .sigev_notify = SIGEV_SIGNAL};
     timer_t timer{};

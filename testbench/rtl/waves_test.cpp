@@ -213,20 +213,12 @@ TEST_F(Waves, KeepASaveFileThatTheUserChanged) {
   EXPECT_FALSE(fs::exists(scratch.path("w-2.gtkw")));
 }
 
-TEST_F(Waves, OfSeveralProcessesGoToSeveralFiles) {
-  const Strings three{"sh", "-c", R"("$0" exit 1; "$0" exit 3 & "$0" exit 3; wait)",
-                      built("tests/endings")};
-  ASSERT_EQ(traced("w.fst", {}, three).status, 0);
-  EXPECT_THAT(operations_in(scratch.path("w.fst")), ElementsAre(1));
-  EXPECT_THAT(operations_in(scratch.path("w.2.fst")), ElementsAre(1, 2, 3));
-  EXPECT_EQ(presil({"diff", scratch.path("w.2.fst"), scratch.path("w.3.fst")}).status, 0);
-  EXPECT_TRUE(opens_in_gtkwave("w.3.fst"));
-
-  const test::Run forked =
-      traced("f.vcd", {"--waves-ops", "2.."}, {built("tests/endings"), "fork"});
-  ASSERT_EQ(forked.status, 0) << forked;
-  EXPECT_THAT(operations_in(scratch.path("f.vcd")), ElementsAre(2, 3, 4));
-  EXPECT_THAT(operations_in(scratch.path("f.2.vcd")), AllOf(Contains(3), Not(Contains(4))));
+TEST_F(Waves, OfSeveralProcessesGoToOneFile) {
+  const Strings two{"sh", "-c", R"("$0" exit 1; "$0" exit 3)", built("tests/endings")};
+  ASSERT_EQ(traced("w.fst", {}, two).status, 0);
+  EXPECT_THAT(operations_in(scratch.path("w.fst")), ElementsAre(1, 2, 3, 4));
+  EXPECT_FALSE(std::filesystem::exists(scratch.path("w.2.fst")));
+  EXPECT_TRUE(opens_in_gtkwave("w.fst"));
 }
 
 TEST_F(Waves, BadOptionsAreRefusedBeforeTheProgramRuns) {

@@ -71,11 +71,11 @@ void CpuAccesses::give_up(const Buffer& buffer, std::string_view reason) {
     return;
   }
   ++caller_.reporter().counter("gave_up", name_of(Kind::missing_invalidate), "count");
-  caller_.say(Channel::note, "",
-              fmt::format("note: the missing-invalidate check gave up on pages of {}, and on any "
-                          "others that this code touches: {}. Invalidate a result first to keep it "
-                          "checked",
-                          buffer.allocation().name(), reason));
+  caller_.note(
+      fmt::format("note: the missing-invalidate check gave up on pages of {}, and on any "
+                  "others that this code touches: {}. Invalidate a result first to keep it "
+                  "checked",
+                  buffer.allocation().name(), reason));
 }
 
 bool CpuAccesses::can_afford_trap(const Buffer& buffer) {

@@ -24,8 +24,7 @@ std::optional<std::uint64_t> Injector::strike(Fault fault, std::uint64_t number)
                         : fault == Fault::failed_ioctl ? "ioctl"
                                                        : "operation";
   ++caller_.reporter().counter("injected", name_of(fault), "count");
-  caller_.say(Channel::note, "",
-              fmt::format("injected {} at {} {}", name_of(fault), counted, number));
+  caller_.note(fmt::format("injected {} at {} {}", name_of(fault), counted, number));
   return amount;
 }
 

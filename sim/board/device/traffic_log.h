@@ -24,7 +24,7 @@ class TrafficLog {
   // `text` makes the line, and is called only when the log is on.
   template <typename Text>
   void call(Text text) {
-    if (enabled_) caller_.say(Channel::log, time(), text());
+    if (enabled_) caller_.log(time(), text());
   }
   template <typename Text>
   void event(Text text) {

@@ -17,12 +17,12 @@ bool is_about_its_life(Call call) {
          call == Call::define_stack || call == Call::exit || call == Call::collect;
 }
 
-std::string prefix_for(const Thread& thread) {
+std::string tag_for(const Thread& thread) {
   if (thread.process > 1 && thread.number > 1) {
-    return fmt::format("[process {}, thread {}] ", thread.process, thread.number);
+    return fmt::format("[process {}, thread {}]", thread.process, thread.number);
   }
-  if (thread.process > 1) return fmt::format("[process {}] ", thread.process);
-  return thread.number > 1 ? fmt::format("[thread {}] ", thread.number) : "";
+  if (thread.process > 1) return fmt::format("[process {}]", thread.process);
+  return thread.number > 1 ? fmt::format("[thread {}]", thread.number) : "";
 }
 
 }  // namespace
@@ -83,8 +83,14 @@ void Caller::end_run(Finding finding) const {
   throw FinalFinding(signed_by_caller(std::move(finding)));
 }
 
-void Caller::say(Channel channel, const std::string& before, const std::string& text) const {
-  reporter_.say(channel, before + prefix_for(origin_.thread()) + text, origin_.stack());
+void Caller::note(const std::string& text) const {
+  const std::string tag = tag_for(origin_.thread());
+  reporter_.say(Channel::note, tag.empty() ? text : text + " " + tag, origin_.stack());
+}
+
+void Caller::log(const std::string& time, const std::string& text) const {
+  const std::string tag = tag_for(origin_.thread());
+  reporter_.say(Channel::log, time + tag + (tag.empty() ? "" : " ") + text, origin_.stack());
 }
 
 void Caller::copy_out(std::uint64_t address, std::span<const std::byte> bytes) {

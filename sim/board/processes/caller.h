@@ -42,8 +42,10 @@ class Caller {
   // Has there been a new error since the last call of this?
   bool take_new_error() { return std::exchange(has_new_error_, false); }
 
-  // A line with the caller's source lines, and its process and thread unless both are the first.
-  void say(Channel channel, const std::string& before, const std::string& text) const;
+  // Each prints a line with the caller's source lines, and with its process and thread unless both
+  // are the first.
+  void note(const std::string& text) const;
+  void log(const std::string& time, const std::string& text) const;
 
   // The process does it when it gets the answer, and says so if the address is bad.
   void copy_out(std::uint64_t address, std::span<const std::byte> bytes);

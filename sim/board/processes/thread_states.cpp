@@ -10,6 +10,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "sim/board/link/link.h"
+#include "util/native/mapped_file.h"
 #include "util/os/process_tree.h"
 
 namespace presil::fpga {
@@ -31,7 +33,14 @@ bool is_pipe_within_run(const fs::path& task, std::uint64_t fd) {
   return file.native().starts_with("pipe:") && file != fs::read_symlink("/proc/self/fd/0", ignored);
 }
 
-Wait wait_in(long call, const Arguments& arguments, const fs::path& task) {
+// Such a thread is about to use the board.
+bool is_links_lock(pid_t process, std::uint64_t address) {
+  const std::optional<MappedFile> file = file_mapped_at(process, address);
+  return file && std::string_view(file->path.data()).starts_with("/SYSV") &&
+         file->file_offset == offsetof(link::Link, lock);
+}
+
+Wait wait_in(long call, const Arguments& arguments, pid_t process, const fs::path& task) {
   const auto unless_timed = [](bool is_timed, Wait wait) { return is_timed ? Wait::none : wait; };
   const auto has_milliseconds = [&](std::size_t index) {
     return static_cast<int>(arguments[index]) >= 0;
@@ -44,6 +53,7 @@ Wait wait_in(long call, const Arguments& arguments, const fs::path& task) {
     case SYS_flock:
       return Wait::for_the_run;
     case SYS_futex:
+      if (is_links_lock(process, arguments[0])) return Wait::none;
       return unless_timed(arguments[3] != 0, Wait::for_the_run);
     case SYS_rt_sigtimedwait:
       return unless_timed(arguments[2] != 0, Wait::for_the_run);
@@ -72,7 +82,7 @@ Wait wait_of(pid_t process, pid_t thread) {
   if (word == "running") return Wait::none;
   Arguments arguments{};
   for (std::uint64_t& argument : arguments) file >> std::hex >> argument;
-  return wait_in(std::stol(word), arguments, task);
+  return wait_in(std::stol(word), arguments, process, task);
 }
 
 bool is_presils(pid_t process) {

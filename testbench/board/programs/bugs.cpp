@@ -357,7 +357,7 @@ BUG(flag_in_the_outputs_line) {
   const Block out = driver.input(64, one);
   driver.start_bypass(driver.input(16, one), out, 16);
   out.as<volatile char>()[64] = 1;  // the next line
-  GUILTY(out.as<volatile char>()[63] = 1);
+  GUILTY(out.at(63, 1).fill<char>(1));
   driver.await(2);
 }
 
@@ -377,6 +377,6 @@ BUG(another_thread_changes_the_source) {
     pthread_setname_np(pthread_self(), "loader");
     driver[0x408] = other.address;
   }).join();
-  GUILTY(driver[0x400] = 0);
+  GUILTY([&] { driver[0x400] = 0; }());
   driver.await(2);
 }

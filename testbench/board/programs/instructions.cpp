@@ -74,7 +74,7 @@ void count_traps() {
 
 // Once an access has trapped often, presil carries out the code up to the next one, which then
 // takes no trap. It leaves anything but plain integer code to the processor.
-#define WITH_TRAPS(count, code)                                   \
+#define WITH_TRAPS(count, code)                              \
   (FORM("mov %%rax, (%%rbx);" code "; mov %%rcx, 8(%%rbx)"), \
    REQUIRE(traps_in_last_round == (count)))
 #define BETWEEN(code) WITH_TRAPS(1, code)
@@ -91,7 +91,8 @@ CASE(code_between_accesses) {
   BETWEEN("shl %%cl, %%rax; sar $3, %%edx; ror $9, %%cx; shld $4, %%rdx, %%rcx");
   BETWEEN("cmovl %%rdx, %%rax; setg %%ch; cqto; movsbq %%cl, %%rcx; movabs $0x123456789, %%rdx");
   BETWEEN("lea 7(%%rax,%%rcx,4), %%edx; lea -9(%%rdx,%%rdx), %%rcx; lea 3(%%eax), %%rax");
-  BETWEEN("lea 5(%%rdx), %%cx; nopw 0(%%rax,%%rax); endbr64; lea 1f(%%rip), %%rax; 1:");
+  STOPS_BETWEEN("lea 5(%%rdx), %%cx");
+  BETWEEN("nopw 0(%%rax,%%rax); endbr64; lea 1f(%%rip), %%rax; 1:");
   BETWEEN("add %%rax, 8(%%r8); movzwl 3(%%r8), %%ecx; orb $5, 17(%%r8); mov %%dx, 30(%%r8)");
   BETWEEN("xor 16(%%rbx), %%rcx; mov %%rdx, 24(%%rbx); addq $3, 32(%%rbx)");
   BETWEEN("push %%rax; push %%rdx; push %%rsp; pop %%rsp; pop %%rcx; pop %%rdx");

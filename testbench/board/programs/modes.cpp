@@ -64,7 +64,8 @@ CASE(mapping_over_a_buffer) {
   Driver driver;
   const Block first = driver.result(4096);
   const Block second = driver.adopt(
-      mmap(first.data, 4096, read_write, MAP_SHARED | MAP_FIXED, driver.memory, memory_offset), 4096);
+      mmap(first.data, 4096, read_write, MAP_SHARED | MAP_FIXED, driver.memory, memory_offset),
+      4096);
   REQUIRE(second.data == first.data && second.address != first.address);
   second.fill(one);
   driver.flush(second);
@@ -74,7 +75,8 @@ CASE(mapping_over_a_buffer) {
           first.data);
   first.fill(two);
   driver.check_an_add();
-  REQUIRE(first.holds(two) && mprotect(first.data, 8192, PROT_READ) == 0 && store_faults(first.data));
+  REQUIRE(first.holds(two) && mprotect(first.data, 8192, PROT_READ) == 0 &&
+          store_faults(first.data));
   REQUIRE(munmap(first.data, 8192) == 0);
 }
 

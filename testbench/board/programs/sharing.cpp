@@ -1,4 +1,5 @@
 // Several processes on one board.
+#include <pthread.h>
 #include <sys/wait.h>
 
 #include <csignal>

@@ -1,6 +1,6 @@
 // soak_BOARD OPERATIONS [leak]: mixed operations from four threads, under presil. Fails if the
-// program, the board or presil has more memory or mappings after them than half-way through. `leak` shows that
-// it can.
+// program, the board or presil has more memory or mappings after them than half-way through. `leak`
+// shows that it can.
 #include <unistd.h>
 
 #include <cstdio>
@@ -87,8 +87,11 @@ int main(int argc, char** argv) {
     program[round] = usage_of(getpid());
     board[round] = usage_of(find_board());
     presil[round] = usage_of(getppid());
-    std::printf("%8ld operations: the program has %ld KiB in %ld mappings, the board %ld KiB, presil %ld KiB\n",
-                (round + 1) * each, program[round].kib, program[round].mappings, board[round].kib, presil[round].kib);
+    std::printf(
+        "%8ld operations: the program has %ld KiB in %ld mappings, the board %ld KiB, presil %ld "
+        "KiB\n",
+        (round + 1) * each, program[round].kib, program[round].mappings, board[round].kib,
+        presil[round].kib);
   }
   bool steady = is_steady("the program", program[rounds / 2 - 1], program.back());
   steady &= is_steady("the board", board[rounds / 2 - 1], board.back());

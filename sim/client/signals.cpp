@@ -33,6 +33,21 @@ constinit std::atomic<const SignalAction*> program_action = program_actions.data
 // Where the program's handler returns to, if this thread has entered it and not returned.
 constinit thread_local std::uintptr_t handler_return = 0;
 
+// Where survives() goes on after a fault, as __builtin_setjmp has it. Sanitizers leave that alone.
+constinit thread_local void** way_out_of_fault = nullptr;
+
+[[noreturn, gnu::noinline, clang::disable_sanitizer_instrumentation]] void take_way_out() {
+  __builtin_longjmp(way_out_of_fault, 1);
+}
+
+[[gnu::noinline]] bool call_with_way_out(void (*function)(void*), void* argument) {
+  std::array<void*, 5> way_out{};
+  way_out_of_fault = way_out.data();
+  if (__builtin_setjmp(way_out.data()) != 0) return false;
+  function(argument);
+  return true;
+}
+
 [[gnu::noinline]] void call_program(const SignalAction& action, siginfo_t* info, void* context) {
   handler_return = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
   pass_on(action, info, context);
@@ -72,10 +87,13 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 }
 
 void on_fault(int /*signal*/, siginfo_t* info, void* raw_context) {
+  ucontext_t& context = *static_cast<ucontext_t*>(raw_context);
+  if (way_out_of_fault != nullptr) {
+    return x86::set_pc(context, reinterpret_cast<std::uintptr_t>(&take_way_out));
+  }
   if (info->si_code != SEGV_ACCERR || !may_own(info->si_addr, 1)) {
     return pass_to_program(info, raw_context);
   }
-  ucontext_t& context = *static_cast<ucontext_t*>(raw_context);
   const std::uintptr_t guilty_pc = x86::pc_of(context);
   bool handled = false;
   Entry entry{.signal_context = &context};
@@ -108,6 +126,19 @@ void install_handlers() {
   installed = true;
   catch_signal(SIGSEGV, on_fault);
   for (const int signal : crash_signals) keep_crash_handler(signal, nullptr);
+}
+
+bool survives(void (*function)(void*), void* argument) {
+  // The frames of the trap in progress may lie on the alternate stack.
+  const stack_t none{.ss_flags = SS_DISABLE};
+  stack_t alternate{};
+  kernel(SYS_sigaltstack, &none, &alternate);
+  unblock_traps();
+  const bool has_survived = call_with_way_out(function, argument);
+  way_out_of_fault = nullptr;
+  kernel(SYS_rt_sigprocmask, SIG_BLOCK, &trap_bit, nullptr, sizeof trap_bit);
+  if (alternate.ss_flags != SS_DISABLE) kernel(SYS_sigaltstack, &alternate, nullptr);
+  return has_survived;
 }
 
 void unblock_traps() {

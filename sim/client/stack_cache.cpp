@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "sim/board/link/messages.h"
+#include "sim/client/signals.h"
 #include "sim/client/x86_64/context.h"
 #include "util/native/loaded_module.h"
 #include "util/native/page_allocator.h"
@@ -100,7 +101,10 @@ bool unwind(const Entry& entry, Description& description, Remembered& remembered
 [[gnu::noinline]] std::uint32_t learn(const Entry& entry, Key key, DefineStack& define) {
   Description description;
   Remembered remembered;
-  const bool repeatable = unwind(entry, description, remembered);
+  bool repeatable = false;
+  auto work = [&] { repeatable = unwind(entry, description, remembered); };
+  // After a fault, the frames up to there stand.
+  if (!survives([](void* it) { (*static_cast<decltype(work)*>(it))(); }, &work)) repeatable = false;
   remembered.number = define(description.bytes());
   if (!repeatable) return remembered.number;
   if (table().size() == max_remembered) table().clear();

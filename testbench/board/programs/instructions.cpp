@@ -248,6 +248,26 @@ CASE(narrow_polls) {
   Driver::free(x);
 }
 
+// Its tables say nothing of the push, so an unwinder takes 8 for a return address.
+extern "C" void store_in_a_false_frame(volatile uint64_t* place, uint64_t value);
+__asm__(
+    ".pushsection .text\n"
+    "store_in_a_false_frame: .cfi_startproc\n"
+    "  push $8\n"
+    "  mov %rsi, (%rdi)\n"
+    "  pop %rax\n"
+    "  ret\n"
+    ".cfi_endproc\n"
+    ".popsection");
+
+CASE(access_in_a_frame_that_cannot_be_unwound) {
+  const Driver driver;
+  for (uint64_t i = 0; i < 3; ++i) {
+    store_in_a_false_frame(&driver[0x418], i);
+    REQUIRE(driver[0x418] == i);
+  }
+}
+
 CASE(jump_through_a_register) {
   const Driver driver;
   __asm__ volatile("jmp *(%0)" : : "r"(driver.registers));

@@ -69,6 +69,7 @@ struct Link {
 
   alignas(cache_line_bytes) Word doorbell = 0;  // changes with each question, and with stop_board
   Word asked = 0;                               // requests up to the latest question
+  std::atomic<std::uint64_t> asked_at_ns = 0;
   Word caller_sleeps = 0;
   std::atomic<std::int32_t> caller_cpu = -1;
   std::atomic<std::uint64_t> contended_until_ns = 0;  // other work wants the processors

@@ -21,8 +21,8 @@ struct Limits {
   std::uint64_t spin_ns;
   std::uint64_t yield_ns;
 };
-constexpr Limits for_an_answer{300 * us, 20 * ms};
-constexpr Limits for_a_question{60 * us, 2 * ms};
+constexpr Limits for_an_answer{2 * ms, 20 * ms};
+constexpr Limits for_a_question{board_spins_ns, 2 * ms};
 
 constexpr std::uint64_t stall_ns = 600 * us;
 constexpr std::uint64_t shortest_contention_ns = 2 * ms;
@@ -86,7 +86,9 @@ void sleep_on(Word& word, std::uint32_t value, std::uint64_t timeout_ns) {
 void wake(Word& word) { syscall(SYS_futex, &word, FUTEX_WAKE, 1); }
 
 void ring_board(Link& link) {
-  link.caller_cpu.store(sched_getcpu(), std::memory_order_relaxed);
+  const int cpu = sched_getcpu();
+  link.asked_at_ns.store(now_ns(), std::memory_order_relaxed);
+  link.caller_cpu.store(cpu, std::memory_order_relaxed);
   link.asked.store(link.queued.load(std::memory_order_relaxed), std::memory_order_release);
   ++link.doorbell;
   if (link.board_sleeps != 0) wake(link.doorbell);
@@ -95,8 +97,7 @@ void ring_board(Link& link) {
 bool await_answer(Link& link) {
   const std::uint32_t asked = link.asked.load(std::memory_order_relaxed);
   const auto is_answered = [&] { return link.answered == asked; };
-  if (is_answered()) return true;
-  const std::uint64_t start_ns = now_ns();
+  const std::uint64_t start_ns = link.asked_at_ns.load(std::memory_order_relaxed);
   if (!wait_awake(link, link.board_cpu, for_an_answer, start_ns, is_answered)) {
     link.caller_sleeps = 1;
     for (std::uint32_t seen = link.answered; seen != asked; seen = link.answered) {

@@ -11,6 +11,9 @@
 
 namespace presil::link {
 
+// How long a board on a processor of its own waits for a question before it sleeps.
+inline constexpr std::uint64_t board_spins_ns = 200'000;
+
 std::uint64_t now_ns();
 
 // Returns when the word is no longer `value`, after a wake, or after that long unless it is 0.

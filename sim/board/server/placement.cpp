@@ -1,14 +1,25 @@
 #include "sim/board/server/placement.h"
 
+#include <algorithm>
+
 #include "sim/board/link/waiting.h"
 
 namespace presil::fpga {
 namespace {
 
-constexpr std::uint32_t questions_per_window = 64;
-// Of the mean time from one question to the next.
-constexpr std::uint64_t apart_below_ns = 12'000;
-constexpr std::uint64_t together_above_ns = 20'000;
+// A point is what a question saves on another processor.
+constexpr int max_score = 64;
+constexpr int score_to_move_apart = 24;
+constexpr int cost_of_waking = 9;
+constexpr int cost_of_distant_data = 3;
+// A question that follows the last this soon has moved little data.
+constexpr std::uint64_t quick_question_ns = 15'000;
+
+// Processors with a cache in common pass a line in about 100 ns, and others take over 250.
+constexpr std::uint64_t longest_near_delay_ns = 200;
+constexpr int delays_per_measurement = 32;
+// A virtual machine's processors move.
+constexpr std::uint64_t measurement_lasts_ns = 200'000'000;
 
 }  // namespace
 
@@ -18,29 +29,48 @@ Placement::Placement(const link::Link& link) : link_(link) {
 
 Placement::~Placement() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
 
-void Placement::before_question(std::uint64_t now_ns) {
-  const std::uint64_t elapsed_ns = now_ns - window_start_ns_;
-  const bool is_slow = elapsed_ns > questions_per_window * together_above_ns;
-  if (is_slow || ++questions_in_window_ == questions_per_window) {
-    wants_apart_ = !is_slow && (wants_apart_ || elapsed_ns < questions_per_window * apart_below_ns);
-    window_start_ns_ = now_ns;
-    questions_in_window_ = 0;
-  }
-  const int cpu = link_.caller_cpu.load(std::memory_order_relaxed);
-  const bool apart = wants_apart_ && !link::is_contended(link_, now_ns);
-  if (cpu == placed_for_cpu_ && apart == is_apart_) return;
-  placed_for_cpu_ = cpu;
-  is_apart_ = apart;
-  if (cpu < 0 || cpu >= CPU_SETSIZE || CPU_COUNT(&allowed_) < 2) return;
+void Placement::measure_distance(std::uint64_t now_ns) {
+  shortest_delay_ns_ = std::min(shortest_delay_ns_, now_ns - link_.asked_at_ns);
+  if (++delays_measured_ < delays_per_measurement) return;
+  const bool is_distant = shortest_delay_ns_ > longest_near_delay_ns;
+  is_distant_until_ns_ = is_distant ? now_ns + measurement_lasts_ns : 0;
+  shortest_delay_ns_ = ~0ULL;
+  delays_measured_ = 0;
+}
 
+void Placement::keep_score(std::uint64_t now_ns) {
+  const std::uint64_t interval_ns = now_ns - last_question_ns_;
+  last_question_ns_ = now_ns;
+  int points = 1;
+  if (interval_ns - link_.work_ns > link::board_spins_ns) {
+    points = -cost_of_waking;
+  } else if (now_ns < is_distant_until_ns_ && interval_ns > quick_question_ns) {
+    points = -cost_of_distant_data;
+  }
+  score_ = std::clamp(score_ + points, 0, max_score);
+  wants_apart_ = score_ >= (wants_apart_ ? 1 : score_to_move_apart);
+}
+
+void Placement::move(int callers_cpu, bool apart) {
+  callers_cpu_ = callers_cpu;
+  is_apart_ = apart;
+  if (callers_cpu < 0 || callers_cpu >= CPU_SETSIZE || CPU_COUNT(&allowed_) < 2) return;
   cpu_set_t chosen = allowed_;
   if (apart) {
-    CPU_CLR(cpu, &chosen);
+    CPU_CLR(callers_cpu, &chosen);
   } else {
     CPU_ZERO(&chosen);
-    CPU_SET(cpu, &chosen);
+    CPU_SET(callers_cpu, &chosen);
   }
   sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
+void Placement::before_question(std::uint64_t now_ns) {
+  if (is_apart_) measure_distance(now_ns);
+  keep_score(now_ns);
+  const int cpu = link_.caller_cpu.load(std::memory_order_relaxed);
+  const bool apart = wants_apart_ && !link::is_contended(link_, now_ns);
+  if (cpu != callers_cpu_ || apart != is_apart_) move(cpu, apart);
 }
 
 }  // namespace presil::fpga

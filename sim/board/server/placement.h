@@ -1,8 +1,9 @@
 // Chooses the processor that the board runs on.
 //
-// The program and the board take turns, and work on the same buffers. So the board usually follows
-// the caller to its processor, whose caches hold the data. When questions come faster than the two
-// can take turns there, and no other work wants the processors, it moves to another, and both spin.
+// On the caller's processor each question costs two context switches, some 3 us. On another, with
+// both sides spinning, it costs a tenth of that. But a board that has fallen asleep there takes
+// 30 us to wake, and between processors that share no cache every buffer travels slowly. So the
+// board keeps a score of which would have been better for the latest questions.
 #pragma once
 
 #include <sched.h>
@@ -23,13 +24,22 @@ class Placement {
   void before_question(std::uint64_t now_ns);
 
  private:
+  void measure_distance(std::uint64_t now_ns);
+  void keep_score(std::uint64_t now_ns);
+  void move(int callers_cpu, bool apart);
+
   const link::Link& link_;
   cpu_set_t allowed_{};
-  std::uint64_t window_start_ns_ = 0;
-  std::uint32_t questions_in_window_ = 0;
+  std::uint64_t last_question_ns_ = 0;
+  int score_ = 0;  // in favour of another processor
   bool wants_apart_ = false;
   bool is_apart_ = false;
-  int placed_for_cpu_ = -1;
+  int callers_cpu_ = -1;
+
+  // Of the time that a question takes to arrive on another processor.
+  std::uint64_t shortest_delay_ns_ = ~0ULL;
+  int delays_measured_ = 0;
+  std::uint64_t is_distant_until_ns_ = 0;
 };
 
 }  // namespace presil::fpga

@@ -177,6 +177,10 @@ bool Platform::interrupt_line() {
 
 bool Platform::busy() const { return impl_->next_event_ps != never; }
 
+bool Platform::ends_any_during_next_access() const {
+  return impl_->next_event_ps <= impl_->now_ps + impl_->params.register_ns * ps_per_ns;
+}
+
 void Platform::advance(std::uint64_t ns) {
   const std::uint64_t ns_left = (last_ps - std::min(impl_->now_ps, last_ps)) / ps_per_ns;
   impl_->advance_to(impl_->now_ps + std::min(ns, ns_left) * ps_per_ns);

@@ -45,6 +45,7 @@ class Platform {
   bool interrupt_line();
 
   [[nodiscard]] bool busy() const;  // is any operation running?
+  [[nodiscard]] bool ends_any_during_next_access() const;
   void advance(std::uint64_t ns);
   void finish_next();  // moves time to the end of the operation that ends first, if there is one
   [[nodiscard]] std::uint64_t now_ps() const;

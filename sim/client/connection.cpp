@@ -78,6 +78,7 @@ void queue(Request request) {
   link::Link& link = the_link();
   request.process = process_number;
   request.single_threaded = __libc_single_threaded != 0;
+  request.program_has_run = !std::exchange(current_entry()->has_asked, true);
   const std::uint32_t count = link.queued.load(std::memory_order_relaxed);
   link.request(count) = request;
   link.queued.store(count + 1, std::memory_order_release);
@@ -190,14 +191,18 @@ std::uint32_t define_stack(std::span<const std::byte> frames) {
   return converse({.call = Call::define_stack}, frames);
 }
 
+// A place stays free for the next question, and one for a question whose caller is killed.
+bool has_space_to_post() {
+  const link::Link& link = the_link();
+  return link.queued - link.asked + 2 < link.requests.size();
+}
+
 // Who asks, and from where.
 void sign(Request& request) {
   if (process_number == 0) join();
   if (!*is_known_to_board) be_adopted();
-  Entry& entry = *current_entry();
   request.thread = identify_thread();
-  request.stack = number_of_stack(entry, define_stack);
-  request.program_has_run = !std::exchange(entry.has_asked, true);
+  request.stack = number_of_stack(*current_entry(), define_stack);
 }
 
 }  // namespace
@@ -207,7 +212,7 @@ std::int64_t ask(Request request, std::span<const std::byte> payload) {
   return converse(request, payload);
 }
 
-bool try_to_post(Request request, std::uint64_t register_offset) {
+bool try_to_post_write(Request request, std::uint64_t register_offset) {
   link::Link& link = the_link();
   const link::Posting& posting = link.posting;
   if (!posting.open || request.length != posting.bytes || register_offset % posting.bytes != 0) {
@@ -215,11 +220,28 @@ bool try_to_post(Request request, std::uint64_t register_offset) {
   }
   const std::uint64_t index = register_offset / posting.bytes;
   if (index >= posting.registers.size() || !posting.registers[index]) return false;
-  // A place stays free for the next question, and one for a question whose caller is killed.
-  if (link.queued - link.asked + 2 >= link.requests.size()) return false;
+  if (!has_space_to_post()) return false;
   sign(request);
+  if (link.forecast.reads_left != 0) link.forecast.reads_left = 0;
   queue(request);
   return true;
+}
+
+std::optional<std::uint64_t> try_to_post_read(Request request, std::uint64_t register_offset) {
+  link::Link& link = the_link();
+  link::Forecast& forecast = link.forecast;
+  if (forecast.reads_left == 0 || request.length != link.posting.bytes || !has_space_to_post()) {
+    return std::nullopt;
+  }
+  sign(request);  // which may ask a question, and so change the forecast
+  const std::span known = std::span(forecast.registers).first(forecast.register_count);
+  const auto found = std::ranges::find(known, register_offset, &link::Forecast::Register::offset);
+  if (forecast.reads_left == 0 || found == known.end()) return std::nullopt;
+  --forecast.reads_left;
+  request.is_forecast = true;
+  request.value = found->value;
+  queue(request);
+  return request.value;
 }
 
 const std::byte* answer_payload() { return the_link().answer_payload.data(); }

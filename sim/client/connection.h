@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "sim/board/link/link.h"
@@ -15,7 +16,9 @@ namespace presil::client {
 std::int64_t ask(link::Request request, std::span<const std::byte> payload = {});
 
 // Queues a register write, if the board has said that it needs no answer.
-[[nodiscard]] bool try_to_post(link::Request request, std::uint64_t register_offset);
+[[nodiscard]] bool try_to_post_write(link::Request request, std::uint64_t register_offset);
+// Queues a register read, if the board has said what it will give. Returns that.
+std::optional<std::uint64_t> try_to_post_read(link::Request request, std::uint64_t register_offset);
 
 // Of the latest answer.
 const std::byte* answer_payload();

@@ -13,7 +13,8 @@ using SignalAction = struct sigaction;
 void install_handlers();
 
 // Inside an Entry: calls the function, and returns false at once if that faults. The unwinder does
-// on a frame that its tables describe wrongly, as after inline assembly has moved the stack pointer.
+// on a frame that its tables describe wrongly, as after inline assembly has moved the stack
+// pointer.
 [[nodiscard]] bool survives(void (*function)(void*), void* argument);
 
 // Undoes a block of SIGSEGV that the thread inherited.

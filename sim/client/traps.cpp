@@ -86,6 +86,14 @@ class Traps final : private x86::Device {
 
   bool load(std::uintptr_t address, std::span<std::byte> bytes, bool exact) override {
     if (!is_within_bounds(address)) return copy_from_program(address, bytes);
+    if (const Window* window = window_at(address)) {
+      const link::Request request{
+          .call = Call::load, .address = address, .length = bytes.size(), .pc = pc_};
+      if (const auto value = try_to_post_read(request, address - window->begin)) {
+        std::memcpy(bytes.data(), &*value, bytes.size());
+        return true;
+      }
+    }
     link::BytesUsed used = exact ? link::BytesUsed::all : link::BytesUsed::unknown;
     if (exact && bytes.size() >= smallest_vector) used = bytes_used_at(pc_);
     const auto access = static_cast<Access>(ask({.call = Call::load,
@@ -107,7 +115,8 @@ class Traps final : private x86::Device {
       std::memcpy(&request.value, bytes.data(), bytes.size());
       payload = {};
       const Window* window = window_at(address);
-      if (window != nullptr && window->writable && try_to_post(request, address - window->begin)) {
+      if (window != nullptr && window->writable &&
+          try_to_post_write(request, address - window->begin)) {
         return true;
       }
     }

@@ -19,10 +19,10 @@ INSTANTIATE_TEST_SUITE_P(
                     "handler_before_open", "handler_after_open", "started_later_by_another_thread",
                     "status_between_real_work", "own_timeout", "status_monitor", "double_buffering",
                     "sleep_outside_a_poll", "a_run_of_accesses_takes_few_traps",
-                    "a_fault_between_accesses_is_the_programs_own", "timer_thread", "access_in_a_frame_that_cannot_be_unwound",
-                    "handler_under_the_mask_of_a_wait", "context_with_a_full_mask",
-                    "read_only_mappings", "mprotect_on_a_result", "mapping_over_a_buffer",
-                    "threads_hand_an_operation_over"),
+                    "a_fault_between_accesses_is_the_programs_own", "timer_thread",
+                    "access_in_a_frame_that_cannot_be_unwound", "handler_under_the_mask_of_a_wait",
+                    "context_with_a_full_mask", "read_only_mappings", "mprotect_on_a_result",
+                    "mapping_over_a_buffer", "threads_hand_an_operation_over"),
     own_name);
 
 class OnBothInterfaces : public testing::TestWithParam<std::string> {};

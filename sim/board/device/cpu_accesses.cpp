@@ -104,6 +104,11 @@ link::Access CpuAccesses::load() {
   const std::span<std::byte> bytes = caller_.loaded_bytes();
   if (mapping->registers != nullptr) {
     mapping->registers->load(asked().begin - mapping->base, bytes);
+    const link::Request& request = caller_.request();
+    if (request.is_forecast &&
+        std::memcmp(bytes.data(), &request.value, sizeof request.value) != 0) {
+      throw Error("a register did not read as the board had forecast, which is a bug in presil");
+    }
     return link::Access::done;
   }
   const Part part = part_of(*mapping, asked());

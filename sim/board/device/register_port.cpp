@@ -9,6 +9,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t interrupt_register = offset_of("INTERRUPT");
+// In a row. The board must see a poll soon, to tell a hang.
+constexpr std::uint32_t max_posted_reads = 16;
 constexpr PollWatch::Seconds usual_timeout = 600ms;
 // After an injected fault the driver gets to run into its own time-out. Paddle-Mobile's is 6
 // million.
@@ -39,9 +41,36 @@ link::Posting RegisterPort::posting() const {
   return posting;
 }
 
-// The log and a debugger show each write before the program goes on.
-bool RegisterPort::allows_posting() const {
-  return !pending() && !board_.log().is_on() && !board_.caller().reporter().settings().gdb;
+// The log and a debugger do so before the program goes on.
+bool RegisterPort::shows_each_access() const {
+  return board_.log().is_on() || board_.caller().reporter().settings().gdb;
+}
+
+bool RegisterPort::allows_posting() const { return !pending() && !shows_each_access(); }
+
+link::Forecast RegisterPort::take_forecast() {
+  const std::optional<std::uint32_t> latest = std::exchange(latest_access_, std::nullopt);
+  if (!latest || shows_each_access() || board_.injector().late_until_ns()) return {};
+  Platform& platform = board_.platform();
+  const Register* accessed = find_register(board_.params().interface, *latest);
+  if (accessed == nullptr) return {};
+  link::Forecast forecast;
+  const auto add = [&](std::uint32_t offset) {
+    const std::optional<std::uint64_t> value = platform.peek(offset);
+    // A read would clear an interrupt.
+    if (!value || (offset == interrupt_register && *value != 0)) return;
+    forecast.registers.at(forecast.register_count++) = {offset, *value};
+  };
+  if (!platform.busy()) {
+    forecast.reads_left = max_posted_reads;
+    for (const std::uint32_t offset :
+         {interrupt_register, offset_of("SCALE_PARAMETER"), accessed->offset})
+      add(offset);
+  } else if (has_just_started_ && !platform.ends_any_during_next_access()) {
+    forecast.reads_left = 1;  // a second would be a poll, and end the operation
+    add(interrupt_register);
+  }
+  return forecast;
 }
 
 void RegisterPort::follow_caller() {
@@ -145,6 +174,8 @@ void RegisterPort::check_alignment(std::uint32_t offset, std::size_t bytes) {
 
 void RegisterPort::load(std::uint32_t offset, std::span<std::byte> bytes) {
   check_alignment(offset, bytes.size());
+  latest_access_ = offset;
+  has_just_started_ = false;
   while (!bytes.empty()) {
     const std::uint32_t count = first_part(offset, bytes.size());
     const std::uint64_t value = read(offset, count);
@@ -156,6 +187,8 @@ void RegisterPort::load(std::uint32_t offset, std::span<std::byte> bytes) {
 
 void RegisterPort::store(std::uint32_t offset, std::span<const std::byte> bytes) {
   check_alignment(offset, bytes.size());
+  latest_access_ = offset;
+  const std::uint64_t earlier_activity = board_.activity();
   while (!bytes.empty()) {
     const std::uint32_t count = first_part(offset, bytes.size());
     std::uint64_t value = 0;
@@ -169,6 +202,7 @@ void RegisterPort::store(std::uint32_t offset, std::span<const std::byte> bytes)
     offset += count;
     bytes = bytes.subspan(count);
   }
+  has_just_started_ = board_.activity() != earlier_activity;
   follow_caller();
   polls_.on_write();
 }

@@ -21,11 +21,14 @@ class RegisterPort final : public Registers {
   // The writes that need no answer: those that only store a value, while no engine runs.
   [[nodiscard]] link::Posting posting() const;
   [[nodiscard]] bool allows_posting() const;
+  // The reads that need no answer, just after an access of the latest request.
+  link::Forecast take_forecast();
 
  private:
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes);
   void check_alignment(std::uint32_t offset, std::size_t bytes);
   void follow_caller();
+  [[nodiscard]] bool shows_each_access() const;
   [[nodiscard]] bool pending() const;
   [[nodiscard]] std::string describe(std::uint32_t offset, std::uint64_t value,
                                      std::uint32_t bytes) const;
@@ -33,7 +36,9 @@ class RegisterPort final : public Registers {
 
   Board& board_;
   PollWatch polls_;
-  std::optional<RegisterRaces> races_;  // with checks
+  std::optional<std::uint32_t> latest_access_;  // its offset, until the next forecast
+  bool has_just_started_ = false;               // did that access start an operation?
+  std::optional<RegisterRaces> races_;          // with checks
   std::optional<PollWatch::Seconds> timeout_;
   std::uint64_t last_interrupt_ = 0;  // the latest nonzero value read, and by whom
   std::uint64_t last_interrupt_activity_ = 0;

@@ -2,7 +2,7 @@
 //
 // One thread of the whole run at a time holds the lock, and queues requests. The last of them is a
 // question: it wakes the board, which carries out all of them in order and answers that one. So a
-// register write that needs no answer is posted, and is still seen before any later access.
+// register access that needs no answer is posted, and is still seen before any later access.
 #pragma once
 
 #include <pthread.h>
@@ -46,6 +46,18 @@ struct Posting {
   std::bitset<1024> registers;
 };
 
+// What some registers will read, in accesses of Posting::bytes. Such a read is posted too. It holds
+// until the next request of any other kind.
+struct Forecast {
+  struct Register {
+    std::uint64_t offset = 0;
+    std::uint64_t value = 0;
+  };
+  std::uint32_t reads_left = 0;
+  std::uint32_t register_count = 0;
+  std::array<Register, 3> registers{};
+};
+
 struct Link {
   // ---- Set by `presil run` before any other process starts.
   std::int32_t run_pid = 0;
@@ -80,6 +92,7 @@ struct Link {
   std::atomic<std::int32_t> board_cpu = -1;
   std::uint64_t work_ns = 0;  // for the latest answer
   Reply reply;
+  alignas(cache_line_bytes) Forecast forecast;  // the holder of the lock counts it down
   alignas(cache_line_bytes) Posting posting;
   alignas(cache_line_bytes) std::array<Action, 256> actions{};
 

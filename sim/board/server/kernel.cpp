@@ -132,6 +132,7 @@ void Kernel::publish(link::Link& link) {
   const std::uint64_t now_ns = board_.now_ns();
   simulated_ns_ += now_ns - std::exchange(published_ns_, now_ns);
   link.reply.device_busy = board_.platform().busy();
+  link.forecast = registers_.take_forecast();
   // Unless it changes, the client keeps its cache line.
   const bool allows_posting = registers_.allows_posting();
   if (link.posting.open != allows_posting) link.posting.open = allows_posting;

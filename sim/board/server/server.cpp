@@ -74,7 +74,10 @@ bool Server::carry_out_up_to(std::uint32_t requests) {
     carry_out(request);
   }
   if (kernel_) kernel_->publish(link_);
-  if (cause_) link_.posting.open = false;
+  if (cause_) {
+    link_.posting.open = false;
+    link_.forecast = {};
+  }
   return true;
 }
 

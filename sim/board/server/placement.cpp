@@ -1,8 +1,14 @@
 #include "sim/board/server/placement.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "sim/board/link/waiting.h"
+#include "util/os/number_range.h"
 
 namespace presil::fpga {
 namespace {
@@ -21,9 +27,14 @@ constexpr int delays_per_measurement = 32;
 // A virtual machine's processors move.
 constexpr std::uint64_t measurement_lasts_ns = 200'000'000;
 
+constexpr std::uint64_t load_reading_lasts_ns = 1'000'000;
+
 }  // namespace
 
-Placement::Placement(const link::Link& link) : link_(link) {
+Placement::Placement(const link::Link& link)
+    : link_(link),
+      load_average_(open("/proc/loadavg", O_RDONLY | O_CLOEXEC)),
+      processors_(sysconf(_SC_NPROCESSORS_ONLN)) {
   sched_getaffinity(0, sizeof allowed_, &allowed_);
 }
 
@@ -51,6 +62,22 @@ void Placement::keep_score(std::uint64_t now_ns) {
   wants_apart_ = score_ >= (wants_apart_ ? 1 : score_to_move_apart);
 }
 
+// One busy moment is no reason to move back.
+bool Placement::has_spare_processor(std::uint64_t now_ns) {
+  if (now_ns - load_read_at_ns_ > load_reading_lasts_ns) {
+    load_read_at_ns_ = now_ns;
+    std::array<char, 128> text{};
+    pread(load_average_.get(), text.data(), text.size() - 1, 0);
+    // Three averages, and then "RUNNABLE/ALL" threads.
+    const std::string_view averages_and_runnable(text.data(), std::strcspn(text.data(), "/"));
+    const std::string_view runnable =
+        averages_and_runnable.substr(averages_and_runnable.rfind(' ') + 1);
+    const long wanted = static_cast<long>(whole_number(runnable).value_or(0)) + link_.caller_sleeps;
+    busy_readings_ = wanted > processors_ ? busy_readings_ + 1 : 0;
+  }
+  return busy_readings_ < (is_apart_ ? 2 : 1);
+}
+
 void Placement::move(int callers_cpu, bool apart) {
   callers_cpu_ = callers_cpu;
   is_apart_ = apart;
@@ -69,7 +96,8 @@ void Placement::before_question(std::uint64_t now_ns) {
   if (is_apart_) measure_distance(now_ns);
   keep_score(now_ns);
   const int cpu = link_.caller_cpu.load(std::memory_order_relaxed);
-  const bool apart = wants_apart_ && !link::is_contended(link_, now_ns);
+  const bool apart =
+      wants_apart_ && !link::is_contended(link_, now_ns) && has_spare_processor(now_ns);
   if (cpu != callers_cpu_ || apart != is_apart_) move(cpu, apart);
 }
 

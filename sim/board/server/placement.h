@@ -3,7 +3,8 @@
 // On the caller's processor each question costs two context switches, some 3 us. On another, with
 // both sides spinning, it costs a tenth of that. But a board that has fallen asleep there takes
 // 30 us to wake, and between processors that share no cache every buffer travels slowly. So the
-// board keeps a score of which would have been better for the latest questions.
+// board keeps a score of which would have been better for the latest questions, and it never takes
+// a processor that other work wants.
 #pragma once
 
 #include <sched.h>
@@ -11,6 +12,7 @@
 #include <cstdint>
 
 #include "sim/board/link/link.h"
+#include "util/os/files.h"
 
 namespace presil::fpga {
 
@@ -26,6 +28,7 @@ class Placement {
  private:
   void measure_distance(std::uint64_t now_ns);
   void keep_score(std::uint64_t now_ns);
+  bool has_spare_processor(std::uint64_t now_ns);
   void move(int callers_cpu, bool apart);
 
   const link::Link& link_;
@@ -35,6 +38,11 @@ class Placement {
   bool wants_apart_ = false;
   bool is_apart_ = false;
   int callers_cpu_ = -1;
+
+  Descriptor load_average_;
+  long processors_;
+  std::uint64_t load_read_at_ns_ = 0;
+  int busy_readings_ = 0;  // in a row
 
   // Of the time that a question takes to arrive on another processor.
   std::uint64_t shortest_delay_ns_ = ~0ULL;

@@ -20,4 +20,4 @@ file(CHMOD "${PRESIL_CLANG}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 # The assertions that these flags switch on need these, and the checks keep loops from being vectorized.
 link_libraries(stdc++ hwy)
-cmake_language(DEFER CALL target_compile_options mlu_vector PRIVATE -Wno-pass-failed)
+cmake_language(DEFER CALL target_compile_options models_mlu_vector PRIVATE -Wno-pass-failed)

@@ -1,1 +1,1 @@
-presil_library(device_printf SOURCES format.cpp reader.cpp writer.cpp)
+presil_library(host_printf SOURCES format.cpp reader.cpp writer.cpp)

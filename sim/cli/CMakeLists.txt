@@ -1,11 +1,13 @@
-presil_library(cli_command SOURCES completion.cpp families.cpp options.cpp
-               USES boards session CLI11::CLI11)
+presil_library(sim_cli SOURCES completion.cpp families.cpp options.cpp
+               USES models_boards sim_session CLI11::CLI11)
 
 presil_program(presil bin
-  SOURCES board_process.cpp boards_command.cpp children.cpp debug_options.cpp engine_options.cpp fpga_family.cpp launch.cpp main.cpp
+  SOURCES board_process.cpp boards_command.cpp children.cpp debug_options.cpp engine_options.cpp
+          fpga_family.cpp launch.cpp main.cpp
           outputs.cpp run_command.cpp session.cpp supervisor.cpp thread_locations.cpp
-  USES board_nodes cli_command cli_parts fpga_board fpga_faults program_kind session_variables
-       trace_digests trace_recording trace_timeline trace_transactions util_native)
+  USES sim_board_drivers_nodes sim_cli cli_parts models_fpga_board_file sim_board_faults
+       sim_client_program_kind sim_session_variables
+       traces_digests traces_recording traces_timeline traces_transactions util_native)
 target_compile_definitions(presil PRIVATE PRESIL_VERSION="${PROJECT_VERSION}")
 add_dependencies(presil presil-board presil_preload presil-player)
 

@@ -1,4 +1,4 @@
-presil_library(program_kind SOURCES program_kind.cpp)
+presil_library(sim_client_program_kind SOURCES program_kind.cpp)
 
 # Loaded into every process of a run. It works inside signal handlers, so it calls no allocator and
 # throws nothing, and it does without the C++ library, of which the program may have its own.
@@ -7,9 +7,10 @@ presil_library(presil_preload MODULE
           no_cxx_library.cpp nodes.cpp signals.cpp stack_cache.cpp traps.cpp
           hooks/exec.cpp hooks/io.cpp hooks/memory.cpp hooks/open.cpp hooks/signal.cpp
           hooks/signal_masks.cpp hooks/status.cpp hooks/syscall.cpp hooks/wait.cpp
-  PRIVATE board_link program_kind session_variables util_native x86)
-target_include_directories(presil_preload PRIVATE "$<TARGET_PROPERTY:findings,INCLUDE_DIRECTORIES>")
-foreach(target presil_preload program_kind)
+  PRIVATE sim_board_link sim_client_program_kind sim_session_variables util_native
+          sim_client_x86_64)
+target_include_directories(presil_preload PRIVATE "$<TARGET_PROPERTY:models_base_findings,INCLUDE_DIRECTORIES>")
+foreach(target presil_preload sim_client_program_kind)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -ftls-model=initial-exec)
 endforeach()

@@ -27,12 +27,14 @@ mlu_program(timing)
 presil_test(mlu_builtins_test
   SOURCES arrange_test.cpp conversion_test.cpp elementwise_test.cpp integer_test.cpp oracle.cpp
           rig.cpp structured_test.cpp
-  USES mlu_chips mlu_core simd PkgConfig::MPFR)
+  USES sim_mlu_runtime_chips models_mlu_core models_base_simd PkgConfig::MPFR)
 presil_test(mlu_test
   SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp
           library_test.cpp older_builds_test.cpp printf_test.cpp timing_test.cpp
-  USES cc_driver mlu_isa cnrt device_printf
+  USES sim_mlu_compiler models_mlu_isa cnrt host_printf
   NEEDS mlu_programs presil describe_builtins)
 target_include_directories(mlu_test PRIVATE "${PROJECT_SOURCE_DIR}/host/mlu/include")
-presil_test(mlu_checks_test SOURCES random_races_test.cpp unwritten_test.cpp USES mlu_checks mlu_chips)
-set_source_files_properties(random_races_test.cpp PROPERTIES COMPILE_OPTIONS -fno-omit-frame-pointer)
+presil_test(mlu_checks_test SOURCES random_races_test.cpp unwritten_test.cpp
+            USES sim_mlu_checks sim_mlu_runtime_chips)
+set_source_files_properties(random_races_test.cpp PROPERTIES COMPILE_OPTIONS
+                            -fno-omit-frame-pointer)

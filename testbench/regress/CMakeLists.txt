@@ -12,7 +12,7 @@ target_include_directories(take_turns PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/e
 
 presil_test(traces_test
   SOURCES digests_test.cpp processes_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
-  USES Boost::json fpga_trace trace_digests trace_recording waves
+  USES Boost::json sim_board_trace traces_digests traces_recording traces_waves
   NEEDS product driver_cases mlu_programs rtl_faulty take_turns)
 presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
             NEEDS product driver_cases mlu_programs rtl_faulty)

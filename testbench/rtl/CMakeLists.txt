@@ -2,11 +2,11 @@ set(rtl "${PROJECT_SOURCE_DIR}/rtl")
 set(narrow "${CMAKE_CURRENT_SOURCE_DIR}/narrow.toml")
 presil_design(rtl_narrow tests/rtl-narrow.so --board "${narrow}" "${rtl}" DEPENDS "${narrow}")
 presil_test(rtl_test SOURCES design_test.cpp digest_test.cpp findings_test.cpp rtl_test.cpp
-            USES fpga_rig rtl_adapter rtl_builder
+            USES fpga_rig sim_rtl_adapter sim_rtl_build
             NEEDS rtl_designs rtl_narrow)
 
 presil_program(endings tests SOURCES endings.cpp USES paddle_mobile_v2)
-presil_test(rtl_command_line_test SOURCES command_line_test.cpp waves_test.cpp USES waves
+presil_test(rtl_command_line_test SOURCES command_line_test.cpp waves_test.cpp USES traces_waves
             NEEDS endings product rtl_narrow)
 
 # The slow checks: ./dev check NAME.
@@ -23,8 +23,9 @@ function(presil_check name)
   add_dependencies(check-${name} ${program} ${arg_NEEDS})
 endfunction()
 
-presil_check(long USES fpga_rig rtl_adapter NEEDS rtl_designs)
-presil_check(mutants ARGS fpga $<TARGET_FILE:rtl_test> USES fpga_board rtl_builder NEEDS rtl_test)
+presil_check(long USES fpga_rig sim_rtl_adapter NEEDS rtl_designs)
+presil_check(mutants ARGS fpga $<TARGET_FILE:rtl_test> USES models_fpga_board_file sim_rtl_build
+             NEEDS rtl_test)
 
 foreach(form fp16 int8)
   string(REPLACE fp16 v2 board ${form})
@@ -38,10 +39,10 @@ foreach(form fp16 int8)
 endforeach()
 presil_design(rtl_narrow_counted tests/counted/rtl-narrow.so --coverage --board "${narrow}" "${rtl}")
 
-presil_check(timing ARGS "${PROJECT_SOURCE_DIR}/docs/rtl-timing.svg" USES fpga_rig rtl_adapter
+presil_check(timing ARGS "${PROJECT_SOURCE_DIR}/docs/rtl-timing.svg" USES fpga_rig sim_rtl_adapter
              NEEDS rtl_designs rtl_fp16_256 rtl_int8_256)
 presil_check(coverage ARGS $<TARGET_FILE:rtl_test> "${PROJECT_BINARY_DIR}/tests/counted"
-             USES rtl_builder NEEDS rtl_test rtl_fp16_counted rtl_int8_counted rtl_narrow_counted)
+             USES sim_rtl_build NEEDS rtl_test rtl_fp16_counted rtl_int8_counted rtl_narrow_counted)
 
 add_custom_target(check-synth USES_TERMINAL VERBATIM
                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_synth.sh" fpga "${rtl}"
@@ -78,5 +79,5 @@ presil_baseline(rtl_bare Vbare cc fpga.f)
 presil_baseline(rtl_usual Vusual sc fpga.f)
 target_link_libraries(rtl_usual PUBLIC PkgConfig::SystemC)
 presil_bench(rtl SOURCES rtl_bench.cpp 
-             USES fpga_rig rtl_adapter rtl_bare rtl_usual systemc_context)
+             USES fpga_rig sim_rtl_adapter rtl_bare rtl_usual models_base_systemc)
 target_compile_options(bench_rtl PRIVATE -O3)

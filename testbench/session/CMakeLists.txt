@@ -1,2 +1,2 @@
 presil_test(session_test SOURCES codec_test.cpp findings_test.cpp shared_memory_test.cpp
-            USES session NEEDS product)
+            USES sim_session NEEDS product)

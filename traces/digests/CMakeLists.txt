@@ -1,2 +1,3 @@
-presil_library(trace_digests SOURCES digests.cpp digests_json.cpp golden.cpp USES os trace_events
-               PRIVATE Boost::json toml_file trace_hash)
+presil_library(traces_digests SOURCES digests.cpp digests_json.cpp golden.cpp
+               USES util_os traces_events
+               PRIVATE Boost::json util_toml traces_events_hash)

@@ -1,4 +1,4 @@
-presil_library(trace_events SOURCES codec.cpp USES strided os PRIVATE codec)
+presil_library(traces_events SOURCES codec.cpp USES models_base_strided util_os PRIVATE util_codec)
 
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
-presil_library(trace_hash SOURCES hash.cpp PRIVATE PkgConfig::xxHash)
+presil_library(traces_events_hash SOURCES hash.cpp PRIVATE PkgConfig::xxHash)

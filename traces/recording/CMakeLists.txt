@@ -1,3 +1,3 @@
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-presil_library(trace_recording SOURCES memory_image.cpp reader.cpp writer.cpp
-               USES os trace_events PRIVATE trace_hash PkgConfig::zstd)
+presil_library(traces_recording SOURCES memory_image.cpp reader.cpp writer.cpp
+               USES util_os traces_events PRIVATE traces_events_hash PkgConfig::zstd)

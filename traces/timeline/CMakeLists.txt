@@ -1,2 +1,2 @@
-presil_library(trace_timeline SOURCES profile.cpp timeline.cpp USES os trace_events
-               PRIVATE json_text)
+presil_library(traces_timeline SOURCES profile.cpp timeline.cpp USES util_os traces_events
+               PRIVATE util_json_text)

@@ -1,2 +1,3 @@
-presil_library(trace_transactions SOURCES board_signals.cpp change_list.cpp USES trace_events waves
-               PRIVATE fpga_engines)
+presil_library(traces_transactions SOURCES board_signals.cpp change_list.cpp
+               USES traces_events traces_waves
+               PRIVATE models_fpga_engines)

@@ -8,7 +8,7 @@ target_compile_options(fst PRIVATE -w -fvisibility=hidden -fno-sanitize=undefine
 target_include_directories(fst SYSTEM PUBLIC "${PRESIL_FST_DIR}")
 target_link_libraries(fst PUBLIC ZLIB::ZLIB)
 
-presil_library(waves
+presil_library(traces_waves
                SOURCES compare.cpp fst_source.cpp header.cpp pairing.cpp reader.cpp save_file.cpp
                        source.cpp tokens.cpp vcd_header.cpp writer.cpp
-               USES os PRIVATE fst trace_hash)
+               USES util_os PRIVATE fst traces_events_hash)

@@ -1,3 +1,3 @@
-add_library(codec INTERFACE)
-target_link_libraries(codec INTERFACE os Boost::headers)
-presil_show_headers(codec INTERFACE)
+add_library(util_codec INTERFACE)
+target_link_libraries(util_codec INTERFACE util_os Boost::headers)
+presil_show_headers(util_codec INTERFACE)

@@ -1,1 +1,1 @@
-presil_library(toml_file SOURCES toml_table.cpp USES os PRIVATE tomlplusplus::tomlplusplus)
+presil_library(util_toml SOURCES toml_table.cpp USES util_os PRIVATE tomlplusplus::tomlplusplus)

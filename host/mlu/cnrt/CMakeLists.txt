@@ -1,2 +1,3 @@
-presil_library(cnrt_api OBJECT SOURCES device.cpp invoke.cpp memory.cpp numbers.cpp older_names.cpp queues.cpp runtime.cpp)
-target_include_directories(cnrt_api PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/../include")
+presil_library(host_mlu_cnrt OBJECT SOURCES device.cpp invoke.cpp memory.cpp numbers.cpp
+               older_names.cpp queues.cpp runtime.cpp)
+target_include_directories(host_mlu_cnrt PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/../include")

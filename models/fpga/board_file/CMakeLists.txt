@@ -1,1 +1,2 @@
-presil_library(fpga_board SOURCES parse_board.cpp USES boards fpga_engines)
+presil_library(models_fpga_board_file SOURCES parse_board.cpp
+               USES models_boards models_fpga_engines)

@@ -1,3 +1,4 @@
-presil_library(fpga_checks SOURCES addresses.cpp cache_history.cpp checks.cpp register_races.cpp
+presil_library(sim_board_checks SOURCES addresses.cpp cache_history.cpp checks.cpp
+               register_races.cpp
                        unwritten.cpp
-               USES fpga_memory)
+               USES sim_board_memory)

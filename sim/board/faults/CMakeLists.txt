@@ -1,1 +1,1 @@
-presil_library(fpga_faults SOURCES fault_plan.cpp USES os)
+presil_library(sim_board_faults SOURCES fault_plan.cpp USES util_os)

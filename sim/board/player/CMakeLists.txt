@@ -1,3 +1,4 @@
 # What `presil replay` and `presil random` run in the place of a program.
 presil_program(presil-player libexec SOURCES main.cpp player.cpp random.cpp replay.cpp
-               USES board_crashes fpga_board fpga_stimulus fpga_trace rtl_adapter trace_recording)
+               USES sim_board_crashes models_fpga_board_file sim_board_stimulus sim_board_trace
+                    sim_rtl_adapter traces_recording)

@@ -1,5 +1,5 @@
-presil_library(board_processes
+presil_library(sim_board_processes
   SOURCES address_space.cpp caller.cpp process_table.cpp protections.cpp stack_table.cpp
           thread_states.cpp
-  USES board_link fpga_memory session
+  USES sim_board_link sim_board_memory sim_session
   PRIVATE util_native)

@@ -1,1 +1,1 @@
-presil_library(fpga_stimulus SOURCES job.cpp USES fpga_engines PRIVATE fmt::fmt)
+presil_library(sim_board_stimulus SOURCES job.cpp USES models_fpga_engines PRIVATE fmt::fmt)

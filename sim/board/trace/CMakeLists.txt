@@ -1,2 +1,2 @@
-presil_library(fpga_trace SOURCES coverage.cpp recorder.cpp USES fpga_models session
-               PRIVATE trace_hash)
+presil_library(sim_board_trace SOURCES coverage.cpp recorder.cpp USES models_fpga sim_session
+               PRIVATE traces_events_hash)

@@ -1,1 +1,2 @@
-presil_cli_part(diff_command SOURCES diff_command.cpp wave_report.cpp USES recording_text waves)
+presil_cli_part(sim_cli_diff SOURCES diff_command.cpp wave_report.cpp
+                USES sim_cli_recordings_text traces_waves)

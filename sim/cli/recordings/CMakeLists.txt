@@ -1,3 +1,4 @@
-presil_library(recording_text SOURCES compare.cpp cursor.cpp USES fpga_board trace_recording
-               PRIVATE trace_hash)
-presil_cli_part(log_command SOURCES log_command.cpp USES recording_text)
+presil_library(sim_cli_recordings_text SOURCES compare.cpp cursor.cpp
+               USES models_fpga_board_file traces_recording
+               PRIVATE traces_events_hash)
+presil_cli_part(sim_cli_recordings SOURCES log_command.cpp USES sim_cli_recordings_text)

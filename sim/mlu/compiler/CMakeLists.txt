@@ -1,13 +1,14 @@
 find_program(PRESIL_CLANG clang++-19 REQUIRED)
 find_program(PRESIL_LLD ld.lld-19 REQUIRED)
 
-presil_library(cc_driver SOURCES driver.cpp jobs.cpp launch_syntax.cpp options.cpp unused_builtins.cpp
-               USES mlu_chips)
-target_compile_definitions(cc_driver PRIVATE PRESIL_CLANG="${PRESIL_CLANG}"
+presil_library(sim_mlu_compiler SOURCES driver.cpp jobs.cpp launch_syntax.cpp options.cpp
+               unused_builtins.cpp
+               USES sim_mlu_runtime_chips)
+target_compile_definitions(sim_mlu_compiler PRIVATE PRESIL_CLANG="${PRESIL_CLANG}"
                            PRESIL_LLD="${PRESIL_LLD}" PRESIL_VERSION="${PROJECT_VERSION}")
-presil_cli_part(cc_command SOURCES command.cpp USES cc_driver)
-presil_program(cncc bin SOURCES cncc.cpp USES cc_driver)
-presil_program(describe_builtins tools SOURCES describe_builtins.cpp USES mlu_isa os)
+presil_cli_part(sim_mlu_compiler_command SOURCES command.cpp USES sim_mlu_compiler)
+presil_program(cncc bin SOURCES cncc.cpp USES sim_mlu_compiler)
+presil_program(describe_builtins tools SOURCES describe_builtins.cpp USES models_mlu_isa util_os)
 
 # The home's neuware folder is what NEUWARE_HOME names.
 set(neuware "${PROJECT_BINARY_DIR}/neuware")

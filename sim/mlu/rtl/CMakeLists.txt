@@ -1,3 +1,4 @@
-presil_library(rtl_vector_choice SOURCES choice.cpp USES mlu_isa rtl_plugin session)
-presil_library(rtl_vector SOURCES encoding.cpp engine.cpp harness.cpp lockstep.cpp
-               USES element mlu_core mlu_vector rtl_parts rtl_stalls rtl_vector_choice)
+presil_library(sim_mlu_rtl_choice SOURCES choice.cpp USES models_mlu_isa sim_rtl_plugin sim_session)
+presil_library(sim_mlu_rtl SOURCES encoding.cpp engine.cpp harness.cpp lockstep.cpp
+               USES models_base_element models_mlu_core models_mlu_vector sim_rtl_adapter_common
+                    sim_rtl_axi_stalls sim_mlu_rtl_choice)

@@ -1,8 +1,9 @@
 # What the FPGA's adapter shares with that of the MLU's vector unit.
-presil_library(rtl_parts SOURCES comparison.cpp pin_digest.cpp simulation.cpp
-               USES findings rtl_plugin session trace_hash wave_tap)
+presil_library(sim_rtl_adapter_common SOURCES comparison.cpp pin_digest.cpp simulation.cpp
+               USES models_base_findings sim_rtl_plugin sim_session traces_events_hash
+                    sim_rtl_waves_tap)
 
-presil_library(rtl_adapter
+presil_library(sim_rtl_adapter
                SOURCES chosen_plugin.cpp engine_choice.cpp harness.cpp lockstep_core.cpp
                        rtl_core.cpp
-               USES fpga_models rtl_axi rtl_parts)
+               USES models_fpga sim_rtl_axi sim_rtl_adapter_common)

@@ -1,9 +1,10 @@
 find_package(pugixml REQUIRED CONFIG)
-presil_library(rtl_builder
+presil_library(sim_rtl_build
                SOURCES builder.cpp coverage.cpp netlist.cpp ports.cpp rewrites.cpp sources.cpp
-               USES fpga_models os rtl_plugin PRIVATE pugixml::pugixml)
-target_compile_definitions(rtl_builder PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
+               USES models_fpga util_os sim_rtl_plugin PRIVATE pugixml::pugixml)
+target_compile_definitions(sim_rtl_build PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
 
-presil_cli_part(rtl_command SOURCES rtl_command.cpp 
-                USES fpga_board mlu_chips rtl_adapter rtl_builder rtl_vector_choice)
-presil_program(presil-rtl libexec SOURCES main.cpp USES rtl_command)
+presil_cli_part(sim_rtl_build_command SOURCES rtl_command.cpp 
+                USES models_fpga_board_file sim_mlu_runtime_chips sim_rtl_adapter sim_rtl_build
+                     sim_mlu_rtl_choice)
+presil_program(presil-rtl libexec SOURCES main.cpp USES sim_rtl_build_command)

@@ -1,3 +1,3 @@
 # The client includes this too.
-add_library(session_variables INTERFACE)
-presil_show_headers(session_variables INTERFACE)
+add_library(sim_session_variables INTERFACE)
+presil_show_headers(sim_session_variables INTERFACE)

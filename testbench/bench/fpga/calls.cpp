@@ -53,7 +53,7 @@ void round_trips(const Request& request) {
 
 void real_time(const Request& request) {
   Work work(add_of(request), resnet);
-  row(work.name(), work.race_call().presil, request.number, 4);
+  row(work.name(), work.race_call().presil, request.number, 8);
   const auto add_and_invalidate = [&] {
     work.call();
     work.invalidate_output();

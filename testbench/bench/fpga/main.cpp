@@ -27,14 +27,14 @@ void part(const std::string& board, const char* check, const char* name, double 
 }
 
 void start_up() {
-  table("Starting and ending a run, against 30 ms", "budget");
+  table("Starting and ending a run, against 15 ms", "budget");
   const auto times =
       race({[] { must({.argv = {"true"}}); },
             [] { must({.argv = {built("bin/presil"), "run", "--board", "v1", "true"}}); },
             [] { part("v1", "on", "one"); }},
            1);
-  row("added for a program that opens no device", times[1] - times[0], 0.030, 1);
-  row("added for one that opens it", times[2] - times[0], 0.030, 1);
+  row("added for a program that opens no device", times[1] - times[0], 0.015, 1);
+  row("added for one that opens it", times[2] - times[0], 0.015, 1);
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
   fmt::print("\nThe largest of these processes took {} MiB.\n", usage.ru_maxrss >> 10);

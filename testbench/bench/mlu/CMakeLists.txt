@@ -7,7 +7,7 @@ add_custom_command(OUTPUT "${kernels}"
 
 find_package(Eigen3 REQUIRED CONFIG)
 presil_bench(mlu SOURCES bare_loops.cpp bare_products.cpp mlu_bench.cpp systemc_wait.cpp "${kernels}"
-             USES cnrt dnnl Eigen3::Eigen mvec simd systemc_context)
+             USES cnrt dnnl Eigen3::Eigen mvec models_base_simd models_base_systemc)
 add_custom_target(mlu_bench_kernels DEPENDS "${kernels}")
 presil_bench(mlu-checks SOURCES checks_bench.cpp "${kernels}" USES cnrt)
 foreach(bench bench_mlu bench_mlu-checks)

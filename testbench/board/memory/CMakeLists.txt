@@ -1,1 +1,1 @@
-presil_test(fpga_memory_test SOURCES written_bytes_test.cpp USES fpga_memory)
+presil_test(fpga_memory_test SOURCES written_bytes_test.cpp USES sim_board_memory)

@@ -5,7 +5,7 @@ set(reference_v2 t_malloc feed_kernel elementwise_add_kernel)
 set(reference_kd t_malloc feed_kernel)
 set(reference_cpu t_malloc)
 
-presil_library(fake_device OBJECT SOURCES fake_device.cpp USES fmt::fmt x86)
+presil_library(fake_device OBJECT SOURCES fake_device.cpp USES fmt::fmt sim_client_x86_64)
 target_link_options(fake_device INTERFACE
                     -Wl,--wrap=open,--wrap=close,--wrap=mmap64,--wrap=munmap,--wrap=ioctl)
 

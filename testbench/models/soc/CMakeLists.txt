@@ -1,5 +1,5 @@
 add_library(tlm_bench INTERFACE)
-target_link_libraries(tlm_bench INTERFACE systemc_context)
+target_link_libraries(tlm_bench INTERFACE models_base_systemc)
 target_compile_definitions(tlm_bench INTERFACE SC_INCLUDE_DYNAMIC_PROCESSES)
 presil_show_headers(tlm_bench INTERFACE)
-presil_test(soc_models_test SOURCES soc_test.cpp USES soc_models tlm_bench)
+presil_test(soc_models_test SOURCES soc_test.cpp USES models_soc tlm_bench)

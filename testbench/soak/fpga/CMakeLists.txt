@@ -1,5 +1,6 @@
 foreach(board v1 v2-int8 kd)
-  presil_program(soak_${board} tests SOURCES soak.cpp worker.cpp USES os paddle_mobile_${board})
+  presil_program(soak_${board} tests SOURCES soak.cpp worker.cpp
+                 USES util_os paddle_mobile_${board})
   add_dependencies(soak_${board} presil)
   set(${board} --board ${board} -- $<TARGET_FILE:soak_${board}>)
 endforeach()

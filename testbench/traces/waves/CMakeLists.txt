@@ -1,3 +1,3 @@
-presil_test(waves_test SOURCES diff_test.cpp files_test.cpp USES waves NEEDS presil)
+presil_test(waves_test SOURCES diff_test.cpp files_test.cpp USES traces_waves NEEDS presil)
 presil_bench(waves SOURCES waves_bench.cpp NEEDS endings)
-presil_fuzzer(vcd SOURCES fuzz_vcd.cpp COVERS waves SAMPLE samples/all_kinds.vcd)
+presil_fuzzer(vcd SOURCES fuzz_vcd.cpp COVERS traces_waves SAMPLE samples/all_kinds.vcd)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <span>
 
 #include "models/fpga/board_file/board.h"
 #include "sim/board/drivers/nodes.h"
@@ -40,7 +41,12 @@ BoardProcess::BoardProcess(const BoardSource& board)
 BoardProcess::~BoardProcess() { pthread_mutex_unlock(&link_.run_alive); }
 
 std::string BoardProcess::link_name() const {
-  return fmt::format("{}:{}", segment_.id(), getpid());
+  std::string name = fmt::format("{}:{}:", segment_.id(), getpid());
+  for (const link::Node& node : std::span(link_.nodes).first(link_.node_count)) {
+    if (node.folder.data() == std::string_view("/dev"))
+      name += fmt::format("{}:", node.name.data());
+  }
+  return name;
 }
 
 // In a group of its own it outlives Ctrl-C, and so finishes its outputs.
@@ -51,7 +57,8 @@ pid_t BoardProcess::start(const std::string& session_path) {
                 .own_process_group = true});
 }
 
-void BoardProcess::ask_to_stop() {
+void BoardProcess::ask_to_stop(bool is_out_of_time) {
+  link_.is_out_of_time = is_out_of_time ? 1 : 0;
   link_.stop_board = 1;
   ++link_.doorbell;
   link::wake(link_.doorbell);

@@ -26,7 +26,7 @@ class BoardProcess {
   // Returns the process's id, or 0 if there is no board. Throws Error.
   pid_t start(const std::string& session_path);
   // It finishes its work and its outputs, and exits.
-  void ask_to_stop();
+  void ask_to_stop(bool is_out_of_time);
 
   // Each process that needs the board from now on exits with that status.
   void turn_processes_away(int status);

@@ -185,7 +185,7 @@ class Supervisor {
   void stop_board(bool is_urgent) {
     if (!children_.board.is_running()) return;
     board_may_end_ = true;
-    how_.board->ask_to_stop();
+    how_.board->ask_to_stop(ending_.out_of_time);
     const auto deadline = Clock::now() + time_for_board_to_stop;
     while (children_.board.is_running()) {
       if ((is_urgent || out_of_time || interrupt != 0) && Clock::now() > deadline) {

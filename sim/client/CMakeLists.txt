@@ -15,3 +15,5 @@ foreach(target presil_preload sim_client_program_kind)
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -ftls-model=initial-exec)
 endforeach()
 target_link_options(presil_preload PRIVATE -nostdlib++ -Wl,-z,defs -Wl,-z,now -Wl,-Bsymbolic)
+# Or `break copy` in gdb would stop in the client's inlined std::copy too.
+target_link_options(presil_preload PRIVATE -Wl,--strip-debug)

@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 #include "sim/client/connection.h"
@@ -132,7 +133,11 @@ std::optional<std::uintptr_t> map_arena(const link::Arena& described) {
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   require(space, failure);
   const std::uintptr_t place = (space / link::huge_page_bytes + 1) * link::huge_page_bytes;
-  require(move_arena_to(place, map_whole_arena()), failure);
+  const long mapped = map_whole_arena();
+  if (mapped == -EACCES || mapped == -ENOENT) {
+    give_up("cannot map the board's memory", "this process has changed its user or its /proc");
+  }
+  require(move_arena_to(place, mapped), failure);
   arena_begin = place;
   cover(arena_begin, arena.bytes);
   return arena_begin;

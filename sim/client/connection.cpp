@@ -223,6 +223,7 @@ bool try_to_post_write(Request request, std::uint64_t register_offset) {
   if (!has_space_to_post()) return false;
   sign(request);
   if (link.forecast.reads_left != 0) link.forecast.reads_left = 0;
+  request.is_posted = true;
   queue(request);
   return true;
 }
@@ -238,7 +239,7 @@ std::optional<std::uint64_t> try_to_post_read(Request request, std::uint64_t reg
   const auto found = std::ranges::find(known, register_offset, &link::Forecast::Register::offset);
   if (forecast.reads_left == 0 || found == known.end()) return std::nullopt;
   --forecast.reads_left;
-  request.is_forecast = true;
+  request.is_posted = true;
   request.value = found->value;
   queue(request);
   return request.value;

@@ -56,9 +56,7 @@ std::uint64_t set_signal_mask(std::uint64_t mask) {
 
 void take_link() {
   link::Link* link = find_link();
-  if (link == nullptr) {
-    give_up("cannot reach the board", "`presil run` must still be running, as the same user");
-  }
+  if (link == nullptr) give_up_on_link();
   if (lock(&link->lock) != EOWNERDEAD) return;
   pthread_mutex_consistent(&link->lock);
   take_over_from_dead_caller();

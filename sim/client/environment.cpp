@@ -83,6 +83,20 @@ link::Link* find_link() {
   return the_link;
 }
 
+bool is_name_of_unreachable_node(const char* name) {
+  const std::size_t length = std::strlen(name);
+  const char* colon = std::strchr(environment().link.data(), ':');
+  while (colon != nullptr && (colon = std::strchr(colon + 1, ':')) != nullptr) {
+    if (std::strncmp(colon + 1, name, length) == 0 && colon[1 + length] == ':') return true;
+  }
+  return false;
+}
+
+void give_up_on_link() {
+  give_up("cannot reach the board",
+          "`presil run` must still be running, as the same user and in the same IPC namespace");
+}
+
 void give_up(const char* what, const char* cause) {
   constexpr int own_failure = 125;
   dprintf(STDERR_FILENO, "presil: %s%s%s\n", what, *cause != 0 ? ": " : "", cause);

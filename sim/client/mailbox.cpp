@@ -61,7 +61,7 @@ void Mailbox::detach() const {
 void use_mailbox(const Mailbox& mailbox) {
   own = mailbox;
   // The board takes the process for alive while anyone maps this.
-  madvise(own.memory, sizeof *own.memory, MADV_DONTFORK);
+  kernel(SYS_madvise, own.memory, sizeof *own.memory, MADV_DONTFORK);
   const bool parent_was_served = is_served;
   is_served = false;
   if (parent_was_served) serve_mailbox();

@@ -82,8 +82,12 @@ long make_descriptor(link::File file, bool close_on_exec) {
 
 std::optional<std::uint16_t> node_at(int folder, const char* path) {
   const link::Link* link = find_link();
-  if (path == nullptr || link == nullptr) return std::nullopt;
+  if (path == nullptr) return std::nullopt;
   const char* name = path + folder_length(path);
+  if (link == nullptr) {
+    if (is_name_of_unreachable_node(name) && lies_in(folder, path, "/dev")) give_up_on_link();
+    return std::nullopt;
+  }
   for (std::uint32_t i = 0; i < link->node_count; ++i) {
     const link::Node& node = link->nodes[i];
     if (std::strcmp(name, node.name.data()) == 0 && lies_in(folder, path, node.folder.data())) {

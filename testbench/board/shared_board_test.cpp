@@ -19,7 +19,8 @@ TEST(SharedBoard, AScriptSetsARegisterInOneCommandAndReadsItInTheNext) {
 TEST(SharedBoard, ForkedChildrenShareBuffers) {
   for (const char* check : {"on", "off"}) {
     for (const char* board : {"v1", "kd"}) {
-      for (const char* name : {"child_shares_buffers", "buffer_outlives_its_parents_munmap"}) {
+      for (const char* name : {"child_shares_buffers", "buffer_outlives_its_parents_munmap",
+                               "read_beside_a_childs_result"}) {
         EXPECT_TRUE(clean(run_case(board, {name}, {"--check", check}))) << board << " " << name;
       }
     }
@@ -33,6 +34,25 @@ TEST(SharedBoard, AChildsOperationMakesItsParentsViewStale) {
   EXPECT_TRUE(blames_guilty_line(result, result.findings[0]));
   EXPECT_THAT(result.err, HasSubstr("\n  in thread 1 of process 1 (driver_cases)\n"));
   EXPECT_THAT(result.err, HasSubstr("was started, in thread 1 of process 2 (driver_cases):"));
+}
+
+TEST(SharedBoard, ABufferIsFreedWithItsLastProcess) {
+  const auto result = run_case("v1", {"source_of_a_child_that_has_ended"});
+  ASSERT_THAT(result.kinds(), ElementsAre("use-after-free")) << result;
+  EXPECT_THAT(result.err, HasSubstr("buffer 2 was freed when the last process that had it ended"));
+}
+
+TEST(SharedBoard, AProcessThatCannotReachTheBoardSaysSo) {
+  const auto result = run_script(R"(PRESIL_LINK=-1:${PRESIL_LINK#*:} "$0" one_add)");
+  EXPECT_EQ(result.status, 125);
+  EXPECT_THAT(result.err, HasSubstr("cannot reach the board"));
+}
+
+TEST(SharedBoard, TheTimeLimitNamesTheLineThatLastUsedIt) {
+  const auto result =
+      run_case("v1", {"nothing_started"}, {"--hang-after", "0", "--time-limit", "2"});
+  EXPECT_EQ(result.status, 124);
+  EXPECT_THAT(result.err, testing::ContainsRegex("the board was last used  at .*polls.cpp:"));
 }
 
 TEST(SharedBoard, AFindingAndTheLogNameTheProcessAndTheThread) {
@@ -69,6 +89,7 @@ TEST(SharedBoard, ALongWaitForTheBackgroundIsExplainedAndHasTheTimeLimit) {
 TEST(SharedBoard, APollThatAnotherProcessWillSatisfyIsNoHang) {
   EXPECT_TRUE(clean(run_script(R"("$0" await_a_bypass & sleep 1; "$0" start_a_bypass; wait)",
                                {"--hang-after", "0.1"})));
+  EXPECT_TRUE(clean(run_case("v1", {"child_starts_it_after_an_alarm"}, {"--hang-after", "0.1"})));
 }
 
 TEST(SharedBoard, APollInAPipelineThatNobodyCanSatisfyIsAHang) {

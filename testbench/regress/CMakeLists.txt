@@ -7,13 +7,15 @@ add_custom_command(OUTPUT "${faulty}.so"
 add_custom_target(rtl_faulty DEPENDS "${faulty}.so")
 add_dependencies(rtl_faulty product)
 
-presil_program(take_turns tests SOURCES programs/take_turns.c)
-target_include_directories(take_turns PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/examples")
+foreach(program never_restarts take_turns)
+  presil_program(${program} tests SOURCES programs/${program}.c)
+  target_include_directories(${program} PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/examples")
+endforeach()
 
 presil_test(traces_test
   SOURCES digests_test.cpp processes_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
   USES Boost::json sim_board_trace traces_digests traces_recording traces_waves
-  NEEDS product driver_cases mlu_programs rtl_faulty take_turns)
+  NEEDS product driver_cases mlu_programs never_restarts rtl_faulty take_turns)
 presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
             NEEDS product driver_cases mlu_programs rtl_faulty)
 

@@ -64,7 +64,7 @@ class Processes : public WithSuite {
     return capture(
         {.argv = {built("bin/presil"), "regress", source("testbench/regress/suites/processes.toml"),
                   "--out", scratch.path("out"), "--only", test},
-         .environment = {{"PATH", built("tests")}}});
+         .environment = {{"PATH", built("tests") + ":/bin:/usr/bin"}}});
   }
 
   const std::string old_recording = source("traces/golden/take-turns.format-1.rec");
@@ -82,6 +82,11 @@ TEST_F(Processes, AnOldRecordingWithABoardForEachReplaysToItsGolden) {
 
 TEST_F(Processes, AProgramOnTheSharedBoardGivesItsOldGolden) {
   const Output output = stored_suite("run");
+  EXPECT_EQ(output.status, 0) << output;
+}
+
+TEST_F(Processes, AScaleThatAnotherProcessLeftChangesNoDigest) {
+  const Output output = stored_suite("scale");
   EXPECT_EQ(output.status, 0) << output;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "traces/events/hash.h"
 
@@ -140,8 +141,10 @@ void Digester::take(const event::Event& event) {
             number_ = it.number;
             begun_ = hash_of({it.output.layout.row_bytes, it.output.layout.rows});
           },
+          [&](const event::OwnScale& it) { own_scale_ = it.scale; },
           [&](const event::Finish& it) {
-            add(hash_of({begun_, it.data, it.interrupt, it.bus_error ? 0 : it.scale, it.bus_error}),
+            const std::uint64_t scale = std::exchange(own_scale_, std::nullopt).value_or(it.scale);
+            add(hash_of({begun_, it.data, it.interrupt, it.bus_error ? 0 : scale, it.bus_error}),
                 it.cycles, it.pins);
           },
           [&](const event::Launch& it) {

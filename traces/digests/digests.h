@@ -93,8 +93,9 @@ class Digester final : public event::Sink {
   event::Processes processes_;
   std::map<std::uint64_t, std::vector<Waiting>> waiting_;  // by process
   std::uint64_t period_ = 1;
-  std::uint64_t number_ = 0;  // of the operation that has begun
-  std::uint64_t begun_ = 0;   // a hash of what it was asked
+  std::uint64_t number_ = 0;                // of the operation that has begun
+  std::optional<std::uint64_t> own_scale_;  // of the running operation
+  std::uint64_t begun_ = 0;                 // a hash of what it was asked
 };
 
 }  // namespace presil

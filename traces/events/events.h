@@ -94,6 +94,12 @@ struct Process {
   bool operator==(const Process&) const = default;
 };
 
+// Comes before the Start of an operation whose scale register counts another process's outputs, or
+// its restart. Digests take this in the place of Finish::scale.
+struct OwnScale {
+  Number scale = 0;  // that the operation's process would get from a board of its own
+};
+
 // ---- MLU boards. Launches and copies are numbered together.
 
 // A place in a kernel. Sites are numbered from 0 in the order of these events.
@@ -152,7 +158,7 @@ struct End {
 };
 
 using Event = std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return,
-                           Copy, End, Process>;
+                           Copy, End, Process, OwnScale>;
 
 // Gets the events of one board after those of another. May throw Error.
 class Sink {

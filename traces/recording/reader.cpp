@@ -148,6 +148,7 @@ bool Reader::accept(const event::Event& event) {
           [&](const event::Process& it) {
             return fpga && it.number >= 1 && it.number <= max_processes;
           },
+          [&](const event::OwnScale&) { return fpga && !in_operation_; },
           [&](const event::Site&) { return mlu && ++sites_ <= max_sites; },
           [&](const event::Launch&) { return mlu && begin(); },
           [&](const event::Span& it) {

@@ -37,14 +37,16 @@ std::optional<Finding> address_problem(const BufferMap& buffers, std::uint64_t a
   }
   if (freed != nullptr) {
     const Allocation& allocation = freed->allocation;
+    const bool by_munmap = freed->freed.thread().process != 0;
+    const char* when = by_munmap ? "" : " when the last process that had it ended";
     const Range range = offsets(address - freed->base, bytes);
-    return Finding{
-        .kind = Kind::use_after_free,
-        .message = fmt::format("{} {} of {}, which has been freed", action(), bytes_text(range),
-                               allocation.name()),
-        .fix = "free the buffer after its last use",
-        .others = {freed->freed.labelled(fmt::format("buffer {} was freed", allocation.number)),
-                   allocated(allocation)}};
+    return Finding{.kind = Kind::use_after_free,
+                   .message = fmt::format("{} {} of {}, which has been freed", action(),
+                                          bytes_text(range), allocation.name()),
+                   .fix = "free the buffer after its last use",
+                   .others = {freed->freed.labelled(
+                                  fmt::format("buffer {} was freed{}", allocation.number, when)),
+                              allocated(allocation)}};
   }
   const bool physical = buffers.space() == Space::physical;
   return Finding{

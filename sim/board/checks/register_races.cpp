@@ -48,11 +48,12 @@ void RegisterRaces::report(const Register& which, const Write& own, const Write&
   const auto was_set = [&](const Write& write, std::string_view verb) {
     return write.origin.labelled(fmt::format("{} was {} to {:#x}", which.name, verb, write.value));
   };
+  const bool is_one_process = own.origin.thread().process == other.origin.thread().process;
   report_({.kind = Kind::thread_race,
            .severity = Severity::warning,
            .message = fmt::format(
-               "this command uses {} ({:#05x}), which another thread changed after this one set it",
-               which.name, which.offset),
+               "this command uses {} ({:#05x}), which another {} changed after this one set it",
+               which.name, which.offset, is_one_process ? "thread" : "process"),
            .fix = "hold one lock from an operation's first register write until its end",
            .others = {was_set(own, "set"), was_set(other, "changed")}});
 }

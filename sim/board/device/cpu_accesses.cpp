@@ -73,8 +73,8 @@ void CpuAccesses::give_up(const Buffer& buffer, std::string_view reason) {
   ++caller_.reporter().counter("gave_up", name_of(Kind::missing_invalidate), "count");
   caller_.note(
       fmt::format("note: the missing-invalidate check gave up on pages of {}, and on any "
-                  "others that this code touches: {}. Invalidate a result first to keep it "
-                  "checked",
+                  "others that this code touches: {}. To keep them checked, invalidate a result "
+                  "first, and keep other busy data off its pages",
                   buffer.allocation().name(), reason));
 }
 
@@ -105,8 +105,7 @@ link::Access CpuAccesses::load() {
   if (mapping->registers != nullptr) {
     mapping->registers->load(asked().begin - mapping->base, bytes);
     const link::Request& request = caller_.request();
-    if (request.is_forecast &&
-        std::memcmp(bytes.data(), &request.value, sizeof request.value) != 0) {
+    if (request.is_posted && std::memcmp(bytes.data(), &request.value, sizeof request.value) != 0) {
       throw Error("a register did not read as the board had forecast, which is a bug in presil");
     }
     return link::Access::done;
@@ -221,7 +220,11 @@ bool CpuAccesses::prepare_for_syscall() {
       share_end_pages(part);
     }
   }
-  return caller_.space().open_for_syscall(request.thread.id, asked(), protection);
+  // Another thread's or process's operation may guard a page while the call lasts.
+  const bool is_alone = request.single_threaded && caller_.processes().live().size() == 1;
+  if (is_alone && caller_.space().is_open(asked(), protection)) return false;
+  caller_.space().open_for_syscall(request.thread.id, asked(), protection);
+  return true;
 }
 
 // While the call lasts, another thread's store beside the range would go unseen, and be lost.

@@ -17,7 +17,8 @@
 
 namespace presil::link {
 
-// Its value is "ID:PID": the link's System V segment, and `presil run`.
+// Its value is "ID:PID:NAME:NAME:": the link's System V segment, `presil run`, and the nodes in
+// /dev, for a process that cannot reach the link and must say so.
 inline constexpr const char* variable = "PRESIL_LINK";
 
 inline constexpr std::size_t cache_line_bytes = 64;
@@ -69,7 +70,8 @@ struct Link {
   // ---- The run's end.
   Word board_was_missed = 0;  // a process has printed no_board
   Word stop_board = 0;
-  Word exit_status = 0;  // once it is not 0, a process that needs the board exits with it
+  Word is_out_of_time = 0;  // set before stop_board
+  Word exit_status = 0;     // once it is not 0, a process that needs the board exits with it
 
   // ---- Set by the board before its first answer.
   Arena arena;

@@ -90,7 +90,7 @@ struct Request {
   // Has the program's own code run since this thread's last request?
   bool program_has_run = false;
   bool single_threaded = false;
-  bool is_forecast = false;  // a load that has already been given `value`
+  bool is_posted = false;  // the program has gone on; a load has given it `value`
   File file;
   std::uint32_t mode = 0;
   std::uint32_t protection = 0;

@@ -29,9 +29,9 @@ std::byte* reserve(std::uint64_t bytes, int protection) {
   void* start = mmap(nullptr, bytes + huge_page_bytes, protection, anonymous, -1, 0);
   if (start == MAP_FAILED) {
     throw Error(
-        "cannot reserve {} MiB of address space: {}. Raise `ulimit -v`, or give the board less "
-        "memory",
-        bytes >> 20, std::strerror(errno));
+        "cannot reserve address space: {}. The board needs over {} MiB; raise `ulimit -v` and "
+        "`ulimit -d`, or give the board less memory",
+        std::strerror(errno), (2 * bytes) >> 20);
   }
   const std::uint64_t aligned = round_up(reinterpret_cast<std::uint64_t>(start), huge_page_bytes);
   return reinterpret_cast<std::byte*>(aligned);

@@ -46,9 +46,9 @@ Buffer* BufferTable::allocate(std::uint64_t bytes, const IntervalSet& avoided_sl
 }
 
 void BufferTable::free(Buffer& buffer, const Origin& origin) {
-  const Allocation allocation = buffer.allocation();
+  const Allocation& allocation = buffer.allocation();
+  const std::unique_ptr<Buffer> owned = std::move(by_number_.extract(allocation.number).mapped());
   by_address_.remove(allocation.physical, origin);
-  by_number_.erase(allocation.number);
   addresses_.give_back(allocation.physical);
   arena_.discard(allocation.slot);
   slots_.give_back(allocation.slot);

@@ -54,6 +54,10 @@ void Player::caller_is(const event::Process& process, bool chosen) {
   if (recorder_ != nullptr) recorder_->recorded_caller_is(process);
 }
 
+void Player::own_scale_is(std::optional<std::uint64_t> scale) {
+  if (recorder_ != nullptr) recorder_->recorded_own_scale_is(scale);
+}
+
 const Register& Player::register_at(std::uint32_t offset) const {
   const Register* found = find_register(params_.interface, offset);
   if (found == nullptr) {

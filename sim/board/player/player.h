@@ -31,6 +31,9 @@ class Player final : private MemoryPort {
   // but the engine never sees its commands or its reads.
   void caller_is(const event::Process& process, bool chosen);
 
+  // Of the operation that starts next, as event::OwnScale has it.
+  void own_scale_is(std::optional<std::uint64_t> scale);
+
   void write(const RegisterWrite& access);
   void write_ignored(const RegisterWrite& access);
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes);

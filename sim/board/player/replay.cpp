@@ -78,7 +78,10 @@ class Replay {
     player_.memory().apply(memory);
   }
 
+  void on(const event::OwnScale& own) { own_scale_ = own.scale; }
+
   void on(const event::Start& start) {
+    const std::optional<Number> own_scale = std::exchange(own_scale_, std::nullopt);
     Operation& operation = player_.next_operation();
     if (operation.output != start.output.layout || operation.inputs()[0] != start.x.layout) {
       throw Error("board {} reads the registers of operation {} otherwise than the recording's did",
@@ -97,6 +100,7 @@ class Replay {
     operation_ = operation;
     output_ = start.output;
     output_.type = type_names[std::size_t(info(operation.function.mode).output)];
+    player_.own_scale_is(own_scale);
     const bool other_board = reporter_.settings().replay.on_other_board;
     cycles_ = player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
                             {{start.x.layout.address, start.x.mapped},
@@ -183,6 +187,7 @@ class Replay {
   event::Operand output_;
   std::vector<std::byte> answer_;
   Result result_;
+  std::optional<Number> own_scale_;  // of the operation that starts next
   Number cycles_ = 0;
   Number shift_ = 0;  // from the recording's clock to this run's; it wraps when that is behind
   bool caller_is_chosen_ = false;

@@ -187,11 +187,13 @@ void AddressSpace::protect(Range pages, int protection) {
   }
 }
 
-bool AddressSpace::open_for_syscall(pid_t thread, Range range, int protection) {
-  if (syscalls_.empty() && protections_.allow(range.pages(), protection)) return false;
+bool AddressSpace::is_open(Range range, int protection) const {
+  return protections_.allow(range.pages(), protection);
+}
+
+void AddressSpace::open_for_syscall(pid_t thread, Range range, int protection) {
   syscalls_.push_back({thread, range, effective(protection)});
   changed_.push_back(range.pages());
-  return true;
 }
 
 void AddressSpace::close_after_syscall(pid_t thread, Range range) {
@@ -206,7 +208,7 @@ void AddressSpace::guards_changed(const Buffer& buffer, Range offsets) {
 }
 
 void AddressSpace::reopen_if_closed(std::uint64_t address, int protection) {
-  if (protections_.allow(range_at(address, 1).pages(), protection)) return;
+  if (is_open(range_at(address, 1), protection)) return;
   const std::uint64_t begin = address / link::huge_page_bytes * link::huge_page_bytes;
   changed_.push_back(range_at(begin, link::huge_page_bytes) & find(address)->pages);
 }

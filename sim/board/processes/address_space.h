@@ -64,9 +64,10 @@ class AddressSpace {
   std::vector<Buffer*> unmap(Range pages, link::Unmapping how, const Origin& origin);
   void protect(Range pages, int protection);
 
-  // The kernel is about to access the range for that thread, and must not meet a guard. Returns
-  // false if it would meet none anyway.
-  bool open_for_syscall(pid_t thread, Range range, int protection);
+  // Can the processor access all of it now?
+  [[nodiscard]] bool is_open(Range range, int protection) const;
+  // The kernel is about to access the range for that thread, and must not meet a guard.
+  void open_for_syscall(pid_t thread, Range range, int protection);
   void close_after_syscall(pid_t thread, Range range);
 
   // ---- Keeping the pages' protection up to date.

@@ -5,12 +5,14 @@
 
 #include "sim/board/link/waiting.h"
 #include "sim/board/processes/damaged_link.h"
+#include "sim/session/reporter.h"
 
 namespace presil::fpga {
 namespace {
 
 constexpr std::size_t max_remembered_threads = 1024;
 constexpr std::uint64_t liveness_interval_ns = 10'000'000;
+constexpr int quiet_waits = 200;
 
 // A process may be killed at any moment.
 std::optional<SharedSegment> mailbox_at(int segment) {
@@ -31,10 +33,15 @@ bool deliver(const Process& process, std::deque<link::Action>& actions, const li
   mailbox.action_count = move_actions(actions, mailbox.actions);
   const std::uint32_t earlier = mailbox.sent++;
   link::wake(mailbox.sent);
-  for (;;) {
+  for (int waits = 1;; ++waits) {
     link::sleep_on(mailbox.done, earlier, liveness_interval_ns);
     if (mailbox.done != earlier) return true;
     if (!process.is_running() || link.stop_board != 0) return false;
+    if (waits != quiet_waits) continue;
+    const std::string note = fmt::format(
+        "note: the board waits for a process of {} that shares its buffers and seems to be stopped",
+        process.program);
+    Reporter::instance().say(Channel::note, note, {});
   }
 }
 

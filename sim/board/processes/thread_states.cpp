@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -33,6 +34,16 @@ bool is_pipe_within_run(const fs::path& task, std::uint64_t fd) {
   return file.native().starts_with("pipe:") && file != fs::read_symlink("/proc/self/fd/0", ignored);
 }
 
+// /proc does not show whether an alarm is set.
+bool catches_alarms(const fs::path& task) {
+  std::ifstream status(task / "status");
+  std::string word;
+  while (status >> word && word != "SigCgt:") continue;
+  std::uint64_t caught = 0;
+  status >> std::hex >> caught;
+  return ((caught >> (SIGALRM - 1)) & 1) != 0;
+}
+
 // Such a thread is about to use the board.
 bool is_links_lock(pid_t process, std::uint64_t address) {
   const std::optional<MappedFile> file = file_mapped_at(process, address);
@@ -48,6 +59,7 @@ Wait wait_in(long call, const Arguments& arguments, pid_t process, const fs::pat
   switch (call) {
     case SYS_pause:
     case SYS_rt_sigsuspend:
+      return catches_alarms(task) ? Wait::for_any_input : Wait::for_the_run;
     case SYS_wait4:
     case SYS_waitid:
     case SYS_flock:

@@ -51,6 +51,7 @@ std::int64_t Kernel::handle_node_call() {
     case Call::map:
       return mappings_.map();
     case Call::ioctl:
+      mappings_.clean_up_ended_processes();
       return driver_->ioctl(file.node, request.mode, request.address);
     case Call::read:
       return file.readable ? driver_->read(file.node, request.address, request.length) : -EBADF;
@@ -117,6 +118,7 @@ std::int64_t Kernel::handle() {
     case Call::load:
       return result_of(cpu_.load());
     case Call::store:
+      if (!request.is_posted) mappings_.clean_up_ended_processes();  // it may be a command
       return result_of(cpu_.store());
     case Call::overwrite:
       return result_of(cpu_.overwrite());

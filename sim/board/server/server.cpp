@@ -103,6 +103,9 @@ Server::Outcome Server::serve() {
     const std::uint32_t rung = link_.doorbell;
     const std::uint32_t asked = link_.asked.load(std::memory_order_acquire);
     if (link_.stop_board != 0) {
+      // `presil run` cannot see where a thread is while that waits for the board.
+      if (link_.is_out_of_time != 0 && !origin().stack().empty())
+        caller_.note("note: the board was last used");
       carry_out_up_to(link_.queued);  // the last writes may have been posted
       finish();
       return Outcome::stopped;

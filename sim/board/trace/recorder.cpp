@@ -77,7 +77,11 @@ void Recorder::write(const RegisterWrite& access, bool is_command) {
   begin_access();
   write_came_ = true;
   send(access, is_command ? Effect::command : Effect::stored);
+  if (access.offset / register_bytes == offset_of("SCALE_PARAMETER") / register_bytes) {
+    own_scales_.wrote_scale(caller_.process);
+  }
   if (is_command) {
+    own_scales_.commanded(caller_.process);
     callers_.count_command();
     command_times_.push_back(clock_());
   }
@@ -136,6 +140,11 @@ std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
   if (operation.inputs().size() > 1)
     start.y = send_pages(operation.inputs()[1], mode.input, memory, true);
   start.output = send_pages(operation.output, mode.output, memory, false);
+  const bool is_replay = caller_.process == 0;
+  const std::optional<std::uint64_t> own_scale = own_scales_.on_start(operation, memory);
+  if (const auto scale = is_replay ? recorded_own_scale_ : own_scale) {
+    reporter_.send(event::OwnScale{*scale});
+  }
   reporter_.send(start);
   if (coverage_) coverage_->on_start(operation, memory);
   cycles_ = CoreWrapper::start(operation, memory);
@@ -149,6 +158,7 @@ Result Recorder::finish(const Operation& operation, MemoryPort& memory) {
   const std::byte* const output = result.bus_error ? nullptr : memory.map(operation.output);
   reporter_.send(event::Finish{bus_free_, cycles_, result.interrupt, result.scale, result.bus_error,
                                digest_of(operation.output, output), result.pins});
+  own_scales_.on_finish(result);
   if (coverage_) coverage_->on_finish(operation, output, result);
   return result;
 }

@@ -9,6 +9,7 @@
 #include "models/fpga/core_wrapper.h"
 #include "sim/board/trace/callers.h"
 #include "sim/board/trace/coverage.h"
+#include "sim/board/trace/own_scales.h"
 
 namespace presil::fpga {
 
@@ -34,9 +35,14 @@ class Recorder final : public CoreWrapper {
   // forked from without an exec, or else 0.
   void caller_is(std::uint32_t process, std::uint32_t parent) { caller_ = {process, parent}; }
   // At the moment of the fork.
-  void forked(std::uint32_t child, std::uint32_t parent) { callers_.forked(child, parent); }
+  void forked(std::uint32_t child, std::uint32_t parent) {
+    callers_.forked(child, parent);
+    own_scales_.forked(child, parent);
+  }
   // In the place of those two, for a replay: the process as its recording has it.
   void recorded_caller_is(const event::Process& process) { process_ = process; }
+  // Also for a replay, before each start.
+  void recorded_own_scale_is(std::optional<std::uint64_t> scale) { recorded_own_scale_ = scale; }
 
  private:
   struct Caller {
@@ -59,6 +65,8 @@ class Recorder final : public CoreWrapper {
   bool write_came_ = false;
   Callers callers_;
   Caller caller_;
+  OwnScales own_scales_;
+  std::optional<std::uint64_t> recorded_own_scale_;
   std::uint32_t latest_caller_ = 0;  // that made an access
   event::Process process_, sent_process_;
   std::unordered_map<std::uint64_t, std::uint64_t> page_digests_;

@@ -205,6 +205,7 @@ class Comparer {
   // The cursors take these in.
   void compare(const event::Memory& /*left*/, const event::Memory& /*right*/) {}
   void compare(const event::Process& /*left*/, const event::Process& /*right*/) {}
+  void compare(const event::OwnScale& /*left*/, const event::OwnScale& /*right*/) {}
   void compare(const event::Site& /*left*/, const event::Site& /*right*/) {}
 
   [[nodiscard]] Comparison result() const {

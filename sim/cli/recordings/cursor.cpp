@@ -54,7 +54,7 @@ const event::Event& Cursor::next() {
     event_ = &reader_.next();
     note(*event_);
     const bool is_hidden = as<event::Memory>() != nullptr || as<event::Site>() != nullptr ||
-                           as<event::Process>() != nullptr;
+                           as<event::Process>() != nullptr || as<event::OwnScale>() != nullptr;
     if (!is_hidden) return *event_;
   }
 }

@@ -43,6 +43,7 @@ long map(void* address, std::size_t length, int protection, int flags, int fd, o
          Real<> real);
 long unmap(void* address, std::size_t length, Real<> real);
 long protect(void* address, std::size_t length, int protection, Real<> real);
+long advise(void* address, std::size_t length, Real<> real);
 long remap(void* address, std::size_t length, Real<> real);
 
 // ---- io.cpp. `real` returns how many bytes it has moved. `fd` may be -1.

@@ -29,6 +29,9 @@ auto next(const char* name) {
   return function;
 }
 
+// For a function of the C library that returns an int.
+inline int as_int(long result) { return static_cast<int>(result); }
+
 // Turns -errno into the C library's convention.
 inline long with_errno(long result) {
   if (result >= 0) return result;

@@ -126,17 +126,17 @@ long control(int fd, unsigned long request, void* argument, Real<> real) {
 }
 
 HOOK(int, ioctl, int fd, unsigned long request, void* argument) {
-  return control(fd, request, argument, [&] { return NEXT(ioctl)(fd, request, argument); });
+  return as_int(control(fd, request, argument, [&] { return NEXT(ioctl)(fd, request, argument); }));
 }
 
 // Further arguments pass through as machine words.
-#define HOOK_TRANSFER(name, direction, Pointer, Count)                           \
-  HOOK(long, name, int fd, Pointer* data, Count count, long d, long e, long f) { \
-    return transfer(fd, Direction::direction, data, count,                       \
-                    [&] { return NEXT(name)(fd, data, count, d, e, f); });       \
+#define HOOK_TRANSFER(name, direction, Pointer, Count)                          \
+  HOOK(long, name, int fd, Pointer data, Count count, long d, long e, long f) { \
+    return transfer(fd, Direction::direction, data, count,                      \
+                    [&] { return NEXT(name)(fd, data, count, d, e, f); });      \
   }
-#define HOOK_BUFFER(name, direction) HOOK_TRANSFER(name, direction, void, std::size_t)
-#define HOOK_VECTOR(name, direction) HOOK_TRANSFER(name, direction, iovec, int)
+#define HOOK_BUFFER(name, direction) HOOK_TRANSFER(name, direction, void*, std::size_t)
+#define HOOK_VECTOR(name, direction) HOOK_TRANSFER(name, direction, iovec*, int)
 
 HOOK_BUFFER(read, input)
 HOOK_BUFFER(__read_chk, input)

@@ -88,6 +88,11 @@ long protect(void* address, std::size_t length, int protection, Real<> real) {
   return with_errno(inside([&] { return ask(request); }));
 }
 
+// Such advice as MADV_DONTFORK or MADV_REMOVE would change the pages without the board's knowledge.
+long advise(void* address, std::size_t length, Real<> real) {
+  return is_owned(address, length) ? 0 : real();
+}
+
 // A device mapping can neither grow nor move.
 long remap(void* address, std::size_t length, Real<> real) {
   return is_owned(address, length) ? with_errno(-EINVAL) : real();
@@ -103,12 +108,16 @@ HOOK_MMAP(mmap)
 HOOK_MMAP(mmap64)
 
 HOOK(int, munmap, void* address, std::size_t length) {
-  return unmap(address, length, [&] { return NEXT(munmap)(address, length); });
+  return as_int(unmap(address, length, [&] { return NEXT(munmap)(address, length); }));
 }
 
 HOOK(int, mprotect, void* address, std::size_t length, int protection) {
-  return protect(address, length, protection,
-                 [&] { return NEXT(mprotect)(address, length, protection); });
+  return as_int(protect(address, length, protection,
+                        [&] { return NEXT(mprotect)(address, length, protection); }));
+}
+
+HOOK(int, madvise, void* address, std::size_t length, int advice) {
+  return as_int(advise(address, length, [&] { return NEXT(madvise)(address, length, advice); }));
 }
 
 HOOK(long, mremap, void* address, std::size_t length, std::size_t wanted, int flags, void* to) {

@@ -55,9 +55,10 @@ long open_path(int folder, const char* path, int flags, Real<> real) {
 
 // On x86-64 a variadic argument arrives as a named one does, and passing on a stale `mode` is
 // harmless; the fortified forms take none.
-#define HOOK_OPEN(name)                                                                     \
-  HOOK(int, name, const char* path, int flags, mode_t mode) {                               \
-    return open_path(AT_FDCWD, path, flags, [&] { return NEXT(name)(path, flags, mode); }); \
+#define HOOK_OPEN(name)                                                                   \
+  HOOK(int, name, const char* path, int flags, mode_t mode) {                             \
+    return as_int(                                                                        \
+        open_path(AT_FDCWD, path, flags, [&] { return NEXT(name)(path, flags, mode); })); \
   }
 HOOK_OPEN(open)
 HOOK_OPEN(open64)
@@ -66,18 +67,20 @@ HOOK_OPEN(__open64)
 HOOK_OPEN(__open_2)
 HOOK_OPEN(__open64_2)
 
-#define HOOK_OPENAT(name)                                                                         \
-  HOOK(int, name, int folder, const char* path, int flags, mode_t mode) {                         \
-    return open_path(folder, path, flags, [&] { return NEXT(name)(folder, path, flags, mode); }); \
+#define HOOK_OPENAT(name)                                                                       \
+  HOOK(int, name, int folder, const char* path, int flags, mode_t mode) {                       \
+    return as_int(                                                                              \
+        open_path(folder, path, flags, [&] { return NEXT(name)(folder, path, flags, mode); })); \
   }
 HOOK_OPENAT(openat)
 HOOK_OPENAT(openat64)
 HOOK_OPENAT(__openat_2)
 HOOK_OPENAT(__openat64_2)
 
-#define HOOK_CREAT(name)                                                                          \
-  HOOK(int, name, const char* path, mode_t mode) {                                                \
-    return open_path(AT_FDCWD, path, O_WRONLY | O_CREAT, [&] { return NEXT(name)(path, mode); }); \
+#define HOOK_CREAT(name)                                                                        \
+  HOOK(int, name, const char* path, mode_t mode) {                                              \
+    return as_int(                                                                              \
+        open_path(AT_FDCWD, path, O_WRONLY | O_CREAT, [&] { return NEXT(name)(path, mode); })); \
   }
 HOOK_CREAT(creat)
 HOOK_CREAT(creat64)

@@ -38,9 +38,10 @@ long seek(int fd, Real<> real) {
 }
 
 // The arguments after the path pass through as machine words.
-#define HOOK_PATH(name, flags)                                                                     \
-  HOOK(int, name, const char* path, long a) {                                                      \
-    return look_at_path(AT_FDCWD, path, flags, [&](const char* it) { return NEXT(name)(it, a); }); \
+#define HOOK_PATH(name, flags)                                                                   \
+  HOOK(int, name, const char* path, long a) {                                                    \
+    return as_int(                                                                               \
+        look_at_path(AT_FDCWD, path, flags, [&](const char* it) { return NEXT(name)(it, a); })); \
   }
 HOOK_PATH(access, 0)
 HOOK_PATH(eaccess, 0)
@@ -50,19 +51,30 @@ HOOK_PATH(stat64, 0)
 HOOK_PATH(lstat, AT_SYMLINK_NOFOLLOW)
 HOOK_PATH(lstat64, AT_SYMLINK_NOFOLLOW)
 
-#define HOOK_PATH_AT(name, flags)                                                         \
-  HOOK(int, name, int folder, const char* path, long a, long b, long c) {                 \
-    return look_at_path(folder, path, static_cast<int>(flags),                            \
-                        [&](const char* it) { return NEXT(name)(folder, it, a, b, c); }); \
+// `ls -l` asks for these.
+#define HOOK_ATTRIBUTES(name, flags)                                              \
+  HOOK(long, name, const char* path, long a, long b, long c) {                    \
+    return look_at_path(AT_FDCWD, path, flags,                                    \
+                        [&](const char* it) { return NEXT(name)(it, a, b, c); }); \
+  }
+HOOK_ATTRIBUTES(getxattr, 0)
+HOOK_ATTRIBUTES(listxattr, 0)
+HOOK_ATTRIBUTES(lgetxattr, AT_SYMLINK_NOFOLLOW)
+HOOK_ATTRIBUTES(llistxattr, AT_SYMLINK_NOFOLLOW)
+
+#define HOOK_PATH_AT(name, flags)                                                                 \
+  HOOK(int, name, int folder, const char* path, long a, long b, long c) {                         \
+    return as_int(look_at_path(folder, path, static_cast<int>(flags),                             \
+                               [&](const char* it) { return NEXT(name)(folder, it, a, b, c); })); \
   }
 HOOK_PATH_AT(faccessat, b)
 HOOK_PATH_AT(fstatat, b)
 HOOK_PATH_AT(fstatat64, b)
 HOOK_PATH_AT(statx, a)
 
-#define HOOK_FSTAT(name)                                                           \
-  HOOK(int, name, int fd, struct stat* status) {                                   \
-    return look_at_descriptor(fd, status, [&] { return NEXT(name)(fd, status); }); \
+#define HOOK_FSTAT(name)                                                                   \
+  HOOK(int, name, int fd, struct stat* status) {                                           \
+    return as_int(look_at_descriptor(fd, status, [&] { return NEXT(name)(fd, status); })); \
   }
 HOOK_FSTAT(fstat)
 HOOK_FSTAT(fstat64)

@@ -69,6 +69,8 @@ HOOK(long, syscall, long call, long a, long b, long c, long d, long e, long f) {
       return unmap(pointer<void>(a), b, real);
     case SYS_mprotect:
       return protect(pointer<void>(a), b, integer(c), real);
+    case SYS_madvise:
+      return advise(pointer<void>(a), b, real);
     case SYS_mremap:
       return remap(pointer<void>(a), b, real);
 

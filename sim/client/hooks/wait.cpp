@@ -108,25 +108,25 @@ HOOK(int, select, int count, fd_set* in, fd_set* out, fd_set* errors, timeval* t
     *time = {};
     return 0;
   }
-  return select_descriptors(count, in, out, errors,
-                            [&] { return NEXT(select)(count, in, out, errors, time); });
+  return as_int(select_descriptors(count, in, out, errors,
+                                   [&] { return NEXT(select)(count, in, out, errors, time); }));
 }
 
 HOOK(int, pselect, int count, fd_set* in, fd_set* out, fd_set* errors, const timespec* time,
      const sigset_t* mask) {
   if (count == 0 && mask == nullptr && is_simulated(time)) return 0;
   sigset_t copy;
-  return select_descriptors(count, in, out, errors, [&] {
+  return as_int(select_descriptors(count, in, out, errors, [&] {
     return NEXT(pselect)(count, in, out, errors, time, without_trap(mask, copy));
-  });
+  }));
 }
 
 // The fortified forms have one more argument.
-#define HOOK_POLL(name)                                                                    \
-  HOOK(int, name, pollfd* descriptors, nfds_t count, int ms, std::size_t capacity) {       \
-    if (count == 0 && is_simulated(ms * ns_per_ms)) return 0;                              \
-    return poll_descriptors(descriptors, count,                                            \
-                            [&] { return NEXT(name)(descriptors, count, ms, capacity); }); \
+#define HOOK_POLL(name)                                                                            \
+  HOOK(int, name, pollfd* descriptors, nfds_t count, int ms, std::size_t capacity) {               \
+    if (count == 0 && is_simulated(ms * ns_per_ms)) return 0;                                      \
+    return as_int(poll_descriptors(descriptors, count,                                             \
+                                   [&] { return NEXT(name)(descriptors, count, ms, capacity); })); \
   }
 HOOK_POLL(poll)
 HOOK_POLL(__poll_chk)
@@ -136,16 +136,16 @@ HOOK_POLL(__poll_chk)
        std::size_t capacity) {                                                                   \
     if (count == 0 && mask == nullptr && is_simulated(time)) return 0;                           \
     sigset_t copy;                                                                               \
-    return poll_descriptors(descriptors, count, [&] {                                            \
+    return as_int(poll_descriptors(descriptors, count, [&] {                                     \
       return NEXT(name)(descriptors, count, time, without_trap(mask, copy), capacity);           \
-    });                                                                                          \
+    }));                                                                                         \
   }
 HOOK_PPOLL(ppoll)
 HOOK_PPOLL(__ppoll_chk)
 
 HOOK(int, epoll_ctl, int epoll, int operation, int fd, epoll_event* event) {
-  return watch_descriptor(operation, fd,
-                          [&] { return NEXT(epoll_ctl)(epoll, operation, fd, event); });
+  return as_int(watch_descriptor(operation, fd,
+                                 [&] { return NEXT(epoll_ctl)(epoll, operation, fd, event); }));
 }
 
 }  // namespace presil::client

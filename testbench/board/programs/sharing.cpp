@@ -180,3 +180,44 @@ CASE(idles) {
   say_ready();
   pause();
 }
+
+CASE(source_of_a_child_that_has_ended) {
+  Driver driver;
+  const Block out = driver.allocate(128);
+  in_child([&] { driver[0x408] = driver.input(64, one).address; });
+  GUILTY(driver.bypass({nullptr, driver[0x408], 128}, out, 64));
+  Driver::free(out);
+}
+
+// The parent waits in `read` while its child's operation writes to the same page.
+CASE(read_beside_a_childs_result) {
+  Driver driver;
+  const Block page = driver.input(2048, one);
+  REQUIRE(madvise(page.data, page.bytes, MADV_DONTFORK) == 0);
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    usleep(100'000);
+    driver.bypass(page.at(0, 128), page.at(128, 128), 64);
+    REQUIRE(write(ends[1], "abcd", 4) == 4);
+    std::_Exit(0);
+  }
+  REQUIRE(read(ends[0], page.data + 1024, 4) == 4 && page.data[1027] == 'd');
+  require_success(child);
+  Driver::free(page);
+}
+
+CASE(child_starts_it_after_an_alarm) {
+  const Driver driver;
+  const Block x = driver.input(64, one);
+  if (fork() == 0) {
+    std::signal(SIGALRM, [](int) {});
+    alarm(1);
+    pause();
+    driver.start_bypass(x, x, 64);
+    std::_Exit(0);
+  }
+  driver.await(2);
+  Driver::free(x);
+}

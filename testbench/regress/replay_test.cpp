@@ -61,8 +61,8 @@ TEST_F(Replay, ThreadsForksOverlapsAndFaultsReplay) {
 }
 
 TEST_F(Replay, OneProcessOfSeveralReplaysAlone) {
-  must({"run", "--board", "v2", "--record", "a.rec", "--", "sh", "-c",
-        R"("$0" & "$1" one_add; wait)", sines, driver});
+  must({"run", "--board", "v2", "--record", "a.rec", "--", "sh", "-c", R"("$0"; "$1" one_add)",
+        sines, driver});
   EXPECT_THAT(must({"replay", "a.rec"}).err, HasSubstr("replayed 4 operations"));
   EXPECT_THAT(must({"replay", "a.rec", "--process", "1"}).err +
                   must({"replay", "a.rec", "--process", "2"}).err,

@@ -70,6 +70,14 @@ class Simulation {
     for (int i = 0; i < cycles; ++i) clock_uncounted(pins);
     pins.rst_ni = 1;
   }
+  // For a design whose caller drives its resets.
+  void note_reset() { was_reset_ = true; }
+  // Time passes for a design that has settled.
+  void skip(std::uint64_t cycles) {
+    design_.skip(cycles);
+    cycle_ += cycles;
+  }
+  Design& design() { return design_; }
   [[nodiscard]] bool was_reset() const { return was_reset_; }
 
   // The caller counts a cycle once it has checked the pins, so that a finding names the right one.

@@ -1,7 +1,8 @@
 find_package(pugixml REQUIRED CONFIG)
 presil_library(sim_rtl_build
-               SOURCES builder.cpp coverage.cpp netlist.cpp ports.cpp rewrites.cpp sources.cpp
-               USES models_fpga util_os sim_rtl_plugin PRIVATE pugixml::pugixml)
+               SOURCES builder.cpp cache.cpp coverage.cpp netlist.cpp own_ports.cpp ports.cpp
+                       rewrites.cpp sources.cpp
+               USES models_fpga util_os sim_rtl_plugin sim_rtl_ports PRIVATE pugixml::pugixml)
 target_compile_definitions(sim_rtl_build PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
 
 presil_cli_part(sim_rtl_build_command SOURCES rtl_command.cpp 

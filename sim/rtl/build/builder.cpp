@@ -9,7 +9,9 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <sstream>
 
+#include "sim/rtl/build/cache.h"
 #include "sim/rtl/build/ports.h"
 #include "sim/rtl/build/rewrites.h"
 #include "sim/rtl/build/sources.h"
@@ -31,32 +33,20 @@ std::string output_of(const Arguments& command, std::string_view failure) {
   return output.out.substr(0, output.out.find_last_not_of('\n') + 1);
 }
 
-// Empty if there is none that we can write to.
-fs::path cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  const bool named = cache != nullptr && *cache == '/';
-  if (!named && home == nullptr) return {};
-  const fs::path folder = (named ? fs::path(cache) : fs::path(home) / ".cache") / "presil";
-  std::error_code ignored;
-  fs::create_directories(folder, ignored);
-  return access(folder.c_str(), W_OK) == 0 ? folder : fs::path();
-}
-
-std::size_t digest(const std::string& text) { return std::hash<std::string>()(text); }
-
-fs::path glue_folder() { return install_root() / "share/presil/rtl-plugin"; }
-
 // presil's RTL has two designs in one folder.
 std::vector<fs::path> sources_for(const Form& form, const Arguments& names) {
+  if (form.has_own_ports()) return find_sources(names);
   return form.is_vector_unit() ? find_sources(names, "vector.f", "fpga.f")
                                : find_sources(names, "fpga.f", "vector.f");
 }
 
-// Leaves the design's C++ and design.xml in `work`, and returns Verilator's warnings.
-// Verilator refuses a parameter that the top module lacks, so those are dropped for a second try.
-std::string verilate(const BuildRequest& request, const fs::path& work, PlainNames& names,
-                     Parameters& parameters) {
+struct Verilated {
+  TopModule top;
+  std::string warnings;
+  std::string notes;
+};
+
+Arguments verilator_command(const BuildRequest& request, const fs::path& work) {
   // clang-format off
   Arguments command{request.verilator, "--cc", "--prefix", "Vdesign", "--Mdir", work, "-O3",
                     "--assert", "--no-timing", "--x-assign", "fast", "--x-initial", "unique",
@@ -83,28 +73,79 @@ std::string verilate(const BuildRequest& request, const fs::path& work, PlainNam
   // Unrolled, its loops over 64 lanes would take minutes to compile.
   if (request.form.is_vector_unit()) command = command + Arguments{"--unroll-count", "8"};
   if (!request.top.empty()) command = command + Arguments{"--top-module", request.top};
-  const Arguments rest =
-      request.verilator_arguments +
-      names.arguments(sources_for(request.form, request.sources), request.include_folders);
-  for (;;) {
+  // Cores from many hands have delays, and warnings of style that are not the user's concern here.
+  if (request.form.has_own_ports()) {
+    command = command + Arguments{"-Wno-lint", "-Wno-style", "-Wno-BLKANDNBLK"};
+  }
+  return command + request.verilator_arguments;
+}
+
+// Returns whether the message named any.
+bool drop_absent(Parameters& parameters, const std::string& message) {
+  const std::size_t at = message.find("not found in the design:");
+  const std::string absent =
+      at == std::string::npos ? "" : message.substr(at, message.find('\n', at) - at) + " ";
+  const auto is_absent = [&](const auto& entry) {
+    return absent.find(" " + entry.first + " ") != std::string::npos;
+  };
+  return std::erase_if(parameters, is_absent) != 0;
+}
+
+// Verilator's output without its warnings, among which the errors would be lost.
+std::string errors_in(const std::string& output) {
+  std::string errors;
+  bool is_warning = false;
+  bool has_cause = false;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with('%')) is_warning = line.starts_with("%Warning");
+    has_cause |= line.starts_with("%Error") && !line.starts_with("%Error: Exiting");
+    if (!is_warning) errors += line + "\n";
+  }
+  return has_cause ? errors : output;
+}
+
+// With `makes_code`, leaves the design's C++ in `work`.
+//
+// Verilator refuses a parameter that the top module lacks, so those are dropped for a second try. A
+// design with its own ports gets another without the code that is not for synthesis.
+Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames& names,
+                   Parameters& parameters, bool makes_code) {
+  const Arguments command = verilator_command(request, work);
+  const std::vector<fs::path> sources = sources_for(request.form, request.sources);
+  Arguments files = names.arguments(sources, request.include_folders);
+  Verilated verilated;
+  for (bool may_leave_out = request.form.has_own_ports();;) {
     Arguments values;
     for (const auto& [name, value] : parameters)
       values.push_back(fmt::format("-G{}={}", name, value));
-    const Arguments whole = command + values + rest;
+    Arguments whole = command + values + files;
     Output output = capture({whole + Arguments{"--xml-only", "--xml-output", work / "design.xml"}});
-    if (output.status == 0) output = capture({whole});
-    if (output.status == 0) return names.restored(output.err, false);
-    const std::size_t at = output.err.find("not found in the design:");
-    const std::string absent =
-        at == std::string::npos ? "" : output.err.substr(at, output.err.find('\n', at) - at) + " ";
-    const auto is_absent = [&](const auto& entry) {
-      return absent.find(" " + entry.first + " ") != std::string::npos;
-    };
-    if (std::erase_if(parameters, is_absent) != 0) continue;
+    if (output.status == 0) {
+      verilated.top = read_top_module(work / "design.xml");
+      verilated.top.has_hidden_state |= !request.c_sources.empty();
+      // Verilator cannot save the state of a design that counts coverage.
+      verilated.top.has_hidden_state |= request.coverage;
+      if (request.form.has_own_ports() && !verilated.top.has_hidden_state)
+        whole.emplace_back("--savable");
+      if (makes_code) output = capture({whole});
+    }
+    if (output.status == 0) {
+      verilated.warnings = names.restored(output.err, false);
+      return verilated;
+    }
+    if (drop_absent(parameters, output.err)) continue;
+    if (std::exchange(may_leave_out, false) && names.leave_out_translate_off(sources)) {
+      files = names.arguments(sources, request.include_folders);
+      verilated.notes =
+          "presil: note: Verilator refused the code between translate_off and translate_on, so "
+          "that is left out\n";
+      continue;
+    }
     const bool ambiguous = output.err.find("MULTITOP") != std::string::npos;
     throw Error("Verilator refused the design{}:\n{}",
                 ambiguous ? "; name the top module with --top" : "",
-                names.restored(output.err, false));
+                errors_in(names.restored(output.err, false)));
   }
 }
 
@@ -113,12 +154,15 @@ fs::path runtime_object(const BuildRequest& request, bool traces, const Argument
                         const fs::path& work) {
   std::string source = "#include <verilated.cpp>\n#include <verilated_threads.cpp>\n";
   if (request.coverage) source += "#include <verilated_cov.cpp>\n";
+  if (request.form.has_own_ports()) {
+    source += "#include <verilated_dpi.cpp>\n#include <verilated_save.cpp>\n";
+  }
   if (traces) source += "#include <verilated_vcd_c.cpp>\n";
   const std::string identity = fmt::format(
       "{} {} {} {}", fmt::join(compiler, " "), source, read_file(glue_folder() / "hooks.h"),
       output_of({request.verilator, "--version"}, "Verilator does not run"));
   const fs::path cache = cache_folder();
-  fs::path kept = cache / fmt::format("verilated-{:016x}.o", digest(identity));
+  fs::path kept = cache / fmt::format("verilated-{:016x}.o", digest_of(identity));
   if (!cache.empty() && fs::exists(kept)) return kept;
   fs::path object = work / "runtime.o";
   write_file(work / "runtime.cc", source);
@@ -149,10 +193,10 @@ std::array<std::string, 3> generated_parts(const fs::path& work, const PlainName
 }
 
 // A port whose name is reserved in C++, such as `switch`, gets a prefix that the XML does not show.
-std::string member_for(const std::string& port, const fs::path& work) {
+std::string member_for(const std::string& port, const std::string& header) {
   const std::string prefixed = "__SYM__" + port;
-  const bool is_reserved =
-      std::regex_search(read_file(work / "Vdesign.h"), std::regex(prefixed + "\\b"));
+  const bool is_reserved = header.find(prefixed) != std::string::npos &&
+                           std::regex_search(header, std::regex(prefixed + "\\b"));
   return is_reserved ? prefixed : port;
 }
 
@@ -170,12 +214,95 @@ std::string glue_settings(const BuildRequest& request, const Parameters& paramet
   text += fmt::format("{}, {}, {}\n", value("BurstBeats"), value("BurstsInFlight"), value("Int8"));
   text += fmt::format("#define PRESIL_MLU200 {}\n#define PRESIL_TIE_OFF", value("Mlu200"));
   for (const std::string& name : undriven) {
-    text += fmt::format(" tie_off(design->top->{});", member_for(name, work));
+    text +=
+        fmt::format(" tie_off(design->top->{});", member_for(name, read_file(work / "Vdesign.h")));
   }
   return text + "\n";
 }
 
+// As a C++ literal.
+std::string quoted(const std::string& text) {
+  std::string literal = "\"";
+  for (const unsigned char byte : text) literal += fmt::format("\\{:03o}", byte);
+  return literal + "\"";
+}
+
+std::string own_ports_settings(const BuildRequest& request, const TopModule& top,
+                               const std::vector<std::string>& files, const fs::path& work) {
+  const PinList pins = pins_of(top);
+  const std::vector<Pin> clocks = request.clocks_among(pins);
+  const std::string header = read_file(work / "Vdesign.h");
+  std::string clock_list;
+  std::string inputs;
+  std::string outputs;
+  for (const Pin& pin : pins.all()) {
+    const std::string member = member_for(pin.name, header);
+    if (std::ranges::count(clocks, pin.name, &Pin::name) != 0) {
+      clock_list += fmt::format(" X({})", member);
+    } else {
+      (pin.is_input ? inputs : outputs) +=
+          fmt::format(" X({}, {}, {})", member, pin.first_word, pin.bits);
+    }
+  }
+  std::set<std::string> folders;
+  for (const std::string& file : files) folders.insert(quoted(fs::path(file).parent_path()));
+  return fmt::format(
+      "#define PRESIL_OWN_PORTS {}\n#define PRESIL_CLOCKS(X){}\n#define PRESIL_INPUTS(X){}\n"
+      "#define PRESIL_OUTPUTS(X){}\n#define PRESIL_SAVES_STATE {:d}\n"
+      "#define PRESIL_SOURCE_FOLDERS {}\n",
+      quoted(pins.text()), clock_list, inputs, outputs, !top.has_hidden_state,
+      fmt::join(folders, ", "));
+}
+
+std::vector<std::string> files_of(const BuildRequest& request, const TopModule& top,
+                                  const PlainNames& names, const fs::path& work) {
+  std::set<std::string> files(request.c_sources.begin(), request.c_sources.end());
+  for (const fs::path& source : sources_for(request.form, request.sources)) files.insert(source);
+  for (const std::string& file : top.files) {
+    const std::string path = fs::absolute(names.restored(file, false));
+    if (!path.starts_with(work.string())) files.insert(path);
+  }
+  return {files.begin(), files.end()};
+}
+
+// Returns the object, and adds the headers that it has read to `files`.
+std::string compile_c_source(const std::string& source, const Arguments& includes,
+                             const fs::path& stem, std::vector<std::string>& files) {
+  const std::string object = stem.string() + ".o";
+  const Arguments language{"-x", source.ends_with(".c") ? "c" : "c++"};
+  const Output output = capture({Arguments{PRESIL_CXX, "-O2", "-g", "-fPIC", "-H"} + includes +
+                                 language + Arguments{"-c", source, "-o", object}});
+  std::string messages;
+  std::istringstream lines(output.err);
+  // For each header, -H prints some dots and its path.
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t space = line.find_first_not_of('.');
+    if (space == 0 || space == std::string::npos || line[space] != ' ') {
+      messages += line + "\n";
+    } else if (!line.substr(space + 1).starts_with(stem.parent_path().string())) {
+      files.push_back(fs::absolute(line.substr(space + 1)));
+    }
+  }
+  if (output.status != 0) throw Error("cannot compile {}:\n{}", source, messages);
+  return object;
+}
+
 }  // namespace
+
+PinList pins_of(const TopModule& top) {
+  PinList pins;
+  for (const auto& [name, port] : top.ports) {
+    if (port.direction != "inout") pins.add(name, port.direction == "input", port.bits);
+  }
+  return pins;
+}
+
+TopModule describe(const BuildRequest& request) {
+  const TemporaryFolder folder;
+  Parameters parameters = request.form.parameters;
+  PlainNames names(folder.path);
+  return verilate(request, folder.path, names, parameters, false).top;
+}
 
 Form form_of(const fpga::Params& board) {
   return {board.dma.bus_bits,
@@ -187,7 +314,7 @@ Form form_of(const fpga::Params& board) {
 
 Form vector_form(bool mlu200) { return {0, {{"Mlu200", mlu200 ? 1 : 0}}}; }
 
-std::string build(const BuildRequest& request) {
+Built build(const BuildRequest& request) {
   require_writable(request.output);
   const fs::path extension = fs::path(request.output).extension();
   if (extension == ".sv" || extension == ".v" || extension == ".svh" || extension == ".f") {
@@ -199,11 +326,14 @@ std::string build(const BuildRequest& request) {
       output_of({request.verilator, "--getenv", "VERILATOR_ROOT"}, "Verilator does not run");
   Parameters parameters = request.form.parameters;
   PlainNames names(work);
-  std::string warnings = verilate(request, work, names, parameters);
+  const Verilated verilated = verilate(request, work, names, parameters, true);
+  Built built{verilated.warnings, verilated.notes, files_of(request, verilated.top, names, work)};
+  const bool has_own_ports = request.form.has_own_ports();
   const Arguments undriven =
-      check_ports(read_top_module(work / "design.xml"), request.form.bus_bits);
+      has_own_ports ? Arguments() : check_ports(verilated.top, request.form.bus_bits);
   if (!undriven.empty()) {
-    warnings += fmt::format("presil: these inputs are tied to 0: {}\n", fmt::join(undriven, ", "));
+    built.notes +=
+        fmt::format("presil: these inputs are tied to 0: {}\n", fmt::join(undriven, ", "));
   }
 
   const std::string features = read_file(work / "Vdesign_classes.mk");
@@ -226,8 +356,9 @@ std::string build(const BuildRequest& request) {
                            "hooks.h",
                            request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
   std::array<std::string, 3> parts = generated_parts(work, names);
-  parts[design_part] = glue_settings(request, parameters, undriven, work) + parts[design_part] +
-                       "#include <glue.cpp>\n";
+  std::string settings = glue_settings(request, parameters, undriven, work);
+  if (has_own_ports) settings += own_ports_settings(request, verilated.top, built.files, work);
+  parts[design_part] = settings + parts[design_part] + "#include <glue.cpp>\n";
   const auto compile = [&](Part part, const char* level) {
     const std::string stem = work / fmt::format("part{:d}", static_cast<int>(part));
     write_file(stem + ".cc", parts[part]);
@@ -240,13 +371,21 @@ std::string build(const BuildRequest& request) {
     return Arguments{runtime_object(request, traces, compiler, work), compile(trace_part, "-O1"),
                      compile(trace_start_part, "-O0")};
   });
-  const std::string design = compile(design_part, "-O3");
-  output_of(Arguments{PRESIL_CXX, "-shared", "-Wl,--no-undefined", "-Wl,--wrap=open", "-o",
-                      work / "design.so", design} +
-                others.get(),
-            "cannot link the design; it may call C functions (DPI), which are not supported");
+  Arguments link{PRESIL_CXX, "-shared",          "-Wl,--no-undefined",       "-Wl,--wrap=open",
+                 "-o",       work / "design.so", compile(design_part, "-O3")};
+  if (has_own_ports) link.emplace_back("-Wl,--wrap=fopen");
+  Arguments includes{"-I" + root + "/include/vltstd", "-I" + work.string()};
+  for (const std::string& include : request.include_folders) includes.push_back("-I" + include);
+  for (const std::string& source : request.c_sources) {
+    link.push_back(
+        compile_c_source(source, includes, work / fmt::format("dpi{}", link.size()), built.files));
+  }
+  output_of(link + others.get(),
+            has_own_ports
+                ? "cannot link the design; list the C or C++ files of its DPI functions in `rtl`"
+                : "cannot link the design; it may call C functions (DPI), which are not supported");
   write_file(request.output, read_file(work / "design.so"));
-  return warnings;
+  return built;
 }
 
 fs::path own_sources() { return install_root() / "share/presil/rtl"; }
@@ -255,15 +394,9 @@ std::string cached_own_design(const Form& form, bool coverage) {
   std::string identity = coverage ? own_sources() : "";
   for (const auto& [name, value] : form.parameters) identity += fmt::format("{} ", value);
   for (const fs::path& source : sources_for(form, {own_sources()})) identity += read_file(source);
-  identity += read_file(glue_folder() / "glue.cpp") + read_file(glue_folder() / "plugin.h") +
-              read_file(glue_folder() / "vector_pins.h");
-  const fs::path cache = cache_folder();
-  if (cache.empty()) {
-    throw Error(
-        "the RTL must be built for this run, and there is no cache folder to keep it in; "
-        "set XDG_CACHE_HOME, or use `presil rtl build --board` and --rtl");
-  }
-  const fs::path library = cache / fmt::format("design-{:016x}.so", digest(identity));
+  identity += identity_of_glue();
+  const fs::path library =
+      required_cache_folder() / fmt::format("design-{:016x}.so", digest_of(identity));
   if (!fs::exists(library)) {
     write_all(STDERR_FILENO, "presil: building the RTL in this form; that happens once\n");
     build({.sources = {own_sources()}, .output = library, .form = form, .coverage = coverage});

@@ -2,20 +2,25 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "models/fpga/params.h"
+#include "sim/rtl/build/netlist.h"
+#include "sim/rtl/plugin/plugin.h"
+#include "sim/rtl/ports/pins.h"
 
 namespace presil::rtl {
 
 // What a board needs of a design.
 struct Form {
-  std::uint32_t bus_bits = 0;                       // 0 for an MLU's vector unit
+  std::uint32_t bus_bits = 0;  // 0 for an MLU's vector unit, or Plugin::with_own_ports
   std::map<std::string, std::uint32_t> parameters;  // those that the top module has are set
 
   [[nodiscard]] bool is_vector_unit() const { return bus_bits == 0; }
+  [[nodiscard]] bool has_own_ports() const { return bus_bits == Plugin::with_own_ports; }
 };
 
 Form form_of(const fpga::Params& board);
@@ -32,10 +37,24 @@ struct BuildRequest {
   bool quick = false;  // compiles sooner and runs slower
   std::string verilator = "verilator";
   std::vector<std::string> verilator_arguments;
+
+  // For a design with its own ports.
+  std::vector<std::string> c_sources;  // of its DPI functions
+  std::function<std::vector<Pin>(const PinList&)> clocks_among;
 };
 
-// Returns Verilator's warnings, and our own. Throws Error.
-std::string build(const BuildRequest& request);
+struct Built {
+  std::string warnings;            // Verilator's
+  std::string notes;               // our own
+  std::vector<std::string> files;  // all that it was built from
+};
+
+// Each throws Error.
+Built build(const BuildRequest& request);
+TopModule describe(const BuildRequest& request);
+
+// Its inputs and outputs.
+PinList pins_of(const TopModule& top);
 
 // Where presil's own RTL is installed.
 std::filesystem::path own_sources();

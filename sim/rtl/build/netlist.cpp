@@ -63,6 +63,18 @@ TopModule read_top_module(const std::filesystem::path& xml) {
         bits_of(netlist.child("typetable"), variable.attribute("dtype_id").value());
     if (bits != 0) top.ports[variable.attribute("origName").value()] = {direction, bits};
   }
+  for (const pugi::xml_node file : root.child("files").children("file")) {
+    const std::string path = file.attribute("filename").value();
+    if (!path.starts_with('<')) top.files.push_back(path);  // such as <built-in>
+  }
+  // Time that is only printed changes nothing. Every design has the types of the package std.
+  const pugi::xpath_query hidden(
+      "module//*[self::rand or self::urandomrange or self::ucfunc or self::ucstmt or self::fscanf "
+      "or "
+      "self::fgetc or self::fgets or self::fread or self::new or "
+      "((self::time or self::timed) and not(ancestor::sformatf))]"
+      " | typetable/*[self::dynarraydtype or self::assocarraydtype or self::queuedtype]");
+  top.has_hidden_state = !netlist.select_nodes(hidden).empty();
   return top;
 }
 

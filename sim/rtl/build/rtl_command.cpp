@@ -28,6 +28,9 @@ const Registered<Subcommand> registered({"rtl", "Build Verilog for `run --engine
 }  // namespace
 
 rtl::Form form_for(const BoardSource& board) {
+  if (BoardFile(board).family() == "soc") {
+    throw Error("{} names its own sources, which `presil run` builds when they change", board.path);
+  }
   if (BoardFile(board).family() == "fpga") return rtl::form_of(fpga::parse_board(board));
   return rtl::vector_form(mlu::read_chip(board).generation() == mlu::Generation::mlu200);
 }
@@ -81,7 +84,8 @@ int rtl_command(const std::vector<std::string>& arguments) {
   std::vector<std::string>& extra = request.verilator_arguments;
   for (const std::string& define : defines) extra.push_back("-D" + define);
   if (dashes != arguments.end()) extra.insert(extra.end(), dashes + 1, arguments.end());
-  fmt::print(stderr, "{}", rtl::build(request));
+  const rtl::Built built = rtl::build(request);
+  fmt::print(stderr, "{}{}", built.warnings, built.notes);
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
+#include <regex>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -82,7 +83,8 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
     const fs::path path = fs::absolute(name).lexically_normal();
     if (fs::is_directory(path)) {
       std::set<fs::path> files = sources_below(path);
-      if (fs::exists(path / wanted_list) && fs::exists(path / unwanted_list)) {
+      if (wanted_list != nullptr && fs::exists(path / wanted_list) &&
+          fs::exists(path / unwanted_list)) {
         const std::set<fs::path> wanted = listed_in(path / wanted_list);
         for (const fs::path& file : listed_in(path / unwanted_list)) {
           if (!wanted.contains(file)) files.erase(file);
@@ -99,6 +101,7 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
 }
 
 fs::path PlainNames::plain(const fs::path& path) {
+  if (const auto known = links_.find(path); known != links_.end()) return known->second;
   if (is_plain(path)) return path;
   if (!fs::is_directory(path) && is_plain(path.filename())) {
     return plain(path.parent_path()) / path.filename();
@@ -128,6 +131,32 @@ std::vector<std::string> PlainNames::arguments(const std::vector<fs::path>& sour
     }
   }
   return made;
+}
+
+bool PlainNames::leave_out_translate_off(const std::vector<fs::path>& sources) {
+  static const std::regex mark(R"((//|/\*)\s*(synthesis|synopsys|pragma)\s+translate_(on|off))");
+  bool any = false;
+  for (const fs::path& source : sources) {
+    const std::string text = read_file(source);
+    if (text.find("translate_off") == std::string::npos) continue;
+    std::string kept;
+    bool is_off = false;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line); kept += '\n') {
+      std::smatch found;
+      if (std::regex_search(line, found, mark)) {
+        is_off = found[3] == "off";
+      } else if (!is_off) {
+        kept += line;
+      }
+    }
+    const fs::path copy = folder_ / fmt::format("copy{}.{}", std::hash<std::string>()(source),
+                                                source.extension() == ".v" ? "v" : "sv");
+    write_file(copy, kept);
+    links_[source] = copy;
+    any = true;
+  }
+  return any;
 }
 
 std::string PlainNames::restored(std::string text, bool is_code) const {

@@ -12,7 +12,8 @@ namespace presil::rtl {
 // If it has both of the two lists, files that only the unwanted one names are left out. Throws
 // Error.
 std::vector<std::filesystem::path> find_sources(const std::vector<std::string>& names,
-                                                const char* wanted_list, const char* unwanted_list);
+                                                const char* wanted_list = nullptr,
+                                                const char* unwanted_list = nullptr);
 
 // Verilator cuts a path at a space and expands $ in it, so it gets links to such paths instead.
 class PlainNames {
@@ -23,6 +24,10 @@ class PlainNames {
   std::vector<std::string> arguments(const std::vector<std::filesystem::path>& sources,
                                      const std::vector<std::string>& include_folders);
 
+  // From now on, a source with code between translate_off and translate_on stands for a copy that
+  // has empty lines there. Returns whether any has.
+  bool leave_out_translate_off(const std::vector<std::filesystem::path>& sources);
+
   // Verilator's output with the real paths, which are escaped if it is C++.
   [[nodiscard]] std::string restored(std::string text, bool is_code) const;
 
@@ -30,7 +35,7 @@ class PlainNames {
   std::filesystem::path plain(const std::filesystem::path& path);
 
   std::filesystem::path folder_;
-  std::map<std::filesystem::path, std::filesystem::path> links_;
+  std::map<std::filesystem::path, std::filesystem::path> links_;  // or copies
 };
 
 }  // namespace presil::rtl

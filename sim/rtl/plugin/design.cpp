@@ -36,6 +36,14 @@ const char* running_design() { return Design::running_.load(std::memory_order_re
 Design::Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)
     : plugin_(plugin), path_(library_of(plugin)), self_(call(plugin.create, seed, period_ps)) {}
 
+void Design::save_state(std::string& state) {
+  state.clear();
+  const auto append = [](void* self, const char* bytes, std::size_t size) {
+    static_cast<std::string*>(self)->append(bytes, size);
+  };
+  plugin_.own_ports->save_state(self_, {&state, append});
+}
+
 void Design::save_coverage(const std::string& folder) {
   if (folder.empty()) return;
   call(plugin_.write_coverage, self_,

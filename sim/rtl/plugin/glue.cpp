@@ -1,6 +1,7 @@
 // Makes a Verilated design into a Plugin. `presil rtl build` compiles this with each design, and
 // defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_MLU200, PRESIL_OWN_DUMP, which is 1 if the
-// design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack.
+// design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack. A design
+// with ports of its own has PRESIL_OWN_PORTS too: see own_ports_settings in the builder.
 #include <Vdesign.h>
 #include <fcntl.h>
 #include <verilated.h>
@@ -22,11 +23,16 @@
 #if VM_TRACE
 #include <verilated_vcd_c.h>
 #endif
+#if PRESIL_SAVES_STATE
+#include <verilated_save.h>
+#endif
 
 namespace presil::rtl {
 namespace {
 
-#if PRESIL_BUS_BITS == 0
+#ifdef PRESIL_OWN_PORTS
+using Ports = std::uint64_t;
+#elif PRESIL_BUS_BITS == 0
 using Ports = VectorPins;
 #define PRESIL_INPUTS PRESIL_VECTOR_INPUTS
 #define PRESIL_OUTPUTS PRESIL_VECTOR_OUTPUTS
@@ -68,6 +74,7 @@ struct Design {
   std::uint64_t period_ps = 0;
   std::uint64_t edges = 0;
   bool tracing = false;
+  bool is_out_of_reset = false;
 #if VM_TRACE
   Tracer tracer;
 #endif
@@ -114,10 +121,42 @@ void tie_off(Port& port) {
   std::memset(static_cast<void*>(&port), 0, sizeof(port));
 }
 
+#ifdef PRESIL_OWN_PORTS
+// Verilator needs the bits above a port's width to be 0.
+template <unsigned Bits, typename Port>
+void drive_words(Port& port, const std::uint64_t* words) {
+  if constexpr (Bits <= 64) {
+    port = static_cast<Port>(*words & ~std::uint64_t{0} >> (64 - Bits));
+  } else {
+    std::memcpy(static_cast<void*>(&port), words, sizeof(port));
+    if constexpr (Bits % 32 != 0) port[Bits / 32] &= (1U << Bits % 32) - 1;
+  }
+}
+
+template <unsigned Bits, typename Port>
+void sample_words(const Port& port, std::uint64_t* words) {
+  if constexpr (Bits <= 64) {
+    *words = port;
+  } else {
+    std::memcpy(words, &port, sizeof(port));
+  }
+}
+
+#define PRESIL_RTL_DRIVE(name, word, bits) drive_words<bits>(top.name, pins + word);
+#define PRESIL_RTL_SAMPLE(name, word, bits) sample_words<bits>(top.name, pins + word);
+bool is_out_of_reset(const Ports* pins) { return pins[0] != 0; }
+#else
+#define PRESIL_RTL_DRIVE(name, type, bits) drive(top.name, pins->name);
+#define PRESIL_RTL_SAMPLE(name, type, bits) sample(top.name, pins->name);
+#define PRESIL_CLOCKS(X) X(clk_i)
+bool is_out_of_reset(const Ports* pins) { return pins->rst_ni != 0; }
+#endif
+
 // Moves time on by half a period, to this edge of the clock.
 void evaluate(Design& design, bool clock) {
   Vdesign& top = *design.top;
-  top.clk_i = clock;
+#define PRESIL_RTL_CLOCK(name) top.name = clock;
+  PRESIL_CLOCKS(PRESIL_RTL_CLOCK)
   design.context.time(static_cast<std::uint64_t>(static_cast<std::int64_t>(design.now)));
   design.now += design.half_period;
   ++design.edges;
@@ -142,7 +181,8 @@ void* create(std::uint64_t seed, std::uint64_t period_ps) {
   auto design = std::make_unique<Design>();
   design->context.threads(1);
   // From a random state, the first cycle would count lines that no stimulus reaches.
-  design->context.randReset(VM_COVERAGE ? 0 : 2);
+  const bool wants_zeros = PRESIL_BUS_BITS == Plugin::with_own_ports && seed == 0;
+  design->context.randReset(VM_COVERAGE || wants_zeros ? 0 : 2);
   initial_seed = seed;
   seed_generator(design->context, seed);
   design->context.assertOn(false);
@@ -152,7 +192,6 @@ void* create(std::uint64_t seed, std::uint64_t period_ps) {
   design->top = std::make_unique<Vdesign>(&design->context, "");
   names_seeded.clear();
   seed_generator(design->context, seed);
-  design->top->rst_ni = 0;
   design->half_period =
       static_cast<double>(period_ps) / 2 / std::pow(10, 12 + design->context.timeprecision());
   design->now = design->half_period;  // so that rising edges come at whole periods
@@ -172,15 +211,16 @@ const char* cycle(void* opaque, void* ports) {
   Design& design = *static_cast<Design*>(opaque);
   Vdesign& top = *design.top;
   // Until reset has done its work, the flops hold values that no assertion expects.
-  if (top.rst_ni != pins->rst_ni) design.context.assertOn(pins->rst_ni != 0);
+  if (design.is_out_of_reset != is_out_of_reset(pins)) {
+    design.is_out_of_reset = is_out_of_reset(pins);
+    design.context.assertOn(design.is_out_of_reset);
+  }
   activate(design);
   try {
-#define PRESIL_RTL_DRIVE(name, type, bits) drive(top.name, pins->name);
     PRESIL_INPUTS(PRESIL_RTL_DRIVE)
     evaluate(design, false);
     if (design.tracing) [[unlikely]]
       dump(design);
-#define PRESIL_RTL_SAMPLE(name, type, bits) sample(top.name, pins->name);
     PRESIL_OUTPUTS(PRESIL_RTL_SAMPLE)
     evaluate(design, true);
     if (design.tracing) [[unlikely]]
@@ -248,6 +288,42 @@ void trace(void* design, bool on) { static_cast<Design*>(design)->tracing = on; 
 constexpr std::nullptr_t watch = nullptr, begin_waves = nullptr, trace = nullptr;
 #endif
 
+#ifdef PRESIL_OWN_PORTS
+void skip(void* opaque, std::uint64_t cycles) {
+  Design& design = *static_cast<Design*>(opaque);
+  design.edges += 2 * cycles;
+  design.now += 2 * design.half_period * static_cast<double>(cycles);
+}
+
+#if PRESIL_SAVES_STATE
+struct StateWriter : VerilatedSerialize {
+  void flush() override {
+    sink.write(sink.self, reinterpret_cast<const char*>(m_bufp), m_cp - m_bufp);
+    m_cp = m_bufp;
+  }
+
+  WaveSink sink;
+};
+
+void save_state(void* opaque, WaveSink sink) {
+  Design& design = *static_cast<Design*>(opaque);
+  activate(design);
+  static StateWriter writer;
+  writer.sink = sink;
+  design.context.time(0);  // the next edge sets it again
+  writer << *design.top;
+  writer.flush();
+}
+#else
+constexpr std::nullptr_t save_state = nullptr;
+#endif
+
+constexpr OwnPorts own_ports_table{PRESIL_OWN_PORTS, skip, save_state};
+constexpr const OwnPorts* own_ports = &own_ports_table;
+#else
+constexpr std::nullptr_t own_ports = nullptr;
+#endif
+
 [[noreturn]] void stop(const char* file, int line, const std::string& what) {
   const bool placed = file != nullptr && *file != '\0';
   throw Stopped{placed ? std::string(file) + ":" + std::to_string(line) + ": " + what : what};
@@ -267,7 +343,8 @@ extern "C" [[gnu::visibility("default")]] const Plugin presil_rtl_plugin{Plugin:
                                                                          watch,
                                                                          begin_waves,
                                                                          trace,
-                                                                         PRESIL_MLU200};
+                                                                         PRESIL_MLU200,
+                                                                         own_ports};
 
 }  // namespace presil::rtl
 
@@ -285,12 +362,34 @@ extern "C" int __wrap_open(const char* path, int flags, mode_t mode) {
   return presil::rtl::writes_own_dump() ? openat(AT_FDCWD, path, flags, mode) : -1;
 }
 
+#ifdef PRESIL_OWN_PORTS
+// It is linked with --wrap=fopen too. A file that $readmemh names from the folder of a source is
+// found wherever the program runs.
+extern "C" std::FILE* __real_fopen(const char* path, const char* mode);
+extern "C" std::FILE* __wrap_fopen(const char* path, const char* mode) {
+  std::FILE* file = __real_fopen(path, mode);
+  for (const std::string folder : {PRESIL_SOURCE_FOLDERS}) {
+    if (file == nullptr && *mode == 'r') file = __real_fopen((folder + "/" + path).c_str(), mode);
+  }
+  return file;
+}
+#endif
+
 int presil_rtl_vprintf(const char* format, std::va_list arguments) {
   char* made = nullptr;
   const int length = vasprintf(&made, format, arguments);
   if (length < 0) return length;
   const std::string text = made;
   std::free(made);
+#ifdef PRESIL_OWN_PORTS
+  // Verilator would go on with an empty memory.
+  if (text.starts_with("%Warning: ") && text.find("$readmem file not found") != std::string::npos) {
+    const std::size_t first = std::strlen("%Warning: ");
+    presil::rtl::stop(nullptr, 0,
+                      "a $readmem of " + text.substr(first, text.find(":0:") - first) +
+                          ": there is no such file");
+  }
+#endif
   // Verilator words $error and $fatal as assertions too, so only what follows that is kept.
   const std::string opening = "Assertion failed ";
   const std::size_t at = text.find(opening);

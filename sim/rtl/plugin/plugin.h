@@ -51,7 +51,18 @@ struct WaveSink {
   void (*write)(void* self, const char* text, std::size_t size) = nullptr;
 };
 
+// What a design with ports of its own has besides. Its pins are an array of 64-bit words, as
+// sim/rtl/ports/pins.h lays them out.
+struct OwnPorts {
+  const char* pins;  // PinList::text()
+  // Moves its time on with no clock edge.
+  void (*skip)(void* design, std::uint64_t cycles);
+  // Hands over all of its state but the time. Null if it has state that this cannot show.
+  void (*save_state)(void* design, WaveSink sink);
+};
+
 struct Plugin {
+  static constexpr std::uint32_t with_own_ports = 1;  // in the place of bus_bits
   static constexpr std::uint32_t current_version = 3;
   static constexpr const char* symbol = "presil_rtl_plugin";
 
@@ -62,12 +73,12 @@ struct Plugin {
   std::int32_t bursts_in_flight;
   std::int32_t int8;
 
-  // Every flop starts with a value drawn from the seed.
+  // Every flop starts with a value drawn from the seed. With own ports, a seed of 0 gives zeros.
   void* (*create)(std::uint64_t seed, std::uint64_t period_ps);
   void (*destroy)(void* design);
 
   // One clock cycle: drives the inputs, fills in the outputs as they settle, then raises the clock.
-  // `pins` are Pins, or VectorPins.
+  // `pins` are Pins, VectorPins, or the words of OwnPorts.
   // Returns null, or why the design has stopped: an assertion, $fatal, $stop or $finish.
   const char* (*cycle)(void* design, void* pins);
 
@@ -89,7 +100,8 @@ struct Plugin {
   // While it is on, the sink has each cycle's changes by the time that cycle() returns.
   void (*trace)(void* design, bool on);
 
-  std::int32_t mlu200;  // a vector unit's parameter, or -1
+  std::int32_t mlu200;        // a vector unit's parameter, or -1
+  const OwnPorts* own_ports;  // only if bus_bits says so
 
   [[nodiscard]] bool is_vector_unit() const { return bus_bits == 0; }
   [[nodiscard]] bool can_trace() const { return watch != nullptr; }

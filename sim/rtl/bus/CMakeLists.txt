@@ -1,0 +1,4 @@
+# What stands at the bus ports of any design.
+presil_library(sim_rtl_bus
+  SOURCES apb_master.cpp axi_master.cpp burst.cpp handshake.cpp memory_port.cpp
+  USES models_base_findings sim_rtl_axi_stalls sim_rtl_ports)

@@ -1,0 +1,48 @@
+// The CPU at a design's slave port. It makes one access at a time, of one beat.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "sim/rtl/axi/stalls.h"
+#include "sim/rtl/ports/buses.h"
+
+namespace presil::rtl {
+
+class CpuPort {
+ public:
+  // It is aligned to its size, which is a power of two and no wider than the bus.
+  struct Access {
+    bool writes = false;
+    std::uint64_t address = 0;
+    std::span<std::byte> bytes;  // a read fills them in
+  };
+
+  virtual ~CpuPort() = default;
+
+  // Throws FinalFinding.
+  virtual void leave_reset() = 0;
+
+  // Its signals are driven from the next cycle on.
+  virtual void begin(const Access& access) = 0;
+
+  // Call it after each cycle, also between accesses. Returns false if nothing happened, and nothing
+  // will until the design acts. Throws FinalFinding.
+  virtual bool step() = 0;
+
+  [[nodiscard]] virtual bool is_busy() const = 0;
+  // While it is busy: "s_axi_bvalid".
+  [[nodiscard]] virtual std::string awaited_signal() const = 0;
+  // Of the latest access: "SLVERR" or "DECERR", or nothing.
+  [[nodiscard]] virtual std::string_view error() const = 0;
+  // The valid of its response, if that rose in the very cycle that took the request. AXI forbids
+  // it, but designs that do so work on boards.
+  [[nodiscard]] virtual std::string_view hasty_signal() const { return ""; }
+};
+
+std::unique_ptr<CpuPort> make_axi_master(const Bus& bus, std::span<std::uint64_t> values,
+                                         const StallPlan& stalls, std::uint64_t index);
+std::unique_ptr<CpuPort> make_apb_master(const Bus& bus, std::span<std::uint64_t> values);
+
+}  // namespace presil::rtl

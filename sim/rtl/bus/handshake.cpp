@@ -1,0 +1,79 @@
+#include "sim/rtl/bus/handshake.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "models/base/finding.h"
+
+namespace presil::rtl {
+
+void broken(std::string_view rule, std::string message) {
+  throw FinalFinding(
+      {.kind = Kind::protocol, .rule = std::string(rule), .message = std::move(message)});
+}
+
+Strobes strobes_of(const std::byte* pin, std::uint32_t data_bytes) {
+  if (pin == nullptr) return lanes(0, data_bytes);
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  std::memcpy(&low, pin, sizeof low);
+  if (data_bytes > 64) std::memcpy(&high, pin + sizeof low, sizeof high);
+  return ((Strobes{high} << 64) | low) & lanes(0, data_bytes);
+}
+
+Handshake::Handshake(Signals& signals, const std::string& channel)
+    : valid(signals(channel + "valid")),
+      ready(signals(channel + "ready")),
+      signals_(signals),
+      channel_(channel) {
+  for (const auto& [name, pin] : signals.bus().signals) {
+    const bool is_payload = name.starts_with(channel) && !pin.is_input && !name.ends_with("valid");
+    if (is_payload) payload_.push_back(pin);
+  }
+}
+
+void Handshake::remember() {
+  held_.clear();
+  for (const Pin& pin : payload_) {
+    const std::span words = signals_.values().subspan(pin.first_word, pin.words());
+    held_.insert(held_.end(), words.begin(), words.end());
+  }
+}
+
+// A lane of write data that is not strobed may change.
+bool Handshake::differs(const Pin& pin, std::span<const std::uint64_t> before) const {
+  const std::span now = signals_.values().subspan(pin.first_word, pin.words());
+  if (std::ranges::equal(now, before)) return false;
+  const Pin* write_data = signals_.bus().find("wdata");
+  if (write_data == nullptr || pin.name != write_data->name) return true;
+  const Strobes strobes = strobes_of(signals_.bytes("wstrb"), signals_.data_bytes());
+  for (std::uint32_t lane = 0; lane < signals_.data_bytes(); ++lane) {
+    const bool has_changed = std::as_bytes(now)[lane] != std::as_bytes(before)[lane];
+    if (has_changed && (strobes & lanes(lane, 1)) != 0) return true;
+  }
+  return false;
+}
+
+void Handshake::check_held() const {
+  const auto name = [&](const char* signal) { return signals_.name_of(channel_ + signal); };
+  if (valid == 0)
+    broken("valid fell", fmt::format("{} fell before {} rose", name("valid"), name("ready")));
+  std::span<const std::uint64_t> before = held_;
+  for (const Pin& pin : payload_) {
+    if (differs(pin, before.first(pin.words()))) {
+      broken("payload changed", fmt::format("{} changed while {} was waiting for {}", pin.name,
+                                            name("valid"), name("ready")));
+    }
+    before = before.subspan(pin.words());
+  }
+}
+
+void Handshake::check_at_end_of_reset() const {
+  if (valid == 0) return;
+  broken("reset",
+         fmt::format("{} is high at the end of reset", signals_.name_of(channel_ + "valid")));
+}
+
+}  // namespace presil::rtl

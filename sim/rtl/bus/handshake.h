@@ -1,0 +1,48 @@
+// One AXI channel that the design drives, and the rule that it holds a transfer until it is taken.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/rtl/bus/signals.h"
+
+namespace presil::rtl {
+
+// Throws the FinalFinding for a rule of the bus that the design has broken.
+[[noreturn]] void broken(std::string_view rule, std::string message);
+
+class Handshake {
+ public:
+  // `channel` is "ar", "w" and so on.
+  Handshake(Signals& signals, const std::string& channel);
+
+  // Call it once after each cycle. Was there a transfer? Throws FinalFinding.
+  bool took_place() {
+    if (was_waiting_) check_held();
+    was_waiting_ = valid > ready;
+    if (was_waiting_) remember();
+    return (valid & ready) != 0;
+  }
+
+  // Throws FinalFinding.
+  void check_at_end_of_reset() const;
+
+  const std::uint64_t& valid;
+  std::uint64_t& ready;
+
+ private:
+  void check_held() const;
+  void remember();
+  [[nodiscard]] bool differs(const Pin& pin, std::span<const std::uint64_t> before) const;
+
+  const Signals& signals_;
+  std::string channel_;
+  std::vector<Pin> payload_;
+  std::vector<std::uint64_t> held_;
+  bool was_waiting_ = false;
+};
+
+// The strobes of a write's beat. A design without them writes every lane.
+Strobes strobes_of(const std::byte* pin, std::uint32_t data_bytes);
+
+}  // namespace presil::rtl

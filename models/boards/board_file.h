@@ -12,7 +12,7 @@ struct BoardSource {
   std::string text;
 };
 
-// Every board has the top-level keys name, family and description.
+// Every board has the top-level keys name and family, and may have a description.
 class BoardFile : public TomlTable {
  public:
   explicit BoardFile(const BoardSource& source)
@@ -27,7 +27,7 @@ class BoardFile : public TomlTable {
  private:
   std::string name_ = text("name");
   std::string family_ = text("family");
-  std::string description_ = text("description");
+  std::string description_ = has("description") ? text("description") : "";
 };
 
 }  // namespace presil

@@ -5,7 +5,7 @@ presil_program(presil bin
   SOURCES board_process.cpp boards_command.cpp children.cpp debug_options.cpp engine_options.cpp
           fpga_family.cpp launch.cpp main.cpp
           outputs.cpp run_command.cpp session.cpp supervisor.cpp thread_locations.cpp
-  USES sim_board_drivers_nodes sim_cli cli_parts models_fpga_board_file sim_board_faults
+  USES sim_board_drivers_nodes sim_board_soc_description sim_cli cli_parts models_fpga_board_file sim_board_faults
        sim_client_program_kind sim_session_variables
        traces_digests traces_recording traces_timeline traces_transactions util_native)
 target_compile_definitions(presil PRIVATE PRESIL_VERSION="${PROJECT_VERSION}")

@@ -9,7 +9,9 @@
 #include "models/fpga/board_file/board.h"
 #include "sim/board/drivers/nodes.h"
 #include "sim/board/link/waiting.h"
+#include "sim/board/soc/description/nodes.h"
 #include "sim/session/variables/variables.h"
+#include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/process.h"
 #include "util/os/robust_mutex.h"
@@ -23,15 +25,32 @@ constexpr std::string_view no_board =
 
 }  // namespace
 
-BoardProcess::BoardProcess(const BoardSource& board)
+void BoardProcess::add_soc(Settings& settings) {
+  const std::string root = std::filesystem::canonical(root_folder_.emplace().path);
+  settings.soc.root_folder = root;
+  const soc_board::Description board = soc_board::read_description(settings.board);
+  for (const soc_board::Node& node : soc_board::nodes_of(board, root)) add_node(node.link);
+  if (root.size() >= link_.root_folder.size()) {
+    throw Error("the temporary folder's name is too long; set TMPDIR to a shorter one");
+  }
+  root.copy(link_.root_folder.data(), root.size());
+  for (std::size_t i = 0; i < soc_board::redirected_folders.size(); ++i) {
+    const std::string_view folder = soc_board::redirected_folders[i];
+    folder.copy(link_.redirected.at(i).data(), folder.size());
+  }
+}
+
+BoardProcess::BoardProcess(Settings& settings)
     : segment_(SharedSegment::create(sizeof(link::Link))),
       link_(*new(segment_.data()) link::Link),
-      has_board_(!board.text.empty() && BoardFile(board).family() == "fpga") {
+      has_board_(!settings.board.text.empty() && BoardFile(settings.board).family() != "mlu") {
   link_.run_pid = getpid();
-  const fpga::Params params = has_board_ ? fpga::parse_board(board) : fpga::Params();
-  const std::vector<link::Node> nodes = fpga::nodes_of(params.interface);
-  std::ranges::copy(nodes, link_.nodes.begin());
-  link_.node_count = nodes.size();
+  if (soc_board::is_soc(settings.board)) {
+    add_soc(settings);
+  } else {
+    const fpga::Params params = has_board_ ? fpga::parse_board(settings.board) : fpga::Params();
+    for (const link::Node& node : fpga::nodes_of(params.interface)) add_node(node);
+  }
   if (!has_board_) no_board.copy(link_.no_board.data(), link_.no_board.size() - 1);
   init_robust_mutex(link_.lock);
   init_robust_mutex(link_.run_alive);

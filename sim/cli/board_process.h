@@ -6,17 +6,18 @@
 #include <optional>
 #include <string>
 
-#include "models/boards/board_file.h"
 #include "sim/board/link/link.h"
+#include "sim/session/settings.h"
 #include "util/os/shared_segment.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil::cli {
 
 class BoardProcess {
  public:
-  // Makes the link. Without an FPGA board it has no process behind it, and a program that opens a
-  // node is told so. Throws Error.
-  explicit BoardProcess(const BoardSource& board);
+  // Makes the link, and the board's sysfs, whose folder goes to the settings. Without an FPGA board
+  // the link has no process behind it, and a program that opens a node is told so. Throws Error.
+  explicit BoardProcess(Settings& settings);
   ~BoardProcess();
   BoardProcess(const BoardProcess&) = delete;
   BoardProcess& operator=(const BoardProcess&) = delete;
@@ -30,10 +31,16 @@ class BoardProcess {
 
   // Each process that needs the board from now on exits with that status.
   void turn_processes_away(int status);
+  // Has a board with the user's own designs had no request?
+  [[nodiscard]] bool was_never_used() const { return root_folder_ && link_.queued == 0; }
   // Has a process opened a node in a run without a board?
   [[nodiscard]] bool was_missed() const { return link_.board_was_missed != 0; }
 
  private:
+  void add_node(const link::Node& node) { link_.nodes.at(link_.node_count++) = node; }
+  void add_soc(Settings& settings);
+
+  std::optional<TemporaryFolder> root_folder_;
   SharedSegment segment_;
   link::Link& link_;
   bool has_board_;

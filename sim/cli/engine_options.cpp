@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "models/fpga/board_file/board.h"
+#include "sim/board/soc/description/sysfs.h"
 #include "sim/cli/options.h"
 #include "sim/mlu/rtl/choice.h"
 #include "sim/mlu/runtime/chip_file.h"
@@ -120,6 +121,40 @@ void refuse_rtl_options(const RtlSettings& rtl) {
   if (!rtl.coverage_file.empty()) throw needs_rtl("--rtl-coverage");
 }
 
+std::vector<waves::Group> groups_of(const rtl::Wiring& wiring) {
+  std::vector<waves::Group> groups{{"Clocks, resets, interrupts"}};
+  for (const rtl::Pin& clock : wiring.clocks) groups[0].patterns.push_back(clock.name);
+  for (const auto& lines : {wiring.resets, wiring.interrupts}) {
+    for (const rtl::Wiring::Line& line : lines) groups[0].patterns.push_back(line.pin.name);
+  }
+  for (const auto& buses : {wiring.slaves, wiring.masters}) {
+    for (const rtl::Bus& bus : buses) {
+      waves::Group& group = groups.emplace_back(waves::Group{bus.name});
+      for (const auto& [signal, pin] : bus.signals) group.patterns.push_back(pin.name);
+    }
+  }
+  return groups;
+}
+
+void prepare_soc(Settings& settings) {
+  const bool counts = !settings.rtl.coverage_file.empty();
+  if (counts) require_writable(settings.rtl.coverage_file);
+  if (!settings.waves.cores.empty()) throw Error("--waves-cores needs an MLU board");
+  const soc_board::Description board = soc_board::read_description(settings.board);
+  if (!settings.waves.file.empty() && board.devices.size() > 1) {
+    throw Error("--waves needs a board with one device, and {} has {}", settings.board.path,
+                board.devices.size());
+  }
+  settings.soc.designs = soc_board::build_designs(board, counts);
+  const soc_board::Layout layout = soc_board::lay_out(board, settings.soc.designs);
+  soc_board::make_sysfs(settings.soc.root_folder, layout);
+  if (!settings.waves.file.empty()) {
+    wave_collector.emplace(*layout.devices[0].plugin, groups_of(layout.devices[0].wiring),
+                           settings);
+  }
+  if (counts) settings.rtl.coverage_folder = coverage_folder.emplace().path;
+}
+
 }  // namespace
 
 void add_engine_options(CLI::App& app, Settings& settings) {
@@ -149,6 +184,7 @@ void check_engine_options(Settings& settings) {
     refuse_rtl_options(settings.rtl);
     return;
   }
+  if (soc_board::is_soc(settings.board)) return prepare_soc(settings);
   // Without --board, only a BANG C program can run, on the chip that it was built for.
   const bool has_board = !settings.board.text.empty();
   const rtl::Form form = has_board ? form_for(settings.board) : rtl::Form();

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "models/boards/catalog.h"
+#include "sim/board/soc/description/board_file.h"
 #include "sim/cli/families.h"
 #include "sim/cli/launch.h"
 #include "sim/cli/options.h"
@@ -37,7 +38,7 @@ int exit_status(const Ending& ending, const Collector& collector, const std::str
 
 }  // namespace
 
-Session::Session(CLI::App& app, Runs runs) {
+Session::Session(CLI::App& app, Runs runs) : app_(app) {
   app.add_option("--board", board_, "A name from `presil boards`, or a board file")
       ->type_name("NAME|FILE");
   app.add_option("--check", check_, "Look for bugs in the program")
@@ -87,7 +88,7 @@ void Session::check_files(const std::string& input) const {
 int Session::run_program(const std::vector<std::string>& program) {
   check_files(program[0]);
   SharedLog log;
-  BoardProcess board(settings.board);
+  BoardProcess board(settings);
   const Launch launch(program, log.path(), board.link_name());
   return run(launch.command(), log, &board);
 }
@@ -101,8 +102,23 @@ int Session::run_player(const std::optional<std::string>& input) {
   return run(player, log, nullptr);
 }
 
+// Its devices are RTL, and presil does not know their commands.
+void Session::prepare_for_soc() {
+  if (app_.count("--engine") != 0 && settings.engine != EngineKind::rtl) {
+    throw Error("the devices of {} have only RTL, so --engine can only be rtl",
+                settings.board.path);
+  }
+  settings.engine = EngineKind::rtl;
+  for (const char* option :
+       {"--rtl", "--record", "--timeline", "--profile", "--digests", "--inject"}) {
+    if (app_.count(option) != 0)
+      throw Error("{} is not supported on a board of the family \"soc\"", option);
+  }
+}
+
 int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
   settings.check = check_ == "on";
+  if (soc_board::is_soc(settings.board)) prepare_for_soc();
   event::Sink* const events = outputs_.prepare(settings);
   check_engine_options(settings);
   Collector::Options options = debug_.prepare(settings);
@@ -126,6 +142,9 @@ int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
     }
   };
   attempt([&] { outputs_.finish(status); });
+  if (board != nullptr && board->was_never_used()) {
+    write_all(STDERR_FILENO, "presil: note: no program opened a device of the board\n");
+  }
   write_all(STDERR_FILENO, debug_.unused_faults(collector) + collector.summary());
   attempt([&] {
     if (!report_) return;

@@ -29,8 +29,10 @@ class Session {
 
  private:
   void check_files(const std::string& input) const;
+  void prepare_for_soc();
   int run(const Command& command, SharedLog& log, BoardProcess* board);
 
+  const CLI::App& app_;
   std::optional<std::string> board_;
   std::optional<std::string> report_;
   std::string check_ = "on";

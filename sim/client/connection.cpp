@@ -35,12 +35,14 @@ constinit std::atomic<std::uint32_t> process_number = 0;
 // In a page that any kind of fork clears. `_Fork` and `clone` run no handler of pthread_atfork.
 constinit bool* is_known_to_board = nullptr;
 constinit std::uint32_t threads_numbered = 0;
+constinit std::uint64_t latest_value = 0;
 
 struct ThisThread {
   std::uint32_t process = 0;  // in which it got its number
   link::Thread thread;
 };
 constinit thread_local ThisThread this_thread;
+constinit thread_local bool is_continued = false;
 
 struct Child {
   std::uint32_t number = 0;
@@ -77,6 +79,7 @@ const link::Thread& identify_thread() {
 void queue(Request request) {
   link::Link& link = the_link();
   request.process = process_number;
+  request.is_continued = is_continued;
   request.single_threaded = __libc_single_threaded != 0;
   request.program_has_run = !std::exchange(current_entry()->has_asked, true);
   const std::uint32_t count = link.queued.load(std::memory_order_relaxed);
@@ -100,6 +103,7 @@ const link::Reply& exchange(Request request, std::span<const std::byte> payload 
 std::int64_t converse(Request request, std::span<const std::byte> payload) {
   const link::Reply& reply = exchange(request, payload);
   std::int64_t result = reply.result;
+  latest_value = reply.value;
   for (;;) {
     current_entry()->stop_debugger |= reply.stop_debugger;
     const std::optional<std::uint64_t> bad_pointer =
@@ -247,6 +251,11 @@ std::optional<std::uint64_t> try_to_post_read(Request request, std::uint64_t reg
 
 const std::byte* answer_payload() { return the_link().answer_payload.data(); }
 
+std::uint64_t answer_value() { return latest_value; }
+
+Continuation::Continuation() { is_continued = true; }
+Continuation::~Continuation() { is_continued = false; }
+
 int calling_thread_id() {
   const bool is_known = process_number != 0 && *is_known_to_board;
   return is_known ? identify_thread().id : static_cast<int>(kernel(SYS_gettid));
@@ -263,7 +272,10 @@ void take_over_from_dead_caller() {
 
 bool has_joined() { return process_number != 0; }
 
-bool thread_uses_device() { return this_thread.process != 0; }
+bool sleeps_move_time() {
+  const link::Link* link = find_link();
+  return this_thread.process != 0 || (link != nullptr && link->needs_time != 0);
+}
 
 void* in_c_library(const char* name) {
   return dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), name);

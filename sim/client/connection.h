@@ -22,7 +22,17 @@ std::optional<std::uint64_t> try_to_post_read(link::Request request, std::uint64
 
 // Of the latest answer.
 const std::byte* answer_payload();
+std::uint64_t answer_value();
 bool is_device_busy();
+
+// While one exists, the calling thread's requests continue a call that has begun. It is made
+// outside.
+struct Continuation {
+  Continuation();
+  ~Continuation();
+  Continuation(const Continuation&) = delete;
+  Continuation& operator=(const Continuation&) = delete;
+};
 
 int calling_thread_id();
 
@@ -33,8 +43,8 @@ void take_over_from_dead_caller();
 
 bool has_joined();
 
-// Has the calling thread ever used the device? Only such a thread's sleeps move simulated time.
-bool thread_uses_device();
+// Those of a thread that has ever used the device do, and any thread's while a design is running.
+bool sleeps_move_time();
 
 // A function of the C library itself, past presil's hooks and a sanitizer's.
 void* in_c_library(const char* name);

@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstring>
 
+#include "sim/board/link/node_socket.h"
 #include "sim/client/connection.h"
 #include "sim/client/entry.h"
 #include "sim/client/environment.h"
@@ -21,15 +22,6 @@ using Status = struct stat;
 using Path = std::array<char, PATH_MAX>;
 
 constexpr int max_links = 40;  // as in Linux
-
-// An address in the abstract namespace, which starts with a zero byte and is in no file system.
-struct SocketName {
-  sa_family_t family = AF_UNIX;
-  std::array<char, 14> mark{"\0presil-node"};
-  link::File file;
-  std::int32_t run_pid = 0;
-  std::uint64_t serial = 0;  // makes it unique
-};
 
 std::size_t folder_length(const char* path) {
   const char* slash = std::strrchr(path, '/');
@@ -65,17 +57,35 @@ std::size_t folder_length(const char* path) {
   return std::nullopt;
 }
 
-long make_descriptor(link::File file, bool close_on_exec) {
-  const long fd =
-      kernel(SYS_socket, AF_UNIX, SOCK_SEQPACKET | (close_on_exec ? SOCK_CLOEXEC : 0), 0);
+bool has_name(const link::Node& node, const char* name) {
+  const std::size_t length = std::strcspn(node.name.data(), "*");
+  if (std::strncmp(name, node.name.data(), length) != 0) return false;
+  const char* rest = name + length;
+  if (node.name[length] == 0) return *rest == 0;
+  return *rest != 0 && rest[std::strspn(rest, "0123456789")] == 0;
+}
+
+// Fills in the file's serial.
+long make_descriptor(link::File& file, int flags) {
+  int type = takes_stdio(file) ? SOCK_DGRAM : SOCK_SEQPACKET;
+  if ((flags & O_CLOEXEC) != 0) type |= SOCK_CLOEXEC;
+  if ((flags & O_NONBLOCK) != 0) type |= SOCK_NONBLOCK;
+  const long fd = kernel(SYS_socket, AF_UNIX, type, 0);
   if (fd < 0) return fd;
   Status status{};
   kernel(SYS_fstat, fd, &status);
-  const SocketName name{.file = file, .run_pid = find_link()->run_pid, .serial = status.st_ino};
+  file.serial = status.st_ino;
+  const link::NodeSocketName name{.run_pid = find_link()->run_pid, .file = file};
   const long result = kernel(SYS_bind, fd, &name, sizeof name);
   if (result == 0) return fd;
   kernel(SYS_close, fd);
   return result;
+}
+
+long connect_to_board(long fd) {
+  const link::BoardSocketName name{.run_pid = find_link()->run_pid};
+  kernel(SYS_shutdown, fd, SHUT_RD);
+  return kernel(SYS_connect, fd, &name, sizeof name);
 }
 
 }  // namespace
@@ -90,7 +100,7 @@ std::optional<std::uint16_t> node_at(int folder, const char* path) {
   }
   for (std::uint32_t i = 0; i < link->node_count; ++i) {
     const link::Node& node = link->nodes[i];
-    if (std::strcmp(name, node.name.data()) == 0 && lies_in(folder, path, node.folder.data())) {
+    if (has_name(node, name) && lies_in(folder, path, node.folder.data())) {
       return i;
     }
   }
@@ -104,29 +114,45 @@ std::optional<std::uint16_t> node_behind_link(int folder, const char* path) {
   return follow_links(folder, path);
 }
 
-bool node_exists(std::uint16_t node) { return find_link()->nodes[node].exists; }
+bool node_exists(std::uint16_t node) {
+  return find_link()->nodes[node].type != link::Node::Type::absent;
+}
+
+bool is_attribute(std::uint16_t node) {
+  return find_link()->nodes[node].type == link::Node::Type::attribute;
+}
+
+bool takes_stdio(const link::File& file) {
+  const bool has_sysfs = find_link()->root_folder[0] != 0;
+  return is_attribute(file.node) || (has_sysfs && !file.readable);
+}
 
 std::optional<link::File> file_of(int fd) {
   const link::Link* link = find_link();
-  SocketName name;
+  link::NodeSocketName name;
   socklen_t length = sizeof name;
   if (link == nullptr || kernel(SYS_getsockname, fd, &name, &length) != 0) return std::nullopt;
   const bool is_node = length == sizeof name && name.family == AF_UNIX &&
-                       name.mark == SocketName().mark && name.run_pid == link->run_pid;
+                       name.mark == link::NodeSocketName().mark && name.run_pid == link->run_pid;
   return is_node ? std::optional(name.file) : std::nullopt;
 }
 
 long open_node(std::uint16_t node, int flags) {
   const int mode = flags & O_ACCMODE;
   const bool is_usable = (flags & O_PATH) == 0;
-  const link::File file{.node = node,
-                        .readable = is_usable && (mode == O_RDONLY || mode == O_RDWR),
-                        .writable = is_usable && (mode == O_WRONLY || mode == O_RDWR)};
-  const long result = inside([&] { return ask({.call = link::Call::open, .file = file}); });
-  if (result < 0) return result;
-  if ((flags & O_DIRECTORY) != 0) return -ENOTDIR;
-  if ((flags & O_CREAT) != 0 && (flags & O_EXCL) != 0) return -EEXIST;
-  return make_descriptor(file, (flags & O_CLOEXEC) != 0);
+  link::File file{.node = node,
+                  .readable = is_usable && (mode == O_RDONLY || mode == O_RDWR),
+                  .writable = is_usable && (mode == O_WRONLY || mode == O_RDWR),
+                  .is_synchronous = (flags & O_DSYNC) != 0};
+  const long fd = make_descriptor(file, flags);
+  if (fd < 0) return fd;
+  long result = inside([&] { return ask({.call = link::Call::open, .file = file}); });
+  if (result == 0 && (flags & O_DIRECTORY) != 0) result = -ENOTDIR;
+  if (result == 0 && (flags & O_CREAT) != 0 && (flags & O_EXCL) != 0) result = -EEXIST;
+  if (result == 0 && takes_stdio(file)) result = connect_to_board(fd);
+  if (result == 0) return fd;
+  kernel(SYS_close, fd);
+  return result;
 }
 
 }  // namespace presil::client

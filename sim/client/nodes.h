@@ -17,6 +17,9 @@ std::optional<std::uint16_t> node_at(int folder, const char* path);
 std::optional<std::uint16_t> node_behind_link(int folder, const char* path);
 
 bool node_exists(std::uint16_t node);
+bool is_attribute(std::uint16_t node);
+// Does what is written to it reach the board even from inside the C library, as a datagram?
+bool takes_stdio(const link::File& file);
 
 // The node that a descriptor has open.
 std::optional<link::File> file_of(int fd);

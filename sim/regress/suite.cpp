@@ -116,6 +116,10 @@ class Reader {
                          (fs::is_regular_file(beside, ignored) || beside.has_extension());
     const BoardSource source = find_board(is_file ? beside.string() : name);
     cli::check_board(source);
+    if (BoardFile(source).family() == "soc") {
+      throw Error(
+          "a board of the family \"soc\" has no digests, so it is not supported in a suite");
+    }
     return {is_file ? beside.stem().string() : name, is_file ? beside.string() : name,
             BoardFile(source).family() == "fpga"};
   }

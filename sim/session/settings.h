@@ -62,6 +62,12 @@ struct RandomSettings {
   std::uint64_t max_elements = 4096;
 };
 
+// Of a board of the family "soc".
+struct SocSettings {
+  std::vector<std::string> designs;  // the library of each device
+  std::string root_folder;           // holds the board's part of /sys
+};
+
 struct Settings {
   BoardSource board;  // empty without --board
   bool check = true;
@@ -79,6 +85,7 @@ struct Settings {
   bool digests = false;  // the report gets digests and functional coverage
 
   RtlSettings rtl;
+  SocSettings soc;
   WaveSettings waves;
   ReplaySettings replay;
   RandomSettings random;

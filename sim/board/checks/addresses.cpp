@@ -33,7 +33,8 @@ std::optional<Finding> address_problem(const BufferMap& buffers, std::uint64_t a
         .message = fmt::format("{} {} of {}, {} past its end", action(), bytes_text(range),
                                allocation.name(), range.end - allocation.bytes),
         .fix = "check the length, and allocate for row padding and rounded-up lengths",
-        .others = {allocated(allocation)}};
+        .others = allocation.label.empty() ? std::vector{allocated(allocation)}
+                                           : std::vector<RelatedLocation>()};
   }
   if (freed != nullptr) {
     const Allocation& allocation = freed->allocation;

@@ -9,11 +9,6 @@ constexpr std::uint64_t cache_line_bytes = 64;  // of the Cortex-A53 in a Zynq U
 // The furthest that a string function's load lies beyond the last byte that it wants.
 constexpr std::uint64_t longest_over_read = 256;
 
-Range lines_of(Range bytes) {
-  if (bytes.empty()) return {};
-  return {bytes.begin / cache_line_bytes * cache_line_bytes, round_up(bytes.end, cache_line_bytes)};
-}
-
 Strided rows_within(const Buffer& buffer, const Operand& operand) {
   Strided rows = rows_of(operand, buffer.allocation().physical.begin);
   rows.extent.end = std::min(rows.extent.end, buffer.asked().end);
@@ -33,6 +28,22 @@ Range first_stale_in(const Buffer& buffer, Range within) {
 }
 
 }  // namespace
+
+Range lines_of(Range bytes) {
+  if (bytes.empty()) return {};
+  return {bytes.begin / cache_line_bytes * cache_line_bytes, round_up(bytes.end, cache_line_bytes)};
+}
+
+Range stale_bytes_read(const Buffer& buffer, Range range, link::BytesUsed used) {
+  const Range read = first_stale_in(buffer, range);
+  if (used == link::BytesUsed::first && read.begin != range.begin) return {};
+  if (used == link::BytesUsed::unknown && !read.empty()) {
+    const std::uint64_t back = std::min(longest_over_read, range.begin % page_bytes);
+    const Range near = Range{range.begin - back, range.end} & buffer.asked();
+    if (first_stale_in(buffer, near) != near) return {};
+  }
+  return read;
+}
 
 void Checks::on_allocate(Buffer& buffer) {
   states_.try_emplace(buffer.allocation().number, State{.unwritten = Unwritten(buffer)});
@@ -190,16 +201,8 @@ void Checks::on_cpu_write_during(const Job& job, const Buffer& buffer, Range ran
 }
 
 bool Checks::on_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) {
-  const Range read = first_stale_in(buffer, range);
+  const Range read = stale_bytes_read(buffer, range, used);
   if (read.empty()) return false;
-
-  if (used == link::BytesUsed::first && read.begin != range.begin) return false;
-  if (used == link::BytesUsed::unknown) {
-    const std::uint64_t back = std::min(longest_over_read, range.begin % page_bytes);
-    const Range near = Range{range.begin - back, range.end} & buffer.asked();
-    if (first_stale_in(buffer, near) != near) return false;
-  }
-
   const Allocation& allocation = buffer.allocation();
   const Job& writer = buffer.stale().writer(read.begin);
   const CacheHistory& history = state_of(buffer).history;

@@ -10,6 +10,12 @@
 
 namespace presil::fpga {
 
+// The whole cache lines that hold those bytes.
+Range lines_of(Range bytes);
+
+// The first stale bytes that the CPU's read of `range` is sure to use, or none.
+Range stale_bytes_read(const Buffer& buffer, Range range, link::BytesUsed used);
+
 class Checks {
  public:
   Checks(const BufferTable& buffers, Interface interface, Report report)

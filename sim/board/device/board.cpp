@@ -27,7 +27,7 @@ bool is_using(const std::shared_ptr<Job>& job, const Allocation& allocation) {
 Board::Board(Caller& caller)
     : caller_(caller),
       params_(parse_board(caller.reporter().settings().board)),
-      buffers_({memory_base, memory_base + params_.memory_bytes},
+      buffers_(BufferTable::for_allocation(range_at(memory_base, params_.memory_bytes)),
                caller.reporter().settings().check,
                [&caller](const Buffer& buffer, Range pages) {
                  caller.processes().guards_changed(buffer, pages);

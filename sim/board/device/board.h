@@ -1,4 +1,4 @@
-// The run's board: the hardware, its memory, and all that watches them.
+// A Paddle-Mobile board: the hardware, its memory, and all that watches them.
 #pragma once
 
 #include <array>
@@ -9,22 +9,22 @@
 #include "models/fpga/platform.h"
 #include "sim/board/checks/checks.h"
 #include "sim/board/device/injector.h"
-#include "sim/board/device/traffic_log.h"
+#include "sim/board/device/system.h"
 #include "sim/board/processes/caller.h"
 #include "sim/board/trace/operation_counts.h"
 #include "sim/board/trace/recorder.h"
 
 namespace presil::fpga {
 
-class Board final : private DeviceMemory, private Observer {
+class Board final : public System, private DeviceMemory, private Observer {
  public:
   explicit Board(Caller& caller);
 
   [[nodiscard]] const Params& params() const { return params_; }
-  Caller& caller() { return caller_; }
+  Caller& caller() override { return caller_; }
   Platform& platform() { return *platform_; }
-  BufferTable& buffers() { return buffers_; }
-  TrafficLog& log() { return log_; }
+  BufferTable& buffers() override { return buffers_; }
+  TrafficLog& log() override { return log_; }
   Injector& injector() { return injector_; }
   Checks* checks() { return checks_ ? &*checks_ : nullptr; }  // null with --check off
 
@@ -34,9 +34,10 @@ class Board final : private DeviceMemory, private Observer {
 
   // Null when memory is used up.
   Buffer* allocate(std::uint64_t bytes);
-  void free(Buffer& buffer);
+  void free(Buffer& buffer) override;
   // For a buffer whose last process has ended. An operation that uses it finishes first.
-  void free_after_process(Buffer& buffer);
+  void free_after_process(Buffer& buffer) override;
+  [[nodiscard]] bool allocates_on_mmap() const override { return true; }
 
   // The physical addresses, or the caller's.
   [[nodiscard]] const BufferMap& map_of(Space space) const;
@@ -45,12 +46,16 @@ class Board final : private DeviceMemory, private Observer {
   long flush(Space space, std::uint64_t address, std::uint64_t bytes);
   long invalidate(Space space, std::uint64_t address, std::uint64_t bytes);
 
-  // Tells the checks of the CPU's write to those offsets, before it takes effect.
-  void check_cpu_write(const Buffer& buffer, Range range);
+  [[nodiscard]] bool has_checks() const override { return checks_.has_value(); }
+  bool check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) override {
+    return checks_ && checks_->on_cpu_read(buffer, range, used);
+  }
+  void check_cpu_write(const Buffer& buffer, Range range) override;
 
   void pass(std::uint64_t ns);
-  void finish_all();
-  [[nodiscard]] std::uint64_t now_ns() const { return platform_->now_ns() + idle_ns_; }
+  void pass_system_call() override { pass(params_.ioctl_ns); }
+  void finish_all() override;
+  [[nodiscard]] std::uint64_t now_ns() const override { return platform_->now_ns() + idle_ns_; }
 
   // Grows with each operation's start and end, and each request about memory.
   [[nodiscard]] std::uint64_t activity() const { return activity_; }

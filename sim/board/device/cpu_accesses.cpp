@@ -22,6 +22,11 @@ bool is_guarded(const Buffer& buffer, std::uint64_t offset, int protection) {
   return protection == PROT_READ ? guard == Guard::closed : guard != Guard::open;
 }
 
+// If not, its page is guarded only because the board wants to hear of an access.
+bool is_near_stale_bytes(const Buffer& buffer, Range range) {
+  return buffer.stale().untouched_pages(range.pages()).empty();
+}
+
 std::pair<std::uintptr_t, std::uintptr_t> site_of(const Stack& stack) {
   return {stack.empty() ? 0 : stack[0] / site_bytes, stack.size() < 2 ? 0 : stack[1]};
 }
@@ -59,7 +64,7 @@ link::Access CpuAccesses::refuse(int protection) {
   if (!caller_.space().owns(range_at(address, 1))) return link::Access::not_mapped;
   const auto action = [&] { return protection == PROT_READ ? "the CPU reads" : "the CPU writes"; };
   auto problem = address_problem(caller_.space().buffers(), address, 1, action);
-  const bool explains = problem && problem->kind != Kind::bad_address && board_.checks() != nullptr;
+  const bool explains = problem && problem->kind != Kind::bad_address && board_.has_checks();
   explained_for_ = explains ? caller_.process() : nullptr;
   if (explains) caller_.report(std::move(*problem));
   return link::Access::fault;
@@ -67,7 +72,7 @@ link::Access CpuAccesses::refuse(int protection) {
 
 // Once for each site.
 void CpuAccesses::give_up(const Buffer& buffer, std::string_view reason) {
-  if (board_.checks() == nullptr || !given_up_.insert(site_of(caller_.origin().stack())).second) {
+  if (!board_.has_checks() || !given_up_.insert(site_of(caller_.origin().stack())).second) {
     return;
   }
   ++caller_.reporter().counter("gave_up", name_of(Kind::missing_invalidate), "count");
@@ -79,7 +84,7 @@ void CpuAccesses::give_up(const Buffer& buffer, std::string_view reason) {
 }
 
 bool CpuAccesses::can_afford_trap(const Buffer& buffer) {
-  if (board_.checks() == nullptr) return false;
+  if (!board_.has_checks()) return false;
   std::uint32_t& traps = traps_[site_of(caller_.origin().stack())];
   if (traps < max_traps_for_a_site) {
     ++traps;
@@ -92,7 +97,7 @@ bool CpuAccesses::can_afford_trap(const Buffer& buffer) {
 
 // After one finding the rest of the stale range is read at full speed.
 bool CpuAccesses::reads_stale(const Part& part, link::BytesUsed used) {
-  if (!board_.checks()->on_cpu_read(part.buffer, part.range, used)) return false;
+  if (!board_.check_cpu_read(part.buffer, part.range, used)) return false;
   PageGuards& guards = part.buffer.guards();
   guards.allow_reads(guards.run_at(part.range.begin));
   return true;
@@ -114,6 +119,8 @@ link::Access CpuAccesses::load() {
   const auto used = static_cast<link::BytesUsed>(caller_.request().mode);
   if (!is_guarded(part.buffer, part.range.begin, PROT_READ)) {
     caller_.space().reopen_if_closed(asked().begin, PROT_READ);
+  } else if (part.buffer.is_coherent()) {
+    board_.on_coherent_access(part.buffer, part.range, false);
   } else if (!reads_stale(part, used) && !can_afford_trap(part.buffer)) {
     part.buffer.guards().allow_reads(part.range.pages());
   }
@@ -151,11 +158,14 @@ link::Access CpuAccesses::store() {
     return link::Access::done;
   }
   const Part part = part_of(*mapping, asked());
-  if (is_guarded(part.buffer, part.range.begin, PROT_WRITE)) {
-    board_.check_cpu_write(part.buffer, part.range);
-    if (!can_afford_trap(part.buffer)) open_ahead(part);
-  } else {
+  if (!is_guarded(part.buffer, part.range.begin, PROT_WRITE)) {
     caller_.space().reopen_if_closed(request.address, PROT_WRITE);
+  } else if (part.buffer.is_coherent()) {
+    board_.on_coherent_access(part.buffer, part.range, true);
+  } else {
+    board_.check_cpu_write(part.buffer, part.range);
+    if (is_near_stale_bytes(part.buffer, part.range) && !can_afford_trap(part.buffer))
+      open_ahead(part);
   }
   write(part, bytes);
   return link::Access::done;
@@ -196,6 +206,10 @@ link::Access CpuAccesses::open_page() {
          .fix = "access registers through a volatile pointer"});
   }
   const Part part = part_of(mapping, range_at(request.address, 1));
+  if (!is_near_stale_bytes(part.buffer, part.range)) {
+    part.buffer.guards().set(part.range.pages(), Guard::open);
+    return link::Access::retry;
+  }
   if (request.protection == PROT_WRITE) {
     board_.check_cpu_write(part.buffer, part.range);
     open_ahead(part);
@@ -213,9 +227,7 @@ bool CpuAccesses::prepare_for_syscall() {
   const int protection = static_cast<int>(request.protection);
   for (const Part& part : parts_of(asked(), protection)) {
     if (protection == PROT_READ) {
-      if (Checks* checks = board_.checks()) {
-        checks->on_cpu_read(part.buffer, part.range, link::BytesUsed::all);
-      }
+      board_.check_cpu_read(part.buffer, part.range, link::BytesUsed::all);
     } else if (!request.single_threaded) {
       share_end_pages(part);
     }
@@ -254,7 +266,7 @@ bool CpuAccesses::read_argument(std::span<std::byte> bytes) {
   const std::vector<Part> parts = parts_of(addresses, PROT_READ);
   if (parts.size() == 1 && parts[0].range.size() == bytes.size()) {
     const auto& [buffer, range] = parts[0];
-    if (Checks* checks = board_.checks()) checks->on_cpu_read(buffer, range, link::BytesUsed::all);
+    board_.check_cpu_read(buffer, range, link::BytesUsed::all);
     std::memcpy(bytes.data(), buffer.cpu_view() + range.begin, bytes.size());
     return true;
   }

@@ -5,13 +5,13 @@
 #include <map>
 #include <set>
 
-#include "sim/board/device/board.h"
+#include "sim/board/device/system.h"
 
 namespace presil::fpga {
 
 class CpuAccesses {
  public:
-  explicit CpuAccesses(Board& board) : board_(board), caller_(board.caller()) {}
+  explicit CpuAccesses(System& board) : board_(board), caller_(board.caller()) {}
 
   // ---- link::Call describes these.
   link::Access load();
@@ -51,7 +51,7 @@ class CpuAccesses {
   void open_ahead(const Part& part);
   void share_end_pages(const Part& part);
 
-  Board& board_;
+  System& board_;
   Caller& caller_;
   std::map<Site, std::uint32_t> traps_;
   std::set<Site> given_up_;

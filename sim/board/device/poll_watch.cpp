@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <thread>
 #include <utility>
 
-#include "models/fpga/register_map.h"
 #include "sim/board/processes/thread_states.h"
 
 namespace presil::fpga {
@@ -21,9 +21,7 @@ constexpr auto longest_turn = 100us;
 // A slower loop that does not read the interrupt register is a monitor, with an end of its own.
 constexpr auto slowest_status_poll = 5ms;
 
-bool is_of_another_register(const PollWatch::Read& read) {
-  return read.offset >= offset_of("INTERRUPT") + 8;
-}
+bool is_of_another_register(const PollWatch::Read& read) { return !read.is_of_interrupts; }
 
 }  // namespace
 
@@ -40,7 +38,7 @@ void PollWatch::enter(pid_t thread, std::uint64_t activity) {
   current_->unchanged = 0;
 }
 
-bool PollWatch::repeats(std::uintptr_t pc, std::uint32_t offset) const {
+bool PollWatch::repeats(std::uintptr_t pc, std::uint64_t offset) const {
   return std::ranges::any_of(current_->reads,
                              [&](const Read& it) { return it.pc == pc && it.offset == offset; });
 }
@@ -91,6 +89,14 @@ bool PollWatch::is_alone() {
     thread.is_alone_until = now + look_interval;
   }
   return thread.is_alone;
+}
+
+bool PollWatch::is_soon_alone() {
+  for (int looks = 0; looks < 4 && !is_alone(); ++looks) {
+    std::this_thread::sleep_for(1ms);
+    current_->is_alone_until = {};
+  }
+  return is_alone();
 }
 
 PollWatch::Verdict PollWatch::judge(Seconds timeout) {

@@ -16,8 +16,9 @@ class PollWatch {
 
   struct Read {
     std::uintptr_t pc = 0;
-    std::uint32_t offset = 0;
+    std::uint64_t offset = 0;
     std::uint64_t value = 0;
+    bool is_of_interrupts = false;
   };
 
   enum class Verdict {
@@ -32,7 +33,7 @@ class PollWatch {
   void enter(pid_t thread, std::uint64_t activity);
 
   // Has this instruction read this register in that time?
-  [[nodiscard]] bool repeats(std::uintptr_t pc, std::uint32_t offset) const;
+  [[nodiscard]] bool repeats(std::uintptr_t pc, std::uint64_t offset) const;
   void on_read(const Read& read);
   void on_write();
 
@@ -42,10 +43,14 @@ class PollWatch {
 
   // For an unchanged read with nothing pending. A timeout of 0 never ends.
   Verdict judge(Seconds timeout);
+  // The time-out starts anew, since something has been going on.
+  void restart_judging() { current_->judged = 0; }
   [[nodiscard]] std::uint64_t unchanged_reads() const { return current_->unchanged; }
 
   // Can no other thread of the run act? The answer may be some milliseconds old.
   bool is_alone();
+  // The same, but a thread that is just going to sleep gets a few milliseconds to do so.
+  bool is_soon_alone();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -131,7 +131,8 @@ std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
   if (repeat && board_.platform().busy()) board_.platform().finish_next();
   const std::uint64_t value = board_.read(offset, bytes);
   follow_caller();
-  polls_.on_read({caller.request().pc, offset, value});
+  polls_.on_read(
+      {caller.request().pc, offset, value, offset < interrupt_register + register_bytes});
   if (offset == interrupt_register && value != 0) {
     last_interrupt_ = value;
     last_interrupt_activity_ = board_.activity();
@@ -172,7 +173,7 @@ void RegisterPort::check_alignment(std::uint32_t offset, std::size_t bytes) {
        .fix = "access registers as aligned 64-bit words"});
 }
 
-void RegisterPort::load(std::uint32_t offset, std::span<std::byte> bytes) {
+void RegisterPort::load(std::uint64_t offset, std::span<std::byte> bytes) {
   check_alignment(offset, bytes.size());
   latest_access_ = offset;
   has_just_started_ = false;
@@ -185,7 +186,7 @@ void RegisterPort::load(std::uint32_t offset, std::span<std::byte> bytes) {
   }
 }
 
-void RegisterPort::store(std::uint32_t offset, std::span<const std::byte> bytes) {
+void RegisterPort::store(std::uint64_t offset, std::span<const std::byte> bytes) {
   check_alignment(offset, bytes.size());
   latest_access_ = offset;
   const std::uint64_t earlier_activity = board_.activity();

@@ -12,8 +12,8 @@ class RegisterPort final : public Registers {
   explicit RegisterPort(Board& board);
 
   // A wide access goes to one register after another, in ascending order.
-  void load(std::uint32_t offset, std::span<std::byte> bytes) override;
-  void store(std::uint32_t offset, std::span<const std::byte> bytes) override;
+  void load(std::uint64_t offset, std::span<std::byte> bytes) override;
+  void store(std::uint64_t offset, std::span<const std::byte> bytes) override;
 
   // True if the sleep is part of a poll, and so need not be slept.
   bool sleep(std::uint64_t ns);

@@ -6,7 +6,7 @@ namespace presil::fpga {
 
 std::string place(const BufferMap& buffers, std::uint64_t address) {
   const auto text = [](const Allocation& allocation, std::uint64_t offset) {
-    return fmt::format("buffer {}{}", allocation.number,
+    return fmt::format("{}{}", allocation.short_name(),
                        offset != 0 ? fmt::format("+{}", offset) : "");
   };
   if (const auto [buffer, offset] = buffers.find(address); buffer != nullptr) {

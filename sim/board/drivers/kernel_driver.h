@@ -7,12 +7,12 @@
 #include <memory>
 #include <span>
 
-#include "sim/board/device/board.h"
 #include "sim/board/device/cpu_accesses.h"
 
 namespace presil::fpga {
 
-// `node` is an index in link::Link::nodes. A `long` is a system call's result, or -errno.
+// `node` is an index in link::Link::nodes; the caller's request has the rest of the open file. A
+// `long` is a system call's result, or -errno.
 class KernelDriver {
  public:
   // What mmap leads to: a buffer, registers, or an error.
@@ -20,6 +20,8 @@ class KernelDriver {
     Buffer* buffer = nullptr;
     Registers* registers = nullptr;
     int error = 0;
+    std::uint64_t offset = 0;  // of the first byte, in the buffer or among the registers
+    bool is_uncached = false;
   };
 
   virtual ~KernelDriver() = default;
@@ -37,11 +39,5 @@ class KernelDriver {
   // The caller is about to exit.
   virtual void on_exit() {}
 };
-
-// For v1, v2 and v2-int8, which map their registers; and for kd, which has an ioctl for each
-// engine.
-std::unique_ptr<KernelDriver> make_register_driver(Board& board, CpuAccesses& cpu,
-                                                   Registers& registers);
-std::unique_ptr<KernelDriver> make_kd_driver(Board& board, CpuAccesses& cpu);
 
 }  // namespace presil::fpga

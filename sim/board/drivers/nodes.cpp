@@ -3,8 +3,11 @@
 namespace presil::fpga {
 
 std::vector<link::Node> nodes_of(Interface interface) {
-  return {{.folder = {"/dev"}, .name = {"fpgadrv0"}, .exists = true},
-          {.folder = {"/dev"}, .name = {"fpgamem0"}, .exists = interface != Interface::kd}};
+  using enum link::Node::Type;
+  return {{.folder = {"/dev"}, .name = {"fpgadrv0"}},
+          {.folder = {"/dev"},
+           .name = {"fpgamem0"},
+           .type = interface == Interface::kd ? absent : device}};
 }
 
 std::string path_of(const link::Node& node) {

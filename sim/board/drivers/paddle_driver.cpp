@@ -17,7 +17,7 @@ std::string PaddleDriver::path(std::uint16_t node) const {
 }
 
 long PaddleDriver::open(std::uint16_t node) {
-  const bool exists = nodes_of(board_.params().interface).at(node).exists;
+  const bool exists = nodes_of(board_.params().interface).at(node).type != link::Node::Type::absent;
   board_.log().call(
       [&] { return fmt::format("open  {}{}", path(node), exists ? "" : ": this board has none"); });
   return exists ? 0 : -ENOENT;

@@ -1,6 +1,7 @@
 // What Paddle-Mobile's two kernel drivers have in common.
 #pragma once
 
+#include "sim/board/device/board.h"
 #include "sim/board/drivers/kernel_driver.h"
 #include "sim/board/drivers/nodes.h"
 
@@ -45,5 +46,11 @@ class PaddleDriver : public KernelDriver {
   [[nodiscard]] std::string path(std::uint16_t node) const;
   [[noreturn]] void refuse_to_wait(std::uint16_t node, std::string_view call) const;
 };
+
+// For v1, v2 and v2-int8, which map their registers; and for kd, which has an ioctl for each
+// engine.
+std::unique_ptr<KernelDriver> make_register_driver(Board& board, CpuAccesses& cpu,
+                                                   Registers& registers);
+std::unique_ptr<KernelDriver> make_kd_driver(Board& board, CpuAccesses& cpu);
 
 }  // namespace presil::fpga

@@ -27,16 +27,24 @@ inline constexpr std::uint64_t huge_page_bytes = 2 << 20;
 using Word = std::atomic<std::uint32_t>;  // what a futex waits on
 
 struct Node {
-  std::array<char, 64> folder{};  // "/dev"
-  std::array<char, 64> name{};
-  bool exists = false;  // the board still hears of an attempt to open one that does not
+  enum class Type : std::uint8_t {
+    device,
+    attribute,  // a file of the board's sysfs that can be written
+    absent,     // the board still hears of an attempt to open it
+  };
+
+  std::array<char, 192> folder{};  // "/dev"
+  std::array<char, 62> name{};     // a last * stands for any number
+  Type type = Type::device;
+  bool maps_low = false;  // below 2 GiB, while there is room
 };
 
 // The memory that holds the CPU's view of every buffer. Each process maps all of it, on a multiple
 // of huge_page_bytes, and gives access to the parts that are its buffers.
 struct Arena {
   std::uint64_t bytes = 0;
-  std::int32_t segment = -1;  // of System V, unless it is a file
+  std::uint64_t window_bytes = 0;  // at its start, which hold no memory
+  std::int32_t segment = -1;       // of System V, unless it is a file
   std::array<char, 60> path{};
 };
 
@@ -63,7 +71,10 @@ struct Link {
   // ---- Set by `presil run` before any other process starts.
   std::int32_t run_pid = 0;
   std::uint32_t node_count = 0;
-  std::array<Node, 64> nodes{};
+  std::array<Node, 272> nodes;
+  // Paths in these folders lie below root_folder. That is empty for a board with no sysfs.
+  std::array<char, 192> root_folder{};
+  std::array<std::array<char, 64>, 4> redirected{};
   std::array<char, 256> no_board{};  // why a node cannot be used, in a run that has no board
   pthread_mutex_t run_alive{};       // robust, and held by `presil run` until it ends
 
@@ -91,6 +102,7 @@ struct Link {
   // ---- Written by the board.
   alignas(cache_line_bytes) Word answered = 0;  // requests so far
   Word board_sleeps = 0;
+  Word needs_time = 0;  // a design is running, so the sleep of any thread clocks it
   std::atomic<std::int32_t> board_cpu = -1;
   std::uint64_t work_ns = 0;  // for the latest answer
   Reply reply;

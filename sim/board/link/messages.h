@@ -8,6 +8,7 @@
 namespace presil::link {
 
 inline constexpr std::uint64_t page_bytes = 4096;
+inline constexpr std::uint64_t forever = ~std::uint64_t{0};  // as a time-out
 
 // Each comment names the fields of Request that the call uses, and its result. A system call's
 // result is its own, or -errno.
@@ -25,11 +26,12 @@ enum class Call : std::uint32_t {
 
   // System calls on a device node, which `file` names.
   open,
-  map,          // address, or 0 for any; length; value: the offset; protection; mode: the flags
-  ioctl,        // mode: the request; address: the argument; payload: what it points at
-  read,         // address; length
-  write,        // address; length; payload: the bytes
-  poll,         // mode: the events. Gives those that are ready
+  map,    // address, or 0 for any; length; value: the offset; protection; mode: the flags
+  ioctl,  // mode: the request; address: the argument; payload: what it points at
+  read,   // address; length. Gives -EAGAIN where it would block
+  write,  // address; length; payload: the bytes
+  // mode: the events. Gives those that are ready, and as the value how often it has become ready
+  poll,
   bad_pointer,  // address: of a copy_out that failed. Gives the call's result instead
 
   // System calls on memory, and sleeps.
@@ -38,7 +40,10 @@ enum class Call : std::uint32_t {
   owns,                 // address; length. Gives 1 if any of it is the board's
   prepare_for_syscall,  // address; length; protection. Gives 1 if finish_syscall must follow
   finish_syscall,       // address; length; value: how many bytes the kernel wrote there
-  sleep,                // value: nanoseconds. Gives 1 if they need not be slept
+  // value: nanoseconds. The reply's value has those that are left, to ask for again.
+  sleep,  // gives 1 if they need not be slept
+  wait,   // for the nodes that were just polled; mode: 1 if for nothing else. Gives 1 if the board
+          // is idle
 
   // Instructions that trapped. Each gives an Access.
   load,       // address; length; mode: the BytesUsed. The reply's payload has the bytes
@@ -74,6 +79,9 @@ struct File {
   std::uint16_t node = 0;  // its index in Link::nodes
   bool readable = false;
   bool writable = false;
+  bool is_synchronous = false;  // O_SYNC
+  std::array<std::uint8_t, 3> unused{};
+  std::uint64_t serial = 0;  // tells one open of a node from another
 };
 
 struct Thread {
@@ -90,7 +98,8 @@ struct Request {
   // Has the program's own code run since this thread's last request?
   bool program_has_run = false;
   bool single_threaded = false;
-  bool is_posted = false;  // the program has gone on; a load has given it `value`
+  bool is_continued = false;  // a further request of one sleep or wait
+  bool is_posted = false;     // the program has gone on; a load has given it `value`
   File file;
   std::uint32_t mode = 0;
   std::uint32_t protection = 0;
@@ -128,6 +137,7 @@ struct Action {
 
 struct Reply {
   std::int64_t result = 0;
+  std::uint64_t value = 0;  // a second result, where the call says so
   std::uint32_t action_count = 0;
   std::uint8_t exit_status = 0;  // unless it is 0, the process exits with it
   bool more_actions = false;

@@ -112,12 +112,16 @@ bool await_answer(Link& link) {
   return true;
 }
 
-void await_doorbell(Link& link, std::uint32_t rung) {
+bool await_doorbell(Link& link, std::uint32_t rung, std::uint64_t timeout_ns) {
   const auto has_rung = [&] { return link.doorbell != rung; };
-  if (has_rung() || wait_awake(link, link.caller_cpu, for_a_question, now_ns(), has_rung)) return;
+  if (has_rung() || wait_awake(link, link.caller_cpu, for_a_question, now_ns(), has_rung))
+    return true;
   link.board_sleeps = 1;
-  while (!has_rung()) sleep_on(link.doorbell, rung);
+  do {
+    sleep_on(link.doorbell, rung, timeout_ns);
+  } while (timeout_ns == 0 && !has_rung());
   link.board_sleeps = 0;
+  return has_rung();
 }
 
 void answer(Link& link, std::uint32_t requests) {

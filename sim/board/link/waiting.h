@@ -34,7 +34,8 @@ void ring_board(Link& link);
 // ---- For the board.
 
 // Returns once the doorbell is no longer `rung`. An idle board uses no processor time.
-void await_doorbell(Link& link, std::uint32_t rung);
+// With a time-out that is not 0, it returns false once it has slept for that long.
+bool await_doorbell(Link& link, std::uint32_t rung, std::uint64_t timeout_ns);
 // The reply is in place for the requests up to that one.
 void answer(Link& link, std::uint32_t requests);
 

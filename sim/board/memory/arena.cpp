@@ -18,12 +18,6 @@ constexpr int read_write = PROT_READ | PROT_WRITE;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 constexpr int advise_collapse = 25;  // MADV_COLLAPSE of Linux 6.1, which this C library lacks
 
-// Enough for every buffer to be rounded up and have its gap, twice over.
-std::uint64_t arena_bytes_for(std::uint64_t memory_bytes) {
-  const std::uint64_t for_buffers = round_up(8 * memory_bytes, huge_page_bytes);
-  return Arena::for_registers.end + for_buffers + 16 * huge_page_bytes;
-}
-
 // Address space only, at a multiple of the huge page.
 std::byte* reserve(std::uint64_t bytes, int protection) {
   void* start = mmap(nullptr, bytes + huge_page_bytes, protection, anonymous, -1, 0);
@@ -44,8 +38,9 @@ bool may_have_file_of(std::uint64_t bytes) {
 
 }  // namespace
 
-Arena::Arena(std::uint64_t memory_bytes)
-    : bytes_(arena_bytes_for(memory_bytes)),
+Arena::Arena(std::uint64_t window_bytes, std::uint64_t buffer_bytes)
+    : window_bytes_(round_up(window_bytes, huge_page_bytes)),
+      bytes_(window_bytes_ + round_up(buffer_bytes, huge_page_bytes)),
       cpu_(reserve(bytes_, PROT_NONE)),
       device_(reserve(bytes_, read_write)) {
   share_cpu_view();
@@ -72,7 +67,8 @@ void Arena::share_cpu_view() {
 }
 
 link::Arena Arena::description() const {
-  link::Arena described{.bytes = bytes_, .segment = segment_ ? segment_->id() : -1};
+  link::Arena described{
+      .bytes = bytes_, .window_bytes = window_bytes_, .segment = segment_ ? segment_->id() : -1};
   const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file_.get());
   path.copy(described.path.data(), described.path.size() - 1);
   return described;

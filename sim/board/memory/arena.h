@@ -14,16 +14,14 @@ namespace presil::fpga {
 
 class Arena {
  public:
-  // These offsets never hold memory. Each process puts its mappings of registers there.
-  static constexpr Range for_registers{0, 256 << 20};
-
-  // Throws Error.
-  explicit Arena(std::uint64_t memory_bytes);
+  // The first `window_bytes` never hold memory. There each process puts its mappings of registers,
+  // and of buffers that it may map more than once. Throws Error.
+  Arena(std::uint64_t window_bytes, std::uint64_t buffer_bytes);
   ~Arena();
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
-  [[nodiscard]] Range for_buffers() const { return {for_registers.end, bytes_}; }
+  [[nodiscard]] Range for_buffers() const { return {window_bytes_, bytes_}; }
   [[nodiscard]] link::Arena description() const;
 
   [[nodiscard]] std::byte* cpu_view(Range slot) const { return cpu_ + slot.begin; }
@@ -36,6 +34,7 @@ class Arena {
  private:
   void share_cpu_view();
 
+  std::uint64_t window_bytes_;
   std::uint64_t bytes_;
   std::byte* cpu_;
   std::byte* device_;

@@ -3,12 +3,17 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "sim/board/memory/row_bytes.h"
 
 namespace presil::fpga {
 
-std::string Allocation::name() const { return fmt::format("buffer {} ({} bytes)", number, bytes); }
+std::string Allocation::name() const { return fmt::format("{} ({} bytes)", short_name(), bytes); }
+
+std::string Allocation::short_name() const {
+  return label.empty() ? fmt::format("buffer {}", number) : label;
+}
 
 Buffer::Buffer(Allocation allocation, const Arena& arena, bool watch_reads,
                const GuardsChanged& on_change)
@@ -18,6 +23,17 @@ Buffer::Buffer(Allocation allocation, const Arena& arena, bool watch_reads,
       guards_([this, &on_change](Range pages) { on_change(*this, pages); }),
       digests_(allocation_.physical.size()),
       guard_of_stale_pages_(watch_reads ? Guard::closed : Guard::read_only) {}
+
+void Buffer::make_coherent() {
+  if (!stale_.empty()) open_for_writing(all());
+  is_coherent_ = true;
+}
+
+void Buffer::split_views() {
+  if (!std::exchange(is_coherent_, false)) return;
+  guards_.set(all(), Guard::open);
+  flush(all());
+}
 
 void Buffer::flush(Range range) {
   stale_.for_each_absent(range & all(), [&](const Strided& rows, Range part) {
@@ -41,6 +57,7 @@ void Buffer::device_writes(const Strided& rows, const std::shared_ptr<const Job>
 }
 
 void Buffer::cpu_writes(Range range) {
+  if (is_coherent_) return;
   stale_.remove(range);
   for (const Interval& pages : stale_.untouched_pages(range.pages())) {
     guards_.set(range_of(pages), Guard::open);

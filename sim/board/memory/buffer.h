@@ -23,8 +23,10 @@ struct Allocation {
   Range physical;            // whole pages
   Range slot;                // in the Arena; whole pages, perhaps more of them
   Origin allocated;
+  std::string label;  // of a buffer that has a name of its own
 
-  [[nodiscard]] std::string name() const;  // "buffer 3 (210 bytes)"
+  [[nodiscard]] std::string name() const;        // "buffer 3 (210 bytes)"
+  [[nodiscard]] std::string short_name() const;  // "buffer 3"
 };
 
 class Buffer {
@@ -38,14 +40,20 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   [[nodiscard]] const Allocation& allocation() const { return allocation_; }
+  void set_label(std::string label) { allocation_.label = std::move(label); }
   // Offsets, as are all ranges below: the buffer's pages, and the bytes that were asked for.
   [[nodiscard]] Range all() const { return {0, allocation_.physical.size()}; }
   [[nodiscard]] Range asked() const { return {0, allocation_.bytes}; }
   [[nodiscard]] std::byte* cpu_view() const { return cpu_; }
-  [[nodiscard]] std::byte* device_view() const { return device_; }
+  [[nodiscard]] std::byte* device_view() const { return is_coherent_ ? cpu_ : device_; }
   [[nodiscard]] const WrittenBytes& stale() const { return stale_; }
   [[nodiscard]] const PageGuards& guards() const { return guards_; }
   PageGuards& guards() { return guards_; }
+
+  // While it is, it has only the CPU's view, and nothing is stale.
+  [[nodiscard]] bool is_coherent() const { return is_coherent_; }
+  void make_coherent();
+  void split_views();
 
   void flush(Range range);
   void invalidate(Range range);
@@ -70,6 +78,7 @@ class Buffer {
   WrittenBytes stale_;
   ViewDigests digests_;
   Guard guard_of_stale_pages_;
+  bool is_coherent_ = false;
 };
 
 }  // namespace presil::fpga

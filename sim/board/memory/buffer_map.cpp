@@ -4,8 +4,8 @@
 
 namespace presil::fpga {
 
-void BufferMap::add(Range addresses, Buffer& buffer) {
-  live_[addresses.begin] = {addresses, addresses.begin, &buffer};
+void BufferMap::add(Range addresses, std::uint64_t base, Buffer& buffer) {
+  live_[addresses.begin] = {addresses, base, &buffer};
 }
 
 void BufferMap::remove(Range addresses, const Origin& freed) {

@@ -28,7 +28,8 @@ class BufferMap {
   explicit BufferMap(Space space) : space_(space) {}
   [[nodiscard]] Space space() const { return space_; }
 
-  void add(Range addresses, Buffer& buffer);
+  // `base` is where the buffer's first byte is, or would be.
+  void add(Range addresses, std::uint64_t base, Buffer& buffer);
   // The addresses are of one buffer, whose others stay.
   void remove(Range addresses, const Origin& freed);
 

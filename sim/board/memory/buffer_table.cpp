@@ -1,5 +1,7 @@
 #include "sim/board/memory/buffer_table.h"
 
+#include "util/os/error.h"
+
 namespace presil::fpga {
 namespace {
 
@@ -16,13 +18,33 @@ std::uint64_t slot_bytes_for(std::uint64_t bytes) {
 
 }  // namespace
 
-BufferTable::BufferTable(Range physical, bool watch_reads, Buffer::GuardsChanged on_change)
-    : capacity_(physical.size()),
+// The arena has enough for every buffer to be rounded up and have its gap, twice over.
+BufferTable::Sizes BufferTable::for_allocation(Range physical) {
+  return {physical, 256 << 20, 8 * physical.size() + 16 * huge_page_bytes};
+}
+
+BufferTable::BufferTable(const Sizes& sizes, bool watch_reads, Buffer::GuardsChanged on_change)
+    : capacity_(sizes.physical.size()),
       watch_reads_(watch_reads),
       on_change_(std::move(on_change)),
-      arena_(capacity_),
-      addresses_(physical),
+      arena_(sizes.window_bytes, sizes.buffer_bytes),
+      addresses_(sizes.physical),
       slots_(arena_.for_buffers()) {}
+
+std::optional<Range> BufferTable::take_slot(std::uint64_t bytes, bool gap,
+                                            const IntervalSet& avoided) {
+  const std::uint64_t slot_bytes = slot_bytes_for(bytes);
+  const std::uint64_t alignment = slot_bytes >= huge_page_bytes ? huge_page_bytes : page_bytes;
+  return slots_.take(slot_bytes, alignment, gap, avoided);
+}
+
+Buffer& BufferTable::add(std::uint64_t bytes, Range physical, Range slot, const Origin& origin) {
+  const Allocation allocation{++allocations_, bytes, physical, slot, origin};
+  std::unique_ptr<Buffer>& buffer = by_number_[allocation.number];
+  buffer = std::make_unique<Buffer>(allocation, arena_, watch_reads_, on_change_);
+  by_address_.add(physical, physical.begin, *buffer);
+  return *buffer;
+}
 
 Buffer* BufferTable::allocate(std::uint64_t bytes, const IntervalSet& avoided_slots,
                               const Origin& origin) {
@@ -30,19 +52,22 @@ Buffer* BufferTable::allocate(std::uint64_t bytes, const IntervalSet& avoided_sl
   const bool gap = by_number_.size() < max_gaps;
   const auto physical = addresses_.take(round_up(bytes, page_bytes), page_bytes, gap);
   if (!physical) return nullptr;
-  const std::uint64_t slot_bytes = slot_bytes_for(bytes);
-  const std::uint64_t alignment = slot_bytes >= huge_page_bytes ? huge_page_bytes : page_bytes;
-  const auto slot = slots_.take(slot_bytes, alignment, gap, avoided_slots);
+  const auto slot = take_slot(bytes, gap, avoided_slots);
   if (!slot) {
     addresses_.give_back(*physical);
     return nullptr;
   }
   arena_.populate(*slot);
-  const Allocation allocation{++allocations_, bytes, *physical, *slot, origin};
-  std::unique_ptr<Buffer>& buffer = by_number_[allocation.number];
-  buffer = std::make_unique<Buffer>(allocation, arena_, watch_reads_, on_change_);
-  by_address_.add(*physical, *buffer);
-  return buffer.get();
+  return &add(bytes, *physical, *slot, origin);
+}
+
+// A large one is often used only in part, so it gets its pages as they are touched.
+Buffer& BufferTable::reserve(std::uint64_t address, std::uint64_t bytes) {
+  constexpr std::uint64_t max_populated_bytes = 16 << 20;
+  const std::optional<Range> slot = take_slot(bytes, false, {});
+  if (!slot) throw Error("the board's buffers do not fit its memory");
+  if (bytes <= max_populated_bytes) arena_.populate(*slot);
+  return add(bytes, range_at(address, bytes).pages(), *slot, {});
 }
 
 void BufferTable::free(Buffer& buffer, const Origin& origin) {

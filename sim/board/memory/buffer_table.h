@@ -11,7 +11,15 @@ namespace presil::fpga {
 
 class BufferTable {
  public:
-  BufferTable(Range physical, bool watch_reads, Buffer::GuardsChanged on_change);
+  struct Sizes {
+    Range physical;              // for allocate()
+    std::uint64_t window_bytes;  // as Arena takes them
+    std::uint64_t buffer_bytes;
+  };
+  // For buffers that come and go within those addresses.
+  static Sizes for_allocation(Range physical);
+
+  BufferTable(const Sizes& sizes, bool watch_reads, Buffer::GuardsChanged on_change);
 
   [[nodiscard]] const Arena& arena() const { return arena_; }
   [[nodiscard]] const BufferMap& physical() const { return by_address_; }
@@ -20,9 +28,14 @@ class BufferTable {
 
   // Null when device memory is used up. Both views start as zeros.
   Buffer* allocate(std::uint64_t bytes, const IntervalSet& avoided_slots, const Origin& origin);
+  // A buffer that lasts for the whole run, at that physical address.
+  Buffer& reserve(std::uint64_t address, std::uint64_t bytes);
   void free(Buffer& buffer, const Origin& origin);
 
  private:
+  std::optional<Range> take_slot(std::uint64_t bytes, bool gap, const IntervalSet& avoided);
+  Buffer& add(std::uint64_t bytes, Range physical, Range slot, const Origin& origin);
+
   std::uint64_t capacity_;
   bool watch_reads_;
   Buffer::GuardsChanged on_change_;

@@ -43,7 +43,9 @@ Range WrittenBytes::Entry::first_run(Range within) const {
 
 void WrittenBytes::add(const Strided& rows, const std::shared_ptr<const Job>& writer) {
   if (rows.extent.empty()) return;
-  const auto set = [&](Range run) { entries_.set({interval_of(run), Entry{{{{run}, writer}}}}); };
+  // Its interval bounds an entry, so one writer's dense entries are all equal, and join.
+  const Entry dense{{{{Range{0, ~std::uint64_t{0}}}, writer}}};
+  const auto set = [&](Range run) { entries_.set({interval_of(run), dense}); };
   if (rows.dense() || holds({rows.extent})) return set(rows.extent);
   const auto is_full = [](const auto& entry) { return entry.second.layers.size() >= max_layers; };
   if (std::ranges::any_of(overlapping(entries_, rows.extent), is_full)) {

@@ -32,6 +32,8 @@ Range with_slack(const Mapping& mapping, Range pages) {
 
 void AddressSpace::place_arena(std::uint64_t address, const link::Arena& arena) {
   protections_.place_arena(range_at(address, arena.bytes), arena);
+  window_bytes_ = arena.window_bytes;
+  windows_ = RangeAllocator({0, window_bytes_});
 }
 
 void AddressSpace::start_in_child(bool is_exact) {
@@ -39,15 +41,17 @@ void AddressSpace::start_in_child(bool is_exact) {
     changed_.push_back(syscall.range.pages());
   }
   if (is_exact || arena().empty()) return;
-  protections_.close_arena(!lost_slots_.empty());
+  protections_.close_arena(must_close_one_by_one());
   changed_.push_back(everything);
 }
 
 void AddressSpace::clear() {
-  Protections protections = std::move(protections_);
-  protections.clear();
-  *this = {};
-  protections_ = std::move(protections);
+  AddressSpace empty;
+  empty.protections_ = std::move(protections_);
+  empty.protections_.clear();
+  empty.window_bytes_ = window_bytes_;
+  empty.windows_ = RangeAllocator({0, window_bytes_});
+  *this = std::move(empty);
 }
 
 std::vector<Buffer*> AddressSpace::all_buffers() const {
@@ -94,7 +98,7 @@ void AddressSpace::add_action(ActionKind kind, Range range, std::uint64_t value)
 void AddressSpace::announce(const Mapping& mapping) {
   if (mapping.buffer != nullptr) return changed_.push_back(mapping.pages);
   add_action(ActionKind::remove_window, mapping.pages);
-  if (mapping.permits(PROT_READ) && mapping.pages.begin == mapping.base) {
+  if (mapping.permits(PROT_READ)) {
     add_action(ActionKind::add_window, mapping.pages, mapping.protection);
   }
 }
@@ -103,31 +107,45 @@ void AddressSpace::give_up_slots_at(Range pages) {
   lost_slots_.add(interval_of(rebased(pages & arena(), arena().begin, 0)));
 }
 
-std::uint64_t AddressSpace::map(Mapping mapping, std::uint64_t bytes, std::uint64_t fixed) {
-  bytes = round_up(bytes, page_bytes);
-  const std::optional<Range> slot =
-      mapping.buffer != nullptr ? mapping.buffer->allocation().slot
-                                : register_slots_.take(bytes, page_bytes, true, lost_slots_);
-  if (!slot) return 0;
-  const std::uint64_t in_arena = arena().begin + slot->begin;
-  mapping.protection = effective(mapping.protection);
-  mapping.base = fixed != 0 ? fixed : in_arena;
-  mapping.pages = range_at(mapping.base, bytes);
-  mapping.slack_bytes = fixed != 0 ? 0 : slot->size() - bytes;
-  if (fixed != 0) {
-    programs_own_.subtract(interval_of(mapping.pages));
-    add_action(ActionKind::alias, mapping.pages, in_arena);
-    if (mapping.buffer == nullptr) register_slots_.give_back(*slot);
+std::uint64_t AddressSpace::map(Mapping mapping, Range offsets, std::uint64_t fixed, bool is_new) {
+  const std::uint64_t bytes = offsets.pages().size();
+  const bool is_in_own_slot = is_new && fixed == 0;
+  const Range slot = mapping.buffer != nullptr ? mapping.buffer->allocation().slot : Range();
+  std::uint64_t address = is_in_own_slot ? arena().begin + slot.begin : fixed;
+  if (address == 0) {
+    const std::uint64_t alignment =
+        bytes >= link::huge_page_bytes ? link::huge_page_bytes : page_bytes;
+    const std::optional<Range> window = windows_.take(bytes, alignment, true, lost_slots_);
+    if (!window) return 0;
+    address = arena().begin + window->begin;
   }
-  mappings_[mapping.base] = mapping;
+  mapping.protection = effective(mapping.protection);
+  mapping.base = address - offsets.begin;
+  mapping.pages = range_at(address, bytes);
+  mapping.slack_bytes = is_in_own_slot ? slot.size() - bytes : 0;
+  programs_own_.subtract(interval_of(mapping.pages));
+  if (mapping.buffer != nullptr && !is_in_own_slot) {
+    add_action(ActionKind::alias, mapping.pages, arena().begin + slot.begin + offsets.begin);
+    has_aliases_ = true;
+  } else if (fixed != 0) {
+    add_action(ActionKind::alias, mapping.pages, arena().begin);  // any pages will do
+    add_action(ActionKind::protect, mapping.pages, PROT_NONE);
+  }
+  mappings_[address] = mapping;
   announce(mapping);
   if (mapping.buffer != nullptr) {
-    held_[mapping.buffer] = {mapping.buffer, mapping.base, 1};
-    buffers_.add(with_slack(mapping, mapping.pages), *mapping.buffer);
+    ++held_.try_emplace(mapping.buffer, Held{mapping.buffer}).first->second.pieces[mapping.base];
+    buffers_.add(with_slack(mapping, mapping.pages), mapping.base, *mapping.buffer);
     actions();  // which opens the pages first
-    add_action(ActionKind::populate, mapping.pages);
+    if (is_new) add_action(ActionKind::populate, mapping.pages);
   }
-  return mapping.base;
+  return address;
+}
+
+void AddressSpace::give_back_window(Range addresses) {
+  const Range window =
+      rebased(addresses & range_at(arena().begin, window_bytes_), arena().begin, 0);
+  if (!window.empty() && !overlaps(lost_slots_, window)) windows_.give_back(window);
 }
 
 void AddressSpace::split_at(std::uint64_t address) {
@@ -138,7 +156,7 @@ void AddressSpace::split_at(std::uint64_t address) {
   second.pages.begin = address;
   first.pages.end = address;
   first.slack_bytes = 0;
-  if (first.buffer != nullptr) ++held_.at(first.buffer).pieces;
+  if (first.buffer != nullptr) ++held_.at(first.buffer).pieces.at(first.base);
 }
 
 // Gives the mappings in the range, after cutting those that reach beyond it.
@@ -153,15 +171,16 @@ std::vector<Buffer*> AddressSpace::unmap(Range pages, link::Unmapping how, const
   for (const Mapping* found : cut_out(pages)) {
     const Mapping mapping = mappings_.extract(found->pages.begin).mapped();
     const Range addresses = with_slack(mapping, mapping.pages);
+    give_back_window(addresses);
     if (mapping.buffer == nullptr) {
       add_action(ActionKind::remove_window, addresses);
-      const Range slot = rebased(addresses & arena(), arena().begin, 0);
-      if (!slot.empty() && !overlaps(lost_slots_, slot)) register_slots_.give_back(slot);
       continue;
     }
     protections_.set(addresses, PROT_NONE);
     buffers_.remove(addresses, origin);
-    if (--held_.at(mapping.buffer).pieces != 0) continue;
+    auto& pieces = held_.at(mapping.buffer).pieces;
+    if (--pieces.at(mapping.base) == 0) pieces.erase(mapping.base);
+    if (!pieces.empty()) continue;
     held_.erase(mapping.buffer);
     gone.push_back(mapping.buffer);
   }
@@ -204,7 +223,9 @@ void AddressSpace::close_after_syscall(pid_t thread, Range range) {
 
 void AddressSpace::guards_changed(const Buffer& buffer, Range offsets) {
   const auto found = held_.find(&buffer);
-  if (found != held_.end()) changed_.push_back(rebased(offsets, 0, found->second.base));
+  if (found == held_.end()) return;
+  for (const auto& [base, count] : found->second.pieces)
+    changed_.push_back(rebased(offsets, 0, base));
 }
 
 void AddressSpace::reopen_if_closed(std::uint64_t address, int protection) {
@@ -239,7 +260,7 @@ std::deque<link::Action>& AddressSpace::actions() {
     if (kill(syscall.thread, 0) != 0) close_after_syscall(syscall.thread, syscall.range);
   }
   if (protections_.are_too_many()) {
-    protections_.close_arena(!lost_slots_.empty());
+    protections_.close_arena(must_close_one_by_one());
     for (const Syscall& syscall : syscalls_) changed_.push_back(syscall.range.pages());
   }
   for (const Range range : changed_) {

@@ -19,7 +19,9 @@ struct Mapping {
   Registers* registers = nullptr;
   bool may_write = false;  // does the descriptor allow that?
   int protection = 0;      // PROT_NONE, PROT_READ, or that and PROT_WRITE
-  std::uint64_t base = 0;  // the address of the first byte that mmap gave
+  bool is_uncached = false;
+  std::uint64_t base =
+      0;  // the address that offset 0 of the buffer or the registers has, or would have
   Range pages;
   // What follows the last page in a buffer's slot. It gets that page's protection, which keeps a
   // huge page whole.
@@ -58,8 +60,9 @@ class AddressSpace {
 
   // Call it before allocating what is to be mapped at an address of the program's choice.
   void give_up_slots_at(Range pages);
-  // Maps `bytes` at `fixed`, or anywhere if that is 0. Returns the address, or 0.
-  std::uint64_t map(Mapping mapping, std::uint64_t bytes, std::uint64_t fixed);
+  // Maps those offsets at `fixed`, or anywhere if that is 0. A buffer that `is_new` lies in its own
+  // slot, and any other may be mapped several times. Returns the address, or 0.
+  std::uint64_t map(Mapping mapping, Range offsets, std::uint64_t fixed, bool is_new);
   // Returns the buffers that have lost their last page.
   std::vector<Buffer*> unmap(Range pages, link::Unmapping how, const Origin& origin);
   void protect(Range pages, int protection);
@@ -82,8 +85,7 @@ class AddressSpace {
  private:
   struct Held {
     Buffer* buffer;
-    std::uint64_t base;
-    std::size_t pieces;
+    std::map<std::uint64_t, std::size_t> pieces;  // how many mappings have each base
   };
   struct Syscall {
     pid_t thread;
@@ -92,13 +94,17 @@ class AddressSpace {
   };
 
   void add_action(link::Action::Kind kind, Range range, std::uint64_t value = 0);
+  void give_back_window(Range addresses);
+  [[nodiscard]] bool must_close_one_by_one() const { return has_aliases_ || !lost_slots_.empty(); }
   void announce(const Mapping& mapping);
   void split_at(std::uint64_t address);
   std::vector<const Mapping*> cut_out(Range pages);
   void update(const Mapping& mapping, Range range);
   void apply(Range pages, int protection, std::span<const Syscall> syscalls);
 
-  RangeAllocator register_slots_{Arena::for_registers};
+  RangeAllocator windows_{Range()};  // offsets in the arena
+  std::uint64_t window_bytes_ = 0;
+  bool has_aliases_ = false;
   std::map<std::uint64_t, Mapping> mappings_;  // by their first page; none overlap
   std::unordered_map<const Buffer*, Held> held_;
   BufferMap buffers_{Space::program};

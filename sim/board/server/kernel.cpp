@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/board/processes/damaged_link.h"
+#include "sim/board/soc/soc_machine.h"
 
 namespace presil::fpga {
 namespace {
@@ -16,18 +17,17 @@ std::int64_t result_of(link::Access access) { return static_cast<std::int64_t>(a
 
 Kernel::Kernel(Caller& caller)
     : caller_(caller),
-      driver_(board_.params().interface == Interface::kd
-                  ? make_kd_driver(board_, cpu_)
-                  : make_register_driver(board_, cpu_, registers_)) {
+      machine_(soc_board::is_soc(caller.reporter().settings().board)
+                   ? soc_board::make_machine(caller)
+                   : make_paddle_machine(caller)) {
   caller.link().arena = board_.buffers().arena().description();
-  caller.link().posting = registers_.posting();
 }
 
 std::int64_t Kernel::fork(bool is_exact) {
   mappings_.clean_up_ended_processes();
   const int mailbox = static_cast<int>(caller_.request().value);
   const Process& child = caller_.processes().fork(*caller_.process(), mailbox, is_exact);
-  board_.on_fork(child);
+  machine_->on_fork(child);
   return child.id;
 }
 
@@ -47,23 +47,25 @@ std::int64_t Kernel::handle_node_call() {
   if (file.node >= caller_.link().node_count) throw damaged_link();
   switch (request.call) {
     case Call::open:
-      return driver_->open(file.node);
+      return driver_.open(file.node);
     case Call::map:
       return mappings_.map();
     case Call::ioctl:
       mappings_.clean_up_ended_processes();
-      return driver_->ioctl(file.node, request.mode, request.address);
+      return driver_.ioctl(file.node, request.mode, request.address);
     case Call::read:
-      return file.readable ? driver_->read(file.node, request.address, request.length) : -EBADF;
+      return file.readable ? driver_.read(file.node, request.address, request.length) : -EBADF;
     case Call::write:
-      return file.writable ? driver_->write(file.node, caller_.payload()) : -EBADF;
+      return file.writable ? driver_.write(file.node, caller_.payload()) : -EBADF;
     default:
-      return driver_->poll(file.node, request.mode);
+      return driver_.poll(file.node, request.mode);
   }
 }
 
 std::int64_t Kernel::handle() {
   const link::Request& request = caller_.request();
+  if (caller_.process() != nullptr && request.call != Call::define_stack)
+    machine_->before_request();
   switch (request.call) {
     case Call::join: {
       mappings_.clean_up_ended_processes();
@@ -81,7 +83,7 @@ std::int64_t Kernel::handle() {
     case Call::define_stack:
       return caller_.stacks().define(caller_.payload());
     case Call::exit:
-      driver_->on_exit();
+      driver_.on_exit();
       mappings_.on_exit();
       return 0;
     case Call::crash:
@@ -99,7 +101,7 @@ std::int64_t Kernel::handle() {
     case Call::poll:
       return handle_node_call();
     case Call::bad_pointer:
-      return driver_->on_bad_pointer(request.address);
+      return driver_.on_bad_pointer(request.address);
 
     case Call::unmap:
       return mappings_.unmap();
@@ -113,7 +115,9 @@ std::int64_t Kernel::handle() {
       cpu_.finish_syscall();
       return 0;
     case Call::sleep:
-      return registers_.sleep(request.value) ? 1 : 0;
+      return machine_->sleep(request.value) ? 1 : 0;
+    case Call::wait:
+      return machine_->wait(request.value, request.mode != 0) ? 1 : 0;
 
     case Call::load:
       return result_of(cpu_.load());
@@ -133,11 +137,7 @@ std::int64_t Kernel::handle() {
 void Kernel::publish(link::Link& link) {
   const std::uint64_t now_ns = board_.now_ns();
   simulated_ns_ += now_ns - std::exchange(published_ns_, now_ns);
-  link.reply.device_busy = board_.platform().busy();
-  link.forecast = registers_.take_forecast();
-  // Unless it changes, the client keeps its cache line.
-  const bool allows_posting = registers_.allows_posting();
-  if (link.posting.open != allows_posting) link.posting.open = allows_posting;
+  machine_->publish(link);
 }
 
 void Kernel::finish() {

@@ -1,7 +1,7 @@
 // Stands where Linux would: hands each request of a process to the part that it concerns.
 #pragma once
 
-#include "sim/board/device/register_port.h"
+#include "sim/board/drivers/machine.h"
 #include "sim/board/server/mappings.h"
 
 namespace presil::fpga {
@@ -18,17 +18,19 @@ class Kernel {
   // The run's last process has ended.
   void finish();
 
+  Machine& machine() { return *machine_; }
+
  private:
   std::int64_t handle_node_call();
   std::int64_t fork(bool is_exact);
   void report_crash();
 
   Caller& caller_;
-  Board board_{caller_};
-  CpuAccesses cpu_{board_};
-  RegisterPort registers_{board_};
-  std::unique_ptr<KernelDriver> driver_;
-  Mappings mappings_{board_, *driver_};
+  std::unique_ptr<Machine> machine_;
+  System& board_ = machine_->system();
+  CpuAccesses& cpu_ = machine_->cpu();
+  KernelDriver& driver_ = machine_->driver();
+  Mappings mappings_{board_, driver_};
   Reporter::Counter& simulated_ns_ = caller_.reporter().simulated_ns();
   std::uint64_t published_ns_ = 0;
 };

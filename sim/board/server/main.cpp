@@ -16,7 +16,8 @@ namespace {
 
 // If `presil run` is killed, nobody else is left to end the run's processes. Each has the link's
 // name in its environment, wherever it has gone in the tree of processes.
-void end_all_after_presil(link::Link& link, const std::string& environment_entry) {
+void end_all_after_presil(link::Link& link, const std::string& environment_entry,
+                          const std::string& root_folder) {
   pthread_mutex_lock(&link.run_alive);
   pthread_mutex_unlock(&link.run_alive);
   constexpr int max_rounds = 100;  // a process may fork just before it is killed
@@ -26,6 +27,8 @@ void end_all_after_presil(link::Link& link, const std::string& environment_entry
     if (processes.empty()) break;
     for (const pid_t process : processes) kill(process, SIGKILL);
   }
+  std::error_code ignored;
+  if (!root_folder.empty()) std::filesystem::remove_all(root_folder, ignored);
   _exit(exit_own_failure);
 }
 
@@ -52,7 +55,9 @@ int main(int /*argc*/, char** argv) {
     const auto* segment = new SharedSegment(SharedSegment::attach(std::stoi(name)));
     link::Link& link = *static_cast<link::Link*>(segment->data());
     const std::string entry = fmt::format("{}={}", link::variable, name);
-    std::thread(fpga::end_all_after_presil, std::ref(link), entry).detach();
+    std::thread(fpga::end_all_after_presil, std::ref(link), entry,
+                reporter.settings().soc.root_folder)
+        .detach();
     if (fpga::serve(link, reporter) == fpga::Server::Outcome::stopped) return 0;
     std::fflush(nullptr);
     execv("/proc/self/exe", argv);

@@ -41,8 +41,10 @@ long Mappings::map() {
   const link::Request& request = caller_.request();
   AddressSpace& space = caller_.space();
   if (space.arena().empty()) throw damaged_link();
-  board_.pass(board_.params().ioctl_ns);
-  if (request.length == 0 || request.address % page_bytes != 0) return -EINVAL;
+  board_.pass_system_call();
+  if (request.length == 0 || request.address % page_bytes != 0 || request.value % page_bytes != 0) {
+    return -EINVAL;
+  }
   if (const int error = refusal_of_mode(); error != 0) return -error;
   if (request.address != 0) {
     const Range place = range_at(request.address, request.length).pages();
@@ -56,8 +58,11 @@ long Mappings::map() {
   const Mapping mapping{.buffer = found.buffer,
                         .registers = found.registers,
                         .may_write = request.file.writable && !is_private(request),
-                        .protection = static_cast<int>(request.protection)};
-  const std::uint64_t address = space.map(mapping, request.length, request.address);
+                        .protection = static_cast<int>(request.protection),
+                        .is_uncached = found.is_uncached};
+  const std::uint64_t address =
+      space.map(mapping, range_at(found.offset, request.length), request.address,
+                found.buffer != nullptr && board_.allocates_on_mmap());
   return address != 0 ? static_cast<long>(address) : -ENOMEM;
 }
 
@@ -81,7 +86,7 @@ long Mappings::unmap() {
       board_.free(*buffer);
     }
   }
-  if (how == link::Unmapping::by_munmap) board_.pass(board_.params().ioctl_ns);
+  if (how == link::Unmapping::by_munmap) board_.pass_system_call();
   return 0;
 }
 
@@ -100,7 +105,7 @@ long Mappings::protect() {
 }
 
 void Mappings::report_leaks(const std::vector<Buffer*>& buffers) {
-  if (board_.checks() == nullptr) return;
+  if (!board_.has_checks() || !board_.allocates_on_mmap()) return;
   std::vector<Leak> leaks;
   for (const Buffer* buffer : buffers) {
     if (!excused_.insert(buffer).second) continue;

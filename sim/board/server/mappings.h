@@ -1,5 +1,5 @@
 // mmap, munmap and mprotect on the device nodes, and the life of the buffers behind them. A buffer
-// lives until no process has any page of it.
+// that mmap has allocated lives until no process has any page of it.
 #pragma once
 
 #include <unordered_set>
@@ -10,7 +10,7 @@ namespace presil::fpga {
 
 class Mappings {
  public:
-  Mappings(Board& board, KernelDriver& driver)
+  Mappings(System& board, KernelDriver& driver)
       : board_(board), caller_(board.caller()), driver_(driver) {}
 
   // Each works on the caller's request, and returns -errno on failure.
@@ -31,7 +31,7 @@ class Mappings {
   void report_leaks(const std::vector<Buffer*>& buffers);
   [[nodiscard]] bool is_callers_alone(const Buffer& buffer) const;
 
-  Board& board_;
+  System& board_;
   Caller& caller_;
   KernelDriver& driver_;
   // Buffers that are no leak, since a process has unmapped them or they have been reported; and

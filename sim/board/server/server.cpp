@@ -91,6 +91,18 @@ void Server::hand_over_actions() {
   link_.reply.more_actions = !actions.empty();
 }
 
+// With the link's lock, so that no process is still carrying out an answer's actions.
+void Server::on_silence() {
+  const int outcome = pthread_mutex_trylock(&link_.lock);
+  if (outcome == EOWNERDEAD) pthread_mutex_consistent(&link_.lock);
+  if (outcome != 0 && outcome != EOWNERDEAD) return;
+  if (link_.asked == served_) {
+    kernel_->machine().on_silence();
+    caller_.processes().update_all_but(nullptr, link_);
+  }
+  pthread_mutex_unlock(&link_.lock);
+}
+
 void Server::finish() {
   if (kernel_ && !cause_) guarded([&] { kernel_->finish(); });
   if (kernel_) kernel_->publish(link_);
@@ -122,7 +134,9 @@ Server::Outcome Server::serve() {
       link_.work_ns = link::now_ns() - start_ns;
       link::answer(link_, asked);
     }
-    link::await_doorbell(link_, rung);
+    const bool may_go_on = kernel_ && !cause_;
+    if (!link::await_doorbell(link_, rung, may_go_on ? kernel_->machine().patience_ns() : 0))
+      on_silence();
   }
 }
 

@@ -30,6 +30,7 @@ class Server {
   void carry_out(const link::Request& request);
   void go_on_ending(const link::Request& request);
   void hand_over_actions();
+  void on_silence();
   void report_cause();
   void finish();
   template <typename Work>

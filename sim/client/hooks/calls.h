@@ -3,12 +3,14 @@
 #pragma once
 
 #include <poll.h>
+#include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace presil::client {
@@ -30,8 +32,10 @@ class Real {
   long (*call_)(const void*, Arguments...);
 };
 
-// ---- open.cpp
-long open_path(int folder, const char* path, int flags, Real<> real);
+struct NodeWait;
+
+// ---- open.cpp. `real` gets the path to open.
+long open_path(int folder, const char* path, int flags, Real<const char*> real);
 
 // ---- status.cpp. `real` gets the path to look at, which may stand in for a node.
 long look_at_path(int folder, const char* path, int flags, Real<const char*> real);
@@ -53,11 +57,16 @@ long transfer(int fd, Direction direction, const iovec* parts, long count, Real<
 long transfer(int fd, Direction direction, const msghdr* message, Real<> real);
 long control(int fd, unsigned long request, void* argument, Real<> real);
 
-// ---- wait.cpp
-long poll_descriptors(pollfd* descriptors, nfds_t count, Real<> real);
-long select_descriptors(int count, fd_set* in, fd_set* out, fd_set* errors, Real<> real);
-long watch_descriptor(int operation, int fd, Real<> real);
-// True if the sleep was simulated, and need not be slept.
+// ---- poll.cpp and epoll.cpp
+long poll_descriptors(pollfd* descriptors, nfds_t count, NodeWait wait, Real<> real);
+long select_descriptors(int count, fd_set* in, fd_set* out, fd_set* errors, NodeWait& wait,
+                        Real<> real);
+long watch_descriptor(int epoll, int operation, int fd, epoll_event* event,
+                      Real<epoll_event*> real);
+long await_events(int epoll, epoll_event* events, int capacity, NodeWait wait, Real<> real);
+
+// ---- sleep.cpp. True if the sleep was simulated, and need not be slept.
+bool is_simulated(std::uint64_t ns);
 bool is_simulated(const timespec* time, const timespec& from = {});
 
 }  // namespace presil::client

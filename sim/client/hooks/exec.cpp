@@ -27,7 +27,10 @@ struct Needed {
 void warn_if_static(const char* path) {
   const link::Link* link = find_link();
   if (path == nullptr || link == nullptr || link->node_count == 0) return;
-  if (kind_of_program(path, link->nodes[0].name.data()) != ProgramKind::static_driver) return;
+  std::array<char, sizeof(link::Node)> node{};
+  stpcpy(stpcpy(stpcpy(node.data(), link->nodes[0].folder.data()), "/"),
+         link->nodes[0].name.data());
+  if (kind_of_program(path, node.data()) != ProgramKind::static_driver) return;
   for (const char* text : {"presil: ", path,
                            " is statically linked, so it cannot reach the board. Link it without "
                            "-static\n"}) {

@@ -16,14 +16,17 @@
 // The function that `name` would be without this library.
 #define NEXT(name) (presil::client::next<&hook_##name>(#name))
 
+#define NEXT_VERSION(name, version) (presil::client::next<&hook_##name>(#name, version))
+
 namespace presil::client {
 
 template <auto Hook>
-auto next(const char* name) {
+auto next(const char* name, const char* version = nullptr) {
   static constinit std::atomic<decltype(Hook)> cached = nullptr;
   auto function = cached.load(std::memory_order_relaxed);
   if (function == nullptr) {
-    function = reinterpret_cast<decltype(Hook)>(dlsym(RTLD_NEXT, name));
+    void* found = version != nullptr ? dlvsym(RTLD_NEXT, name, version) : dlsym(RTLD_NEXT, name);
+    function = reinterpret_cast<decltype(Hook)>(found);
     cached.store(function, std::memory_order_relaxed);
   }
   return function;

@@ -1,8 +1,10 @@
 // Input and output on a node, or straight on a device buffer. A system call on a protected page
 // fails and does not trap, so the board hears of the range first. stdio calls the kernel past any
 // hook, and needs its own.
+#include <fcntl.h>
 #include <linux/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <climits>
@@ -13,7 +15,9 @@
 #include "sim/client/entry.h"
 #include "sim/client/hooks/calls.h"
 #include "sim/client/hooks/hook.h"
+#include "sim/client/node_waits.h"
 #include "sim/client/nodes.h"
+#include "sim/client/redirect.h"
 
 namespace presil::client {
 namespace {
@@ -66,18 +70,39 @@ long ask_with_bytes(const link::Request& request, std::size_t count) {
   }));
 }
 
+// Returns -errno on failure.
+long read_node(int fd, const link::Request& request) {
+  long result = 0;
+  const auto has_result = [&] {
+    result = inside([&] { return ask(request); });
+    return result != -EAGAIN;
+  };
+  if (has_result() || (kernel(SYS_fcntl, fd, F_GETFL) & O_NONBLOCK) != 0) return result;
+  NodeWait wait;
+  while (wait_for_nodes(wait, has_result) == -EINTR) {
+    if (!handlers_restart_calls()) return -EINTR;
+  }
+  return result;
+}
+
+long transfer_on_node(int fd, const link::File& file, Direction direction, const iovec& part) {
+  const bool reads = direction == Direction::input;
+  link::Request request = request_for(reads ? Call::read : Call::write, direction, part);
+  request.file = file;
+  return reads ? with_errno(read_node(fd, request)) : ask_with_bytes(request, request.length);
+}
+
 long transfer_parts(int fd, Direction direction, Parts parts, Real<> real) {
+  // An attribute's socket would take a write, and could give no error.
+  const auto early = !parts.empty() && board_has_sysfs() ? file_of(fd) : std::nullopt;
+  if (early) return transfer_on_node(fd, *early, direction, parts[0]);
   const bool opened = prepare(direction, parts);
   const long result = real();
   if (opened) finish(direction, parts, result);
   // A node's socket is not connected, and has no position.
   const bool may_be_node = result < 0 && (errno == ENOTCONN || errno == ESPIPE) && !parts.empty();
   const auto file = may_be_node ? file_of(fd) : std::nullopt;
-  if (!file) return result;
-  const bool reads = direction == Direction::input;
-  link::Request request = request_for(reads ? Call::read : Call::write, direction, parts[0]);
-  request.file = *file;
-  return ask_with_bytes(request, reads ? 0 : request.length);
+  return file ? transfer_on_node(fd, *file, direction, parts[0]) : result;
 }
 
 // `real` returns a count of items, as this does.
@@ -92,6 +117,11 @@ long transfer_items(FILE* stream, Direction direction, void* address, std::size_
   const int earlier_errno = errno;
   const int fd = fileno_unlocked(stream);
   errno = earlier_errno;
+  // stdio may hold earlier bytes for this node, so these must follow them.
+  if (const auto file = board_has_sysfs() ? file_of(fd) : std::nullopt;
+      file && takes_stdio(*file)) {
+    return real();
+  }
   const long bytes = transfer(fd, direction, address, item_bytes * count, in_bytes);
   return std::max(bytes, 0L) / static_cast<long>(item_bytes);
 }

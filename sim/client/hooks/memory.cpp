@@ -60,6 +60,13 @@ long map(void* address, std::size_t length, int protection, int flags, int fd, o
   const auto file = (flags & MAP_ANONYMOUS) != 0 ? std::nullopt : file_of(fd);
   if (!file) return real();
 
+  if (!is_fixed && find_link()->nodes[file->node].maps_low) {
+    const long low = kernel(SYS_mmap, nullptr, length, PROT_NONE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+    if (low > 0)
+      return map(reinterpret_cast<void*>(low), length, protection, flags | MAP_FIXED, fd, offset,
+                 real);
+  }
   const long reserved = is_fixed ? reserve(address, length, flags) : 0;
   if (reserved < 0) return with_errno(reserved);
   const link::Request request{.call = Call::map,

@@ -1,7 +1,6 @@
 // Every way to block signals. None may block SIGSEGV, or a register access would kill the process.
-// wait.cpp has ppoll and pselect.
+// poll.cpp and epoll.cpp have the waits that take a mask.
 #include <pthread.h>
-#include <sys/epoll.h>
 #include <ucontext.h>
 
 #include <array>
@@ -68,15 +67,6 @@ HOOK(int, sigsuspend, const sigset_t* set) {
   sigset_t copy;
   return NEXT(sigsuspend)(without_trap(set, copy));
 }
-
-// The time-out passes through as a machine word.
-#define HOOK_EPOLL(name)                                                                          \
-  HOOK(int, name, int epoll, epoll_event* events, int count, long timeout, const sigset_t* set) { \
-    sigset_t copy;                                                                                \
-    return NEXT(name)(epoll, events, count, timeout, without_trap(set, copy));                    \
-  }
-HOOK_EPOLL(epoll_pwait)
-HOOK_EPOLL(epoll_pwait2)
 
 // The C library's function saves its caller's registers, so these must leave no frame of their own.
 HOOK(int, swapcontext, ucontext_t* from, ucontext_t* to) {

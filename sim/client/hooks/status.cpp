@@ -6,6 +6,7 @@
 #include "sim/client/hooks/calls.h"
 #include "sim/client/hooks/hook.h"
 #include "sim/client/nodes.h"
+#include "sim/client/redirect.h"
 
 namespace presil::client {
 namespace {
@@ -17,7 +18,9 @@ constexpr const char* stand_in = "/dev/null";
 long look_at_path(int folder, const char* path, int flags, Real<const char*> real) {
   const bool means_descriptor = (flags & AT_EMPTY_PATH) != 0 && (path == nullptr || *path == 0);
   if (means_descriptor) return real(file_of(folder) ? stand_in : path);
+  if (const Redirected redirected(path); redirected.is_boards()) return real(redirected.path());
   std::optional<std::uint16_t> node = node_at(folder, path);
+  if (node && is_attribute(*node)) return real(path);
   if (!node) {
     const long result = real(path);
     if (result == 0 || errno != ENOENT || (flags & AT_SYMLINK_NOFOLLOW) != 0) return result;

@@ -6,6 +6,7 @@
 
 #include "sim/client/hooks/calls.h"
 #include "sim/client/hooks/hook.h"
+#include "sim/client/node_waits.h"
 #include "sim/client/signals.h"
 
 namespace presil::client {
@@ -29,22 +30,25 @@ long mask_without_trap(long argument, std::uint64_t& copy) {
 
 HOOK(long, syscall, long call, long a, long b, long c, long d, long e, long f) {
   const auto real = [&] { return with_errno(kernel(call, a, b, c, d, e, f)); };
-  // For a call whose path is in `argument`.
-  const auto look = [&](int folder, long& argument, long flags) {
-    return look_at_path(folder, pointer<char>(argument), integer(flags), [&](const char* path) {
+  const auto with_path_in = [&](long& argument) {
+    return [&](const char* path) {
       argument = reinterpret_cast<long>(path);
       return real();
-    });
+    };
+  };
+  const auto look = [&](int folder, long& argument, long flags) {
+    return look_at_path(folder, pointer<char>(argument), integer(flags), with_path_in(argument));
   };
   const int fd = integer(a);
   std::uint64_t mask = 0;
   switch (call) {
     case SYS_open:
-      return open_path(AT_FDCWD, pointer<char>(a), integer(b), real);
+      return open_path(AT_FDCWD, pointer<char>(a), integer(b), with_path_in(a));
     case SYS_openat:
-      return open_path(fd, pointer<char>(b), integer(c), real);
+      return open_path(fd, pointer<char>(b), integer(c), with_path_in(b));
     case SYS_openat2:
-      return c == 0 ? real() : open_path(fd, pointer<char>(b), integer(*pointer<long>(c)), real);
+      if (c == 0) return real();
+      return open_path(fd, pointer<char>(b), integer(*pointer<long>(c)), with_path_in(b));
 
     case SYS_stat:
     case SYS_access:
@@ -101,21 +105,36 @@ HOOK(long, syscall, long call, long a, long b, long c, long d, long e, long f) {
 
     case SYS_nanosleep:
       return is_simulated(pointer<timespec>(a)) ? 0 : real();
+    case SYS_poll:
+      return poll_descriptors(pointer<pollfd>(a), b, {ns_of_milliseconds(integer(c))}, real);
     case SYS_ppoll:
       d = mask_without_trap(d, mask);
-      [[fallthrough]];
-    case SYS_poll:
-      return poll_descriptors(pointer<pollfd>(a), b, real);
+      return poll_descriptors(pointer<pollfd>(a), b,
+                              {ns_of(pointer<timespec>(c)), pointer<sigset_t>(d)}, real);
     case SYS_select:
-    case SYS_pselect6:
+    case SYS_pselect6: {
+      NodeWait wait{call == SYS_select ? ns_of_timeval(pointer<timeval>(e))
+                                       : ns_of(pointer<timespec>(e))};
       return select_descriptors(fd, pointer<fd_set>(b), pointer<fd_set>(c), pointer<fd_set>(d),
-                                real);
+                                wait, real);
+    }
     case SYS_epoll_ctl:
-      return watch_descriptor(integer(b), integer(c), real);
+      return watch_descriptor(fd, integer(b), integer(c), pointer<epoll_event>(d),
+                              [&](epoll_event* event) {
+                                d = reinterpret_cast<long>(event);
+                                return real();
+                              });
+    case SYS_epoll_wait:
+      return await_events(fd, pointer<epoll_event>(b), integer(c), {ns_of_milliseconds(integer(d))},
+                          real);
     case SYS_epoll_pwait:
-    case SYS_epoll_pwait2:
+    case SYS_epoll_pwait2: {
       e = mask_without_trap(e, mask);
-      return real();
+      const std::uint64_t ns =
+          call == SYS_epoll_pwait ? ns_of_milliseconds(integer(d)) : ns_of(pointer<timespec>(d));
+      return await_events(fd, pointer<epoll_event>(b), integer(c), {ns, pointer<sigset_t>(e)},
+                          real);
+    }
     case SYS_rt_sigsuspend:
       a = mask_without_trap(a, mask);
       return real();

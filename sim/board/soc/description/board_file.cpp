@@ -1,0 +1,148 @@
+#include "sim/board/soc/description/board_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <regex>
+#include <set>
+
+#include "sim/board/link/messages.h"
+#include "util/os/error.h"
+
+namespace presil::soc_board {
+namespace {
+
+namespace fs = std::filesystem;
+using link::page_bytes;
+using Names = std::vector<std::string>;
+
+constexpr std::uint64_t first_buffer_address = 0x1000'0000;
+constexpr std::uint64_t buffer_alignment = 1 << 20;
+constexpr std::uint64_t max_address = std::uint64_t{1} << 48;
+constexpr std::uint64_t max_window_bytes = std::uint64_t{1} << 32;
+constexpr std::uint64_t max_buffer_bytes = std::uint64_t{2} << 30;  // of all together
+constexpr std::size_t max_entries = 32;                             // of each kind
+
+std::optional<Names> names_if_given(TomlTable& table, std::string_view key) {
+  return table.has(key) ? std::optional(table.texts(key)) : std::nullopt;
+}
+
+Names names_or_none(TomlTable& table, std::string_view key) {
+  return names_if_given(table, key).value_or(Names());
+}
+
+Names from_folder(const fs::path& folder, Names paths) {
+  for (std::string& path : paths) path = (folder / path).lexically_normal();
+  return paths;
+}
+
+void check_name(TomlTable& table, const std::string& name) {
+  static const std::regex allowed("[A-Za-z0-9_][A-Za-z0-9_.@+-]{0,47}");
+  if (!std::regex_match(name, allowed)) {
+    table.reject("name", "must have 1 to 48 letters, digits, or any of _ . @ + -");
+  }
+}
+
+void check_pages(TomlTable& table, std::string_view key, std::uint64_t value) {
+  if (value % page_bytes != 0) table.reject(key, "must be a multiple of 0x1000");
+}
+
+DeviceEntry read_device(TomlTable& table, const fs::path& folder,
+                        const std::vector<BufferEntry>& buffers) {
+  DeviceEntry device{.name = table.text("name"), .where = table.where()};
+  device.address = table.integer("address", 0, max_address);
+  device.size = table.integer("size", page_bytes, max_window_bytes);
+  if (table.has("model")) table.reject("model", "is not supported: a device needs `rtl`");
+  device.sources = {.files = from_folder(folder, table.texts("rtl")),
+                    .top = table.has("top") ? table.text("top") : "",
+                    .include_folders = from_folder(folder, names_or_none(table, "include")),
+                    .defines = names_or_none(table, "defines"),
+                    .parameters = names_or_none(table, "parameters")};
+  device.keys = {.clocks = names_if_given(table, "clocks"),
+                 .resets_high = names_if_given(table, "resets_high"),
+                 .resets_low = names_if_given(table, "resets_low"),
+                 .interrupts = names_if_given(table, "interrupts"),
+                 .slaves = names_if_given(table, "slaves"),
+                 .tie_high = names_or_none(table, "tie_high"),
+                 .ignore = names_or_none(table, "ignore")};
+  device.sees_physical_addresses =
+      table.has("addresses") && table.choice("addresses", {"offset", "physical"}) == 1;
+  device.starts_random =
+      table.has("initial_values") && table.choice("initial_values", {"zero", "random"}) == 1;
+  for (const std::string& name : names_or_none(table, "maps")) {
+    const auto buffer = std::ranges::find(buffers, name, &BufferEntry::name);
+    if (buffer == buffers.end())
+      table.reject("maps", fmt::format("names '{}', which is no [[buffer]]", name));
+    device.mapped_buffers.push_back(buffer - buffers.begin());
+  }
+  table.finish();
+  check_name(table, device.name);
+  check_pages(table, "address", device.address);
+  check_pages(table, "size", device.size);
+  if (device.sources.files.empty()) table.reject("rtl", "must name a file");
+  for (const std::string& file : device.sources.files) {
+    if (!fs::exists(file)) table.reject("rtl", fmt::format("names {}, which does not exist", file));
+  }
+  return device;
+}
+
+BufferEntry read_buffer(TomlTable& table, std::uint64_t usual_address) {
+  static const std::regex taken(
+      R"(mem|uio\d+|null|zero|full|u?random|tty.*|std(in|out|err)|fd|shm|pts|ptmx)");
+  BufferEntry buffer{.name = table.text("name"), .where = table.where()};
+  buffer.size = table.integer("size", 1, max_buffer_bytes);
+  buffer.is_reserved = table.has("address");
+  buffer.address = buffer.is_reserved ? table.integer("address", 0, max_address) : usual_address;
+  buffer.is_coherent = table.has("coherent") && table.flag("coherent");
+  table.finish();
+  check_name(table, buffer.name);
+  if (std::regex_match(buffer.name, taken)) table.reject("name", "is that of another node in /dev");
+  check_pages(table, "address", buffer.address);
+  return buffer;
+}
+
+}  // namespace
+
+std::uint64_t Description::period_ps() const { return std::llround(1e6 / clock_mhz); }
+
+bool is_soc(const BoardSource& source) {
+  return !source.text.empty() && BoardFile(source).family() == "soc";
+}
+
+Description read_description(const BoardSource& source) {
+  BoardFile file(source);
+  Description board{.name = file.name(), .clock_mhz = file.number("clock_mhz", 1, 10'000)};
+  if (file.has("memory.latency_cycles")) {
+    board.memory_latency_cycles = file.integer("memory.latency_cycles", 1, 10'000);
+  }
+  std::vector<TomlTable> devices = file.tables("device");
+  std::vector<TomlTable> buffers = file.tables("buffer");
+  file.finish();
+  if (devices.empty()) throw Error("{} has no [[device]]; `presil init` writes one", source.path);
+  if (devices.size() > max_entries || buffers.size() > max_entries) {
+    throw Error("{} has more than {} devices or buffers", source.path, max_entries);
+  }
+
+  std::uint64_t next_address = first_buffer_address;
+  std::uint64_t total_bytes = 0;
+  std::set<std::string> names;
+  for (TomlTable& table : buffers) {
+    const BufferEntry& buffer = board.buffers.emplace_back(read_buffer(table, next_address));
+    if (!names.insert(buffer.name).second) table.reject("name", "is that of an earlier buffer");
+    total_bytes += buffer.size;
+    if (total_bytes > max_buffer_bytes)
+      table.reject("size", "brings the buffers to more than 2 GiB");
+    // With a gap, so that an overrun reaches no other buffer.
+    if (!buffer.is_reserved)
+      next_address += (buffer.size / buffer_alignment + 2) * buffer_alignment;
+  }
+  for (TomlTable& table : devices) {
+    board.devices.push_back(
+        read_device(table, fs::absolute(source.path).parent_path(), board.buffers));
+  }
+  return board;
+}
+
+}  // namespace presil::soc_board

@@ -1,0 +1,177 @@
+#include "sim/board/soc/register_bus.h"
+
+#include <bit>
+#include <cstring>
+
+namespace presil::soc_board {
+namespace {
+
+constexpr std::size_t widest_access = 64;
+// A Zynq's interconnect would wait for ever, and the CPU with it.
+constexpr std::uint64_t max_cycles_for_an_answer = 10'000'000;
+// Arm has no wider access, and takes each of its pairs apart.
+constexpr std::size_t widest_aligned = 8;
+
+std::string_view noun(bool writes) { return writes ? "write" : "read"; }
+
+std::uint64_t value_of(std::span<const std::byte> bytes) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
+  return value;
+}
+
+}  // namespace
+
+std::optional<RegisterBus::Place> RegisterBus::find(std::uint64_t address) const {
+  const std::vector<DeviceLayout>& devices = soc_.layout().devices;
+  for (std::size_t device = 0; device < devices.size(); ++device) {
+    const std::vector<Range>& windows = devices[device].windows;
+    for (std::size_t port = 0; port < windows.size(); ++port) {
+      if (fpga::holds(windows[port], address))
+        return Place{device, port, address - windows[port].begin};
+    }
+  }
+  return std::nullopt;
+}
+
+bool RegisterBus::has_device_within(Range addresses) const {
+  return std::ranges::any_of(soc_.layout().devices, [&](const DeviceLayout& device) {
+    return std::ranges::any_of(device.windows,
+                               [&](Range window) { return !(window & addresses).empty(); });
+  });
+}
+
+const rtl::Bus& RegisterBus::bus_at(const Place& place) const {
+  return soc_.layout().devices[place.device].wiring.slaves[place.port];
+}
+
+std::string RegisterBus::name_of(const Place& place) const {
+  return fmt::format("{}.{}+{:#x}", soc_.devices()[place.device].name(), bus_at(place).name,
+                     place.offset);
+}
+
+void RegisterBus::check_shape(const Place& place, std::size_t bytes, bool writes) const {
+  if (!soc_.has_checks()) return;
+  if (place.offset % std::min(std::bit_ceil(bytes), widest_aligned) != 0) {
+    soc_.caller().report(
+        {.kind = Kind::misaligned,
+         .message = fmt::format("a {} of {} bytes at {} is not aligned, which is a SIGBUS on Arm",
+                                noun(writes), bytes, name_of(place)),
+         .fix = "access device memory through an aligned volatile pointer, and not with memcpy"});
+  }
+  if (!writes) return;
+  const rtl::Bus& bus = bus_at(place);
+  const bool has_strobes = bus.find("wstrb") != nullptr || bus.find("pstrb") != nullptr;
+  if (!has_strobes && bytes < bus.data_bits / 8) {
+    soc_.caller().report(
+        {.kind = Kind::bad_register,
+         .severity = Severity::warning,
+         .rule = "narrow",
+         .message = fmt::format(
+             "a write of {} bytes at {} changes the whole word, since the port has no strobes",
+             bytes, name_of(place)),
+         .fix = fmt::format("write {} bits at a time", bus.data_bits)});
+  }
+}
+
+void RegisterBus::transfer(const Place& place, std::span<std::byte> bytes, bool writes) {
+  Device& device = soc_.devices()[place.device];
+  rtl::CpuPort& port = device.slave(place.port);
+  const auto what = [&] { return fmt::format("this {} at {}", noun(writes), name_of(place)); };
+  if (!(writes ? bus_at(place).can_write() : bus_at(place).can_read())) {
+    soc_.caller().end_run({.kind = Kind::bad_register,
+                           .message = what() + " goes to a port that has no such channel"});
+  }
+  device.wake(soc_.cycle());
+  const DeviceLayout& layout = device.layout();
+  const std::uint64_t base =
+      layout.entry.sees_physical_addresses ? layout.windows[place.port].begin : 0;
+  port.begin({writes, base + place.offset, bytes});
+  soc_.run(max_cycles_for_an_answer, [&] { return !port.is_busy() || device.is_settled(); });
+  if (port.is_busy()) {
+    const std::string why = device.is_settled()
+                                ? "the design has stopped changing"
+                                : fmt::format("{} cycles have passed", max_cycles_for_an_answer);
+    soc_.caller().end_run({.kind = Kind::hang,
+                           .message = fmt::format("{} never ends: {} stays low, and {}", what(),
+                                                  port.awaited_signal(), why),
+                           .fix = "look at the design's clocks and resets in `presil init`'s list, "
+                                  "and at the port in --waves"});
+  }
+  if (!port.hasty_signal().empty() && soc_.has_checks() &&
+      hasty_signals_.emplace(place.device, port.hasty_signal()).second) {
+    soc_.caller().report(
+        {.kind = Kind::protocol,
+         .severity = Severity::warning,
+         .rule = std::string(port.hasty_signal()),
+         .message =
+             fmt::format("{} is answered too soon: {} rises in the cycle that takes the request",
+                         what(), port.hasty_signal()),
+         .fix = "AXI asks for the response a cycle later, and some interconnects lose an earlier "
+                "one"});
+  }
+  if (port.error().empty()) return;
+  soc_.caller().report(
+      {.kind = Kind::bad_register,
+       .rule = "response",
+       .message = fmt::format("{} is answered with {}, which is a bus fault on a board", what(),
+                              port.error()),
+       .fix = "check the offset, and whether the register may be accessed in this state"});
+}
+
+void RegisterBus::note(const Place& place, std::span<const std::byte> bytes, bool writes) {
+  const std::uint64_t value = value_of(bytes);
+  if (writes) {
+    waits_.on_register_write();
+  } else {
+    waits_.on_register_read(place.device, place.offset, value);
+  }
+  const std::uint64_t unchanged = writes ? 0 : waits_.unchanged_reads();
+  if (unchanged > 3) return;
+  soc_.log().call([&] {
+    const bool is_address = soc_.buffers().at(value) != nullptr;
+    return fmt::format("{:<5} {} = {:#x}{}{}", noun(writes), name_of(place), value,
+                       is_address ? " <" + fpga::place(soc_.buffers().physical(), value) + ">" : "",
+                       unchanged == 3 ? ", and so on until it changes" : "");
+  });
+}
+
+void RegisterBus::access(std::uint64_t address, std::span<std::byte> bytes, bool writes) {
+  std::optional<Place> place = find(address);
+  if (!place) {
+    soc_.caller().end_run(
+        {.kind = Kind::bad_address,
+         .message =
+             fmt::format("a {} of {} bytes at physical address {:#x}, where board {} has no device",
+                         noun(writes), bytes.size(), address, soc_.layout().board.name),
+         .fix = "check the address against the `address` and `size` of each [[device]]"});
+  }
+  check_shape(*place, bytes.size(), writes);
+  soc_.pass_cycles(soc_.cycles_in(Soc::register_access_ns));
+  if (writes) soc_.on_register_write(place->device);
+  const std::size_t port_bytes = bus_at(*place).data_bits / 8;
+  while (!bytes.empty()) {
+    // The most that is aligned.
+    const std::size_t count = std::size_t{1} << std::countr_zero(place->offset | port_bytes |
+                                                                 std::bit_floor(bytes.size()));
+    transfer(*place, bytes.first(count), writes);
+    note(*place, bytes.first(count), writes);
+    place->offset += count;
+    bytes = bytes.subspan(count);
+  }
+}
+
+void RegisterBus::load(std::uint64_t address, std::span<std::byte> bytes) {
+  access(address, bytes, false);
+}
+
+void RegisterBus::store(std::uint64_t address, std::span<const std::byte> bytes) {
+  std::array<std::byte, widest_access> copy{};
+  for (std::size_t done = 0; done < bytes.size(); done += copy.size()) {
+    const std::size_t count = std::min(copy.size(), bytes.size() - done);
+    std::copy_n(&bytes[done], count, copy.begin());
+    access(address + done, std::span(copy).first(count), true);
+  }
+}
+
+}  // namespace presil::soc_board

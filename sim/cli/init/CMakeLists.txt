@@ -1,0 +1,1 @@
+presil_cli_part(sim_cli_init SOURCES init_command.cpp USES sim_board_soc_description)

@@ -25,6 +25,8 @@ add_link_options(-fuse-ld=lld -Wl,--as-needed)
 set(PRESIL_CONFORMANCE_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Folder with the reference/ and recordings/ of the conformance tests, which skip without it")
 
+set(PRESIL_VERILATOR verilator CACHE STRING "The Verilator that builds presil's own designs")
+
 option(BUILD_TESTING "Build the tests and benchmarks too" ON)
 option(PRESIL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 if(PRESIL_SANITIZE)

@@ -1,7 +1,5 @@
 presil_ship_files(share/presil/rtl . *.sv *.f)
 
-set(PRESIL_VERILATOR verilator CACHE STRING "The Verilator that builds presil's own designs")
-
 # presil_design(TARGET OUTPUT ARGUMENT... [DEPENDS FILE...]): `presil rtl build`, on demand. OUTPUT
 # is relative to the build folder.
 function(presil_design target output)

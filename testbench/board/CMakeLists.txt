@@ -32,3 +32,9 @@ presil_test(fpga_run_test
           shared_board_test.cpp tools_test.cpp
   NEEDS product driver_cases driver_cases_asan driver_cases_gcc driver_cases_static
         driver_own_systemc driver_stepped)
+
+presil_program(soc_cases tests
+  SOURCES programs/main.cpp soc/programs/bugs.cpp soc/programs/bursts.cpp soc/programs/nodes.cpp)
+target_compile_options(soc_cases PRIVATE -g -fno-sanitize=all)  # their bugs are meant
+presil_test(soc_run_test SOURCES soc/buses_test.cpp soc/designs_test.cpp soc/drivers_test.cpp
+  NEEDS product soc_cases)

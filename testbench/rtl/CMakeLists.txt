@@ -61,7 +61,7 @@ set_target_properties(verilated PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # presil_baseline(TARGET CLASS cc|sc LIST [VERILATOR_ARGUMENT...])
 function(presil_baseline target class mode list)
-  file(GLOB_RECURSE rtl_files "${PROJECT_SOURCE_DIR}/rtl/*.sv")
+  file(GLOB_RECURSE rtl_files "${PROJECT_SOURCE_DIR}/rtl/*.sv" "${PROJECT_SOURCE_DIR}/host/*.sv")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${class}")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/verilate.cmake")
   add_custom_command(OUTPUT "${folder}/all.cc" "${folder}/${class}.h" VERBATIM
@@ -77,6 +77,7 @@ endfunction()
 
 presil_baseline(rtl_bare Vbare cc fpga.f)
 presil_baseline(rtl_usual Vusual sc fpga.f)
+presil_baseline(scaler_bare Vscaler cc ../host/soc/examples/scaler.f)
 target_link_libraries(rtl_usual PUBLIC PkgConfig::SystemC)
 presil_bench(rtl SOURCES rtl_bench.cpp 
              USES fpga_rig sim_rtl_adapter rtl_bare rtl_usual models_base_systemc)

@@ -1,0 +1,146 @@
+// From a design's sources to a board: presil init, the board file, and building.
+#include "testbench/board/soc/soc_case.h"
+
+namespace presil::test {
+namespace {
+
+// The ports of a 32-bit AXI4-Lite slave that only reads. `style` has {} where a signal's name goes.
+std::string lite_ports(const std::string& style, bool in_capitals = false) {
+  const std::vector<std::pair<std::string, std::string>> signals{
+      {"input [7:0]", "araddr"},  {"input", "arvalid"}, {"output", "arready"},
+      {"output [31:0]", "rdata"}, {"output", "rvalid"}, {"input", "rready"}};
+  std::string ports;
+  for (auto [type, name] : signals) {
+    if (in_capitals) std::ranges::transform(name, name.begin(), toupper);
+    const std::string direction = type.starts_with("input") ? "i" : "o";
+    const std::string pin = std::regex_replace(style, std::regex("\\{\\}"), name);
+    ports += ", " + type + " " + std::regex_replace(pin, std::regex("@"), direction);
+  }
+  return ports;
+}
+
+Output init(const Scratch& scratch, const std::string& text, const Words& options = {}) {
+  return presil(Words{"init", scratch.write("top.sv", text), "-o", scratch.path("board.toml")} +
+                options);
+}
+
+TEST(Init, FindsBusesClocksAndResetsInEachStyleOfNames) {
+  struct Style {
+    std::string ports;
+    std::string shown;
+  };
+  const std::vector<Style> styles{
+      {"input s00_axi_aclk, input s00_axi_aresetn" + lite_ports("s00_axi_{}"),
+       "s00_axi_aclk resets: s00_axi_aresetn (active low) slaves: s00_axi (AXI4-Lite, 32 bits, "
+       "reads only)"},
+      {"input ap_clk, input ap_rst_n, output interrupt" + lite_ports("s_axi_control_{}", true),
+       "ap_clk resets: ap_rst_n (active low) slaves: s_axi_control (AXI4-Lite, 32 bits, reads "
+       "only) interrupts: interrupt (active high)"},
+      {"input clk_i, input rst_ni, input test_en_i" + lite_ports("cfg_{}_@"),
+       "clk_i resets: rst_ni (active low) slaves: cfg (AXI4-Lite, 32 bits, reads only) tied to 0: "
+       "test_en_i"},
+      {"input clock, input reset, input clk_en" + lite_ports("@_bus_{}"),
+       "clock resets: reset (active high) slaves: bus (AXI4-Lite, 32 bits, reads only) tied to 1: "
+       "clk_en"},
+  };
+  for (const Style& style : styles) {
+    const Output output = init(Scratch(), "module top(" + style.ports + "); endmodule\n");
+    EXPECT_THAT(std::regex_replace(output.out, std::regex("\\s+"), " "),
+                testing::StartsWith("top clocks: " + style.shown + " wrote"))
+        << output;
+  }
+}
+
+TEST(Init, TakesEitherNameOfAnApbStrobe) {
+  for (const std::string strobe : {"PSTRB", "PWSTRB"}) {
+    const Output output = init(Scratch(),
+                               "module top(input PCLK, PSEL, PENABLE, PWRITE, input [31:0] PADDR, "
+                               "PWDATA, output [31:0] PRDATA, input [3:0] " +
+                                   strobe + "); endmodule\n");
+    EXPECT_THAT(output.out, HasSubstr("apb (APB, 32 bits)\nwrote"));
+  }
+}
+
+TEST(Init, TakesTheOnlyTopThatADriverCanReach) {
+  const Output output =
+      init(Scratch(), "module spare(input clk); endmodule\nmodule core(input clk" +
+                          lite_ports("s_{}") + "); endmodule\n");
+  EXPECT_THAT(output.out, testing::StartsWith("core\n")) << output;
+}
+
+TEST(Init, NamesWhatIsMissingAndKeepsAnEarlierFile) {
+  const Scratch scratch;
+  EXPECT_THAT(init(scratch, "module top(input clk); endmodule\n").err,
+              HasSubstr("has no AXI or APB slave port"));
+  const std::string unclocked = "module top(input tick" + lite_ports("s_{}") + "); endmodule\n";
+  EXPECT_THAT(init(scratch, unclocked).err, HasSubstr("no input has the name of a clock"));
+  EXPECT_EQ(init(scratch, unclocked, {"--clock", "tick"}).status, 0);
+  EXPECT_THAT(init(scratch, unclocked).err, HasSubstr("exists already"));
+  EXPECT_THAT(read_file(scratch.path("board.toml")), HasSubstr(R"(clocks = ["tick"])"));
+}
+
+TEST(SocBoardFile, EachMistakeIsNamed) {
+  const std::string device =
+      "[[device]]\nname = 'a'\naddress = 0xA0000000\nsize = 0x1000\nrtl = ['" +
+      source("host/soc/examples/scaler.sv") + "']\n";
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"", "has no [[device]]"},
+      {device + "tpo = 'scaler'", "tpo"},
+      {device + "interrupts = ['irx']", "'irx', which is no output of the design"},
+      {device + device, "overlaps a.s_axi at 0xa0000000..0xa0000fff"},
+      {device + "[[buffer]]\nname = '../x'\nsize = 1", "must have 1 to 48 letters"},
+      {device + "[[buffer]]\nname = 'b'\nsize = 1\naddress = 12", "must be a multiple of 0x1000"},
+  };
+  for (const auto& [text, message] : mistakes) {
+    const Scratch scratch;
+    const auto result =
+        run_on_soc({"true"}, {},
+                   scratch.write("b.toml", "name = 'b'\nfamily = 'soc'\nclock_mhz = 50\n" + text));
+    EXPECT_EQ(result.status, 125) << result;
+    EXPECT_THAT(result.err, HasSubstr(message));
+  }
+}
+
+TEST(SocBoardFile, WhatNeedsTheDevicesCommandsIsRefused) {
+  const Scratch scratch;
+  for (const Words& options :
+       {Words{"--record", scratch.path("a.rec")}, Words{"--inject", "bit-flip@1"}}) {
+    EXPECT_THAT(run_on_soc({"true"}, options).err, HasSubstr(options[0] + " is not supported"));
+  }
+  const std::string suite = scratch.write(
+      "suite.toml", "[[test]]\nname = 'a'\nprogram = ['true']\nboards = '" + soc_board() + "'");
+  EXPECT_THAT(presil({"regress", suite}).err, HasSubstr("it is not supported in a suite"));
+}
+
+TEST(SocDesigns, AreBuiltAgainJustWhenTheContentOfAFileChanges) {
+  const Scratch scratch;
+  const std::string header = scratch.write("value.vh", "`define VALUE 1\n");
+  scratch.write("twice.c", "int twice(int value) { return 2 * value; }\n");
+  const Output made =
+      init(scratch, "`include \"value.vh\"\nmodule top(input clk" + lite_ports("s_{}") + R"();
+      import "DPI-C" function int twice(int value);
+      logic answers = 0;
+      assign {s_arready, s_rvalid, s_rdata} = {!answers, answers, twice(`VALUE)};
+      always @(posedge clk) answers <= answers ? !s_rready : s_arvalid;
+    endmodule
+  )",
+           {scratch.path("twice.c")});
+  ASSERT_EQ(made.status, 0) << made;
+  const auto read_register = [&] {
+    const Output output =
+        capture({{built("bin/presil"), "run", "--board", scratch.path("board.toml"), "--",
+                  "busybox", "devmem", "0xA0000000"},
+                 {{"XDG_CACHE_HOME", built("cache")}}});
+    return output.err + output.out;
+  };
+  EXPECT_EQ(read_register(), "presil: building top\n0x00000002\n");
+  const auto time = std::filesystem::last_write_time(header);
+  scratch.write("value.vh", "`define VALUE 1\n");
+  EXPECT_EQ(read_register(), "0x00000002\n");
+  scratch.write("value.vh", "`define VALUE 4\n");
+  std::filesystem::last_write_time(header, time);
+  EXPECT_EQ(read_register(), "presil: building top\n0x00000008\n");
+}
+
+}  // namespace
+}  // namespace presil::test

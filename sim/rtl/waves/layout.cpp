@@ -1,7 +1,9 @@
 #include "sim/rtl/waves/layout.h"
 
 #include <algorithm>
+#include <set>
 
+#include "sim/rtl/ports/names.h"
 #include "util/os/error.h"
 #include "util/os/spelling.h"
 
@@ -44,11 +46,19 @@ Layout lay_out(const Header& traced, const std::vector<std::string>& scopes) {
   const std::uint32_t wrapper = wrapper_in(traced);
   for (waves::Scope& scope : header.scopes)
     scope.parent = scope.parent == wrapper ? 0 : scope.parent;
+  std::set<std::string> ports;
+  for (const Variable& variable : traced.variables) {
+    if (variable.scope == wrapper) ports.insert(variable.name);
+  }
+  // The top module is the outermost scope that has the wrapper's ports too.
+  std::set<std::string> clocks;
   for (const Variable& variable : traced.variables) {
     const waves::Scope& scope = header.scopes[variable.scope];
-    if (variable.name == "clk_i" && scope.parent == 0 && variable.scope != wrapper) {
-      layout.top = scope.name;
-    }
+    const bool is_outermost =
+        scope.parent == 0 && variable.scope != wrapper && scope.name != "presil";
+    if (!is_outermost || !ports.contains(variable.name)) continue;
+    layout.top = scope.name;
+    if (names_a_clock(variable.name)) clocks.insert(scope.name + "." + variable.name);
   }
   std::vector<bool> used(scopes.size());
   const auto is_selected = [&](const std::string& path) {
@@ -64,7 +74,7 @@ Layout lay_out(const Header& traced, const std::vector<std::string>& scopes) {
     // A top module that turns its own tracing off leaves only the wrapper's names for its ports.
     if (variable.scope == wrapper && !layout.top.empty()) continue;
     const std::string path = header.path(variable);
-    bool wanted = scopes.empty() || path.starts_with("presil.") || path == layout.top + ".clk_i";
+    bool wanted = scopes.empty() || path.starts_with("presil.") || clocks.contains(path);
     wanted |= is_selected(path);
     if (!wanted) continue;
     std::uint32_t outermost = 0;

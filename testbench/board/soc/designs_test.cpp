@@ -112,6 +112,19 @@ TEST(SocBoardFile, WhatNeedsTheDevicesCommandsIsRefused) {
   EXPECT_THAT(presil({"regress", suite}).err, HasSubstr("it is not supported in a suite"));
 }
 
+TEST(SocDesigns, WavesHaveTheChosenSignalsAndTheClock) {
+  const Scratch scratch;
+  const std::string board = scratch.path("board.toml");
+  ASSERT_EQ(presil({"init", source("host/soc/examples/scaler.sv"), "-o", board}).status, 0);
+  const auto result = run_on_soc({built("examples/scaler_driver")},
+                                 {"--waves", scratch.path("a.vcd"), "--waves-scope", "irq"}, board);
+  ASSERT_EQ(result.status, 0) << result;
+  EXPECT_THAT(read_file(scratch.path("a.vcd")).substr(0, 1000),
+              testing::ContainsRegex(
+                  "module scaler .end\n.var wire 1 . clk .end\n.var wire 1 . irq .end\n.upscope"));
+  EXPECT_THAT(read_file(scratch.path("a.gtkw")), HasSubstr("\nscaler.irq\n"));
+}
+
 TEST(SocDesigns, AreBuiltAgainJustWhenTheContentOfAFileChanges) {
   const Scratch scratch;
   const std::string header = scratch.write("value.vh", "`define VALUE 1\n");

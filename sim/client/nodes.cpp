@@ -13,6 +13,7 @@
 #include "sim/client/connection.h"
 #include "sim/client/entry.h"
 #include "sim/client/environment.h"
+#include "sim/client/redirect.h"
 #include "sim/client/x86_64/system_call.h"
 
 namespace presil::client {
@@ -123,8 +124,7 @@ bool is_attribute(std::uint16_t node) {
 }
 
 bool takes_stdio(const link::File& file) {
-  const bool has_sysfs = find_link()->root_folder[0] != 0;
-  return is_attribute(file.node) || (has_sysfs && !file.readable);
+  return is_attribute(file.node) || (board_has_sysfs() && !file.readable);
 }
 
 std::optional<link::File> file_of(int fd) {

@@ -103,8 +103,8 @@ TEST(Folding, KeepsTwoBugsAtOneLineApart) {
 }
 
 TEST(GivingUp, IsSaidOnceForEachPlace) {
-  for (const char* name :
-       {"same_input_again", "overwrite_part_of_a_result", "threads_overwrite_a_result"}) {
+  for (const char* name : {"same_input_again", "overwrite_part_of_a_result",
+                           "overwrite_from_two_blocks_of_code", "threads_overwrite_a_result"}) {
     for (const char* board : {"v1", "kd"}) {
       const auto run = run_case(board, {name});
       EXPECT_EQ(run.status, 0) << run;

@@ -14,7 +14,7 @@ namespace {
 // pages are opened, and the run says so.
 constexpr std::uint32_t max_traps_for_a_site = 20'000;
 constexpr std::uint64_t max_bytes_opened = 16 * page_bytes;
-// The instructions of an unrolled loop count as one site.
+// The instructions of an unrolled loop count as one site: those this near to its first trap.
 constexpr std::uintptr_t site_bytes = 256;
 
 bool is_guarded(const Buffer& buffer, std::uint64_t offset, int protection) {
@@ -25,10 +25,6 @@ bool is_guarded(const Buffer& buffer, std::uint64_t offset, int protection) {
 // If not, its page is guarded only because the board wants to hear of an access.
 bool is_near_stale_bytes(const Buffer& buffer, Range range) {
   return buffer.stale().untouched_pages(range.pages()).empty();
-}
-
-std::pair<std::uintptr_t, std::uintptr_t> site_of(const Stack& stack) {
-  return {stack.empty() ? 0 : stack[0] / site_bytes, stack.size() < 2 ? 0 : stack[1]};
 }
 
 }  // namespace
@@ -70,11 +66,19 @@ link::Access CpuAccesses::refuse(int protection) {
   return link::Access::fault;
 }
 
+CpuAccesses::Site& CpuAccesses::callers_site() {
+  const Stack stack = caller_.origin().stack();
+  const std::uintptr_t pc = stack.empty() ? 0 : stack[0];
+  const std::uintptr_t return_address = stack.size() < 2 ? 0 : stack[1];
+  const auto nearest = sites_.lower_bound({return_address, pc - std::min(pc, site_bytes)});
+  const bool is_near = nearest != sites_.end() && nearest->first.first == return_address &&
+                       nearest->first.second <= pc + site_bytes;
+  return is_near ? nearest->second : sites_[{return_address, pc}];
+}
+
 // Once for each site.
 void CpuAccesses::give_up(const Buffer& buffer, std::string_view reason) {
-  if (!board_.has_checks() || !given_up_.insert(site_of(caller_.origin().stack())).second) {
-    return;
-  }
+  if (!board_.has_checks() || std::exchange(callers_site().has_given_up, true)) return;
   ++caller_.reporter().counter("gave_up", name_of(Kind::missing_invalidate), "count");
   caller_.note(
       fmt::format("note: the missing-invalidate check gave up on pages of {}, and on any "
@@ -85,7 +89,7 @@ void CpuAccesses::give_up(const Buffer& buffer, std::string_view reason) {
 
 bool CpuAccesses::can_afford_trap(const Buffer& buffer) {
   if (!board_.has_checks()) return false;
-  std::uint32_t& traps = traps_[site_of(caller_.origin().stack())];
+  std::uint32_t& traps = callers_site().traps;
   if (traps < max_traps_for_a_site) {
     ++traps;
     return true;

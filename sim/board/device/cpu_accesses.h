@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "sim/board/device/system.h"
 
@@ -36,8 +35,11 @@ class CpuAccesses {
     Buffer& buffer;
     Range range;
   };
-  // The code that traps: a block of instructions, and its caller.
-  using Site = std::pair<std::uintptr_t, std::uintptr_t>;
+  // The code that traps: some neighbouring instructions, under one caller.
+  struct Site {
+    std::uint32_t traps = 0;
+    bool has_given_up = false;
+  };
 
   [[nodiscard]] Range asked() const;
   [[nodiscard]] const Mapping* mapping_for(int protection) const;
@@ -46,6 +48,7 @@ class CpuAccesses {
   link::Access refuse(int protection);
   bool reads_stale(const Part& part, link::BytesUsed used);
   static void write(const Part& part, std::span<const std::byte> bytes);
+  Site& callers_site();
   bool can_afford_trap(const Buffer& buffer);
   void give_up(const Buffer& buffer, std::string_view reason);
   void open_ahead(const Part& part);
@@ -53,8 +56,8 @@ class CpuAccesses {
 
   System& board_;
   Caller& caller_;
-  std::map<Site, std::uint32_t> traps_;
-  std::set<Site> given_up_;
+  // By the return address, and the instruction that trapped first.
+  std::map<std::pair<std::uintptr_t, std::uintptr_t>, Site> sites_;
   const Buffer* opened_buffer_ = nullptr;  // which open_ahead has opened last, and where
   Range opened_pages_;
   const Process* explained_for_ = nullptr;

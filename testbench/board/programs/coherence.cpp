@@ -66,6 +66,22 @@ CASE(overwrite_part_of_a_result) {
   }
 }
 
+// Its two stores lie on either side of a round address, wherever the linker puts the function.
+CASE(overwrite_from_two_blocks_of_code) {
+  Driver driver;
+  const Block out = driver.result(25'000);
+  volatile uint16_t* const halves = out.as<volatile uint16_t>();
+#pragma nounroll
+  for (size_t i = 0; i < out.bytes / 2; i += 2) {
+    asm volatile(".p2align 8\n.nops 224\nmovw %2, %0\n.nops 32\nmovw %2, %1"
+                 : "=m"(halves[i]), "=m"(halves[i + 1])
+                 : "r"(one));
+  }
+  driver.flush(out);
+  REQUIRE(driver.device_sees(out, one));
+  Driver::free(out);
+}
+
 CASE(threads_overwrite_a_result) {
   Driver driver;
   const Block out = driver.result(2 << 20);

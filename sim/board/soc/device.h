@@ -5,9 +5,7 @@
 #include <functional>
 
 #include "sim/board/soc/description/layout.h"
-#include "sim/rtl/adapter/simulation.h"
-#include "sim/rtl/bus/cpu_port.h"
-#include "sim/rtl/bus/memory_port.h"
+#include "sim/rtl/adapter/adapter.h"
 
 namespace presil::soc_board {
 
@@ -42,58 +40,31 @@ struct Interrupt {
   }
 };
 
-class Device {
+class Device : public rtl::Adapter {
  public:
   using MemoryFor = std::function<rtl::Memory&(const rtl::Bus& master)>;
 
   // The layout must outlive it. Throws Error.
   Device(const DeviceLayout& layout, const Description& board, const Settings& settings,
-         const MemoryFor& memory_for);
+         const MemoryFor& memory_for)
+      : Adapter({layout.entry.name, *layout.plugin, layout.pins, layout.wiring,
+                 layout.entry.starts_random ? std::max<std::uint64_t>(settings.seed, 1) : 0,
+                 board.period_ps(), board.memory_latency_cycles, layout.entry.address, memory_for},
+                settings),
+        layout_(layout) {}
 
   [[nodiscard]] const DeviceLayout& layout() const { return layout_; }
   [[nodiscard]] const std::string& name() const { return layout_.entry.name; }
 
-  // Each of these two throws FinalFinding.
-  void reset();
-  void step();
-
-  // Has it stopped changing, with its inputs still? It then need not be clocked.
-  [[nodiscard]] bool is_settled() const { return is_settled_; }
-  // Call it before its inputs change. The board has had that many cycles.
-  void wake(std::uint64_t cycle);
-  // All that it holds, or nothing if that cannot be known. Valid until the next call.
-  const std::string* state();
-
-  rtl::CpuPort& slave(std::size_t index) { return *slaves_[index]; }
-  [[nodiscard]] const std::deque<rtl::MemoryPort>& masters() const { return masters_; }
-  // What its masters wait for, as a sentence each.
-  [[nodiscard]] std::vector<std::string> unfinished() const;
-  [[nodiscard]] std::string now() const { return simulation_.when(simulation_.cycle()); }
-
-  // The waves' labels.
-  void begin_operation(std::uint64_t number);
-  // Saves what a kill would lose.
-  void checkpoint() { simulation_.checkpoint(); }
+  void step() {
+    run(1);
+    interrupt.set_level(is_line_high());
+  }
 
   Interrupt interrupt;
 
  private:
-  void step_unguarded();
-  void look_for_settling();
-  [[nodiscard]] bool is_line_high() const;
-
   const DeviceLayout& layout_;
-  rtl::Simulation simulation_;
-  std::vector<std::uint64_t> values_;
-  std::vector<std::unique_ptr<rtl::CpuPort>> slaves_;
-  std::deque<rtl::MemoryPort> masters_;
-
-  bool is_settled_ = false;
-  std::uint64_t quiet_cycles_ = 0;  // since any port did something
-  std::uint64_t first_look_ = 0;    // at which of them its state is compared with the next cycle's
-  std::uint64_t next_look_ = 0;
-  std::string earlier_state_;
-  std::string state_;
 };
 
 }  // namespace presil::soc_board

@@ -294,6 +294,12 @@ std::byte* DmaMemory::Master::for_writing(Range addresses) {
   return buffer->device_view() + range.begin;
 }
 
+bool DmaMemory::Master::write(std::uint64_t address, std::span<const std::byte> bytes) {
+  std::byte* const place = for_writing({address, address + bytes.size()});
+  if (place != nullptr) std::ranges::copy(bytes, place);
+  return place != nullptr;
+}
+
 void DmaMemory::Master::commit() {
   if (written_ == nullptr) return;
   if (!job_ || job_->operation.number != operation_.number) {

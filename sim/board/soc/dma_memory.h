@@ -76,7 +76,7 @@ class DmaMemory {
         : memory_(memory), name_(std::move(name)), operation_(operation) {}
 
     const std::byte* for_reading(Range addresses) override;
-    std::byte* for_writing(Range addresses) override;
+    bool write(std::uint64_t address, std::span<const std::byte> bytes) override;
     void commit();
 
     // These hold nothing that the CPU has not synced.
@@ -84,6 +84,7 @@ class DmaMemory {
     std::uint64_t clean_written_page = no_page;
 
    private:
+    std::byte* for_writing(Range addresses);
     Buffer* find(Range addresses, std::string_view verb);
     void check_read(Buffer& buffer, Range range);
     void check_write(Buffer& buffer, Range range);

@@ -82,6 +82,7 @@ void RegisterBus::transfer(const Place& place, std::span<std::byte> bytes, bool 
     soc_.caller().end_run({.kind = Kind::bad_register,
                            .message = what() + " goes to a port that has no such channel"});
   }
+  device.interrupt.may_be_pulse = false;
   device.wake(soc_.cycle());
   const DeviceLayout& layout = device.layout();
   const std::uint64_t base =

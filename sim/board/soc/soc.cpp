@@ -67,7 +67,7 @@ void Soc::on_register_write(std::size_t device) {
     ++operation_count_;
     for (Device& each : devices_) {
       each.checkpoint();
-      each.begin_operation(operation_count_);
+      each.begin_operation(operation_count_, cycle_);
     }
   }
   operations_[device] = {operation_count_, caller_.origin()};
@@ -95,7 +95,7 @@ void Soc::on_coherent_access(Buffer& buffer, Range range, bool writes) {
 void Soc::publish_counts() {
   constexpr std::uint64_t ps_per_second = 1'000'000'000'000;
   for (Row& row : rows_) {
-    const rtl::MemoryPort::Counts& counts = row.counts;
+    const rtl::MasterCounts& counts = row.counts;
     if (row.busy_cycles == counts.busy_cycles) continue;
     row.bytes_read = counts.bytes_read;
     row.bytes_written = counts.bytes_written;

@@ -79,7 +79,7 @@ class Soc final : public fpga::System {
 
  private:
   struct Row {
-    const rtl::MemoryPort::Counts& counts;
+    const rtl::MasterCounts& counts;
     Reporter::Counter& bytes_read;
     Reporter::Counter& bytes_written;
     Reporter::Counter& busy_cycles;

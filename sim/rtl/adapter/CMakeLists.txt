@@ -3,6 +3,9 @@ presil_library(sim_rtl_adapter_common SOURCES comparison.cpp pin_digest.cpp simu
                USES models_base_findings sim_rtl_plugin sim_session traces_events_hash
                     sim_rtl_waves_tap)
 
+presil_library(sim_rtl_adapter_any SOURCES adapter.cpp port_digest.cpp
+               USES sim_rtl_adapter_common sim_rtl_bus)
+
 presil_library(sim_rtl_adapter
                SOURCES chosen_plugin.cpp engine_choice.cpp harness.cpp lockstep_core.cpp
                        rtl_core.cpp

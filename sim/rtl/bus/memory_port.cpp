@@ -110,8 +110,7 @@ void MemoryPort::check_beat(const Burst& burst, Strobes strobes, std::uint64_t l
 
 void MemoryPort::store(Pending& write, std::uint64_t address, const std::byte* data,
                        std::uint32_t bytes) {
-  if (std::byte* place = memory_.for_writing({address, address + bytes})) {
-    std::memcpy(place, data, bytes);
+  if (memory_.write(address, {data, bytes})) {
     counts.bytes_written += bytes;
   } else {
     write.has_failed = true;

@@ -8,30 +8,12 @@
 #include "sim/rtl/axi/stalls.h"
 #include "sim/rtl/bus/burst.h"
 #include "sim/rtl/bus/handshake.h"
+#include "sim/rtl/bus/memory.h"
 
 namespace presil::rtl {
 
-// What one master reads and writes. Each method may throw FinalFinding.
-class Memory {
- public:
-  // Both are told of bytes within one page, just before they are accessed. They return where the
-  // first of them is, or null for DECERR.
-  virtual const std::byte* for_reading(Range addresses) = 0;
-  virtual std::byte* for_writing(Range addresses) = 0;
-
- protected:
-  ~Memory() = default;
-};
-
 class MemoryPort {
  public:
-  struct Counts {
-    std::uint64_t bytes_read = 0;
-    std::uint64_t bytes_written = 0;
-    std::uint64_t busy_cycles = 0;   // with a burst in flight
-    std::uint64_t stall_cycles = 0;  // in which a valid waited for its ready
-  };
-
   // `index` tells this port's stalls from another's.
   MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& memory, std::uint32_t latency,
              const StallPlan& stalls, std::uint64_t index);
@@ -49,7 +31,10 @@ class MemoryPort {
   // What the memory waits for from the design, or nothing.
   [[nodiscard]] std::string unfinished() const;
 
-  Counts counts;
+  // For the bursts from now on.
+  void set_latency(std::uint32_t cycles) { latency_ = cycles; }
+
+  MasterCounts counts;
 
  private:
   struct Pending {

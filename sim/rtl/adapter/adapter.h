@@ -1,0 +1,94 @@
+// One design with all that surrounds it: its clock, its reset, the CPU at its slave ports, memory
+// at its master ports, and its interrupt line.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "sim/rtl/adapter/port_digest.h"
+#include "sim/rtl/adapter/simulation.h"
+#include "sim/rtl/bus/cpu_port.h"
+#include "sim/rtl/bus/memory_port.h"
+
+namespace presil::rtl {
+
+class Adapter {
+ public:
+  // What it refers to must outlive the adapter.
+  struct Setup {
+    std::string name;  // for findings
+    const Plugin& plugin;
+    const PinList& pins;
+    const Wiring& wiring;
+    std::uint64_t seed;  // of its initial values; 0 for zeros
+    std::uint64_t period_ps;
+    std::uint32_t memory_latency_cycles;
+    std::uint64_t stall_key;  // tells its stalls from those of another design
+    std::function<Memory&(const Bus& master)> memory_for;
+  };
+
+  // Throws Error.
+  Adapter(const Setup& setup, const Settings& settings);
+
+  // Throws FinalFinding.
+  void reset();
+
+  // Clocks the design for at most that many cycles, and returns how many it was. It stops after a
+  // cycle in which an access to a slave port ends, the interrupt line changes, the design settles,
+  // or pause() is called. Throws FinalFinding.
+  std::uint64_t run(std::uint64_t cycles);
+  void pause() { must_pause_ = true; }
+
+  // Has it stopped changing, with its inputs still? It then need not be clocked.
+  [[nodiscard]] bool is_settled() const { return is_settled_; }
+  // Of a design that has settled: was it seen to go on working after its ports fell quiet?
+  [[nodiscard]] bool has_worked_alone() const {
+    return is_settled_ && quiet_cycles_ > first_look_ + 1;
+  }
+  // Call it before its inputs change. The board has had that many cycles.
+  void wake(std::uint64_t cycle);
+  // All that it holds, or nothing if that cannot be known. Valid until the next call.
+  const std::string* state();
+
+  [[nodiscard]] bool is_line_high() const { return is_line_high_; }
+  CpuPort& slave(std::size_t index) { return *slaves_[index]; }
+  [[nodiscard]] const std::deque<MemoryPort>& masters() const { return masters_; }
+  void set_memory_latency(std::uint32_t cycles);
+  // What its masters wait for, as a sentence each.
+  [[nodiscard]] std::vector<std::string> unfinished() const;
+  [[nodiscard]] std::uint64_t cycle() const { return simulation_.cycle(); }
+  [[nodiscard]] std::string now() const { return simulation_.when(simulation_.cycle()); }
+
+  // Waves carry its number from here on, and the digest of the pins starts again. The board has had
+  // that many cycles.
+  void begin_operation(std::uint64_t number, std::uint64_t cycle);
+  // 0 unless the run keeps digests.
+  std::uint64_t pin_digest() { return simulation_.digest_value(); }
+  // Saves what a kill would lose.
+  void checkpoint() { simulation_.checkpoint(); }
+
+ private:
+  void step();
+  void look_for_settling();
+  [[nodiscard]] bool sample_line() const;
+
+  std::string name_;
+  const Wiring& wiring_;
+  Simulation simulation_;
+  std::vector<std::uint64_t> values_;
+  std::vector<std::unique_ptr<CpuPort>> slaves_;
+  std::deque<MemoryPort> masters_;
+  PortDigest port_digest_;
+  std::uint64_t operation_start_ = 0;
+
+  bool is_line_high_ = false;
+  bool must_pause_ = false;
+  bool is_settled_ = false;
+  std::uint64_t quiet_cycles_ = 0;  // since any port did something
+  std::uint64_t first_look_ = 0;    // at which of them its state is compared with the next cycle's
+  std::uint64_t next_look_ = 0;
+  std::string earlier_state_;
+  std::string state_;
+};
+
+}  // namespace presil::rtl

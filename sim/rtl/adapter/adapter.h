@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 
+#include "sim/rtl/adapter/clock_rate.h"
 #include "sim/rtl/adapter/port_digest.h"
 #include "sim/rtl/adapter/simulation.h"
 #include "sim/rtl/bus/cpu_port.h"
@@ -25,6 +26,7 @@ class Adapter {
     std::uint32_t memory_latency_cycles;
     std::uint64_t stall_key;  // tells its stalls from those of another design
     std::function<Memory&(const Bus& master)> memory_for;
+    std::vector<ClockRate> clock_rates = {};
   };
 
   // Throws Error.

@@ -31,7 +31,7 @@ const Plugin& load_plugin(const std::string& path) {
   return *plugin;
 }
 
-const char* running_design() { return Design::running_.load(std::memory_order_relaxed); }
+const char* running_design() { return Running::path_.load(std::memory_order_relaxed); }
 
 Design::Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)
     : plugin_(plugin), path_(library_of(plugin)), self_(call(plugin.create, seed, period_ps)) {}

@@ -15,6 +15,23 @@ const Plugin& load_plugin(const std::string& path);
 // A signal handler may call it, to tell whose crash it has caught.
 const char* running_design();
 
+// While it lives, running_design() gives that path.
+class Running {
+ public:
+  explicit Running(const char* path) : outer_(path_.load(std::memory_order_relaxed)) {
+    path_.store(path, std::memory_order_relaxed);
+  }
+  ~Running() { path_.store(outer_, std::memory_order_relaxed); }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+
+ private:
+  friend const char* running_design();
+
+  static inline std::atomic<const char*> path_ = nullptr;
+  const char* outer_;
+};
+
 // Plugin describes the calls.
 class Design {
  public:
@@ -41,20 +58,12 @@ class Design {
   void save_state(std::string& state);
 
  private:
-  friend const char* running_design();
-
-  struct Running {
-    explicit Running(const char* path) { running_.store(path, std::memory_order_relaxed); }
-    ~Running() { running_.store(nullptr, std::memory_order_relaxed); }
-  };
-
   template <typename Result, typename... Parameters, typename... Arguments>
   Result call(Result (*function)(Parameters...), Arguments... arguments) const {
     const Running running(path_);
     return function(arguments...);
   }
 
-  static inline std::atomic<const char*> running_ = nullptr;
   static inline int instances_ = 0;
 
   const Plugin& plugin_;

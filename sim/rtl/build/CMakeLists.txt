@@ -1,9 +1,12 @@
 find_package(pugixml REQUIRED CONFIG)
 presil_library(sim_rtl_build
-               SOURCES builder.cpp cache.cpp coverage.cpp netlist.cpp own_ports.cpp ports.cpp
-                       rewrites.cpp sources.cpp
+               SOURCES builder.cpp cache.cpp coverage.cpp interface_ports.cpp netlist.cpp
+                       own_ports.cpp ports.cpp
+                       refusals.cpp repairs.cpp rewrites.cpp sources.cpp
+                       wrapper.cpp
                USES models_fpga util_os sim_rtl_plugin sim_rtl_ports PRIVATE pugixml::pugixml)
 target_compile_definitions(sim_rtl_build PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
+presil_ship_files(share/presil/primitives primitives *.sv)
 
 presil_cli_part(sim_rtl_build_command SOURCES rtl_command.cpp 
                 USES models_fpga_board_file sim_mlu_runtime_chips sim_rtl_adapter sim_rtl_build

@@ -13,6 +13,7 @@
 
 #include "sim/rtl/build/cache.h"
 #include "sim/rtl/build/ports.h"
+#include "sim/rtl/build/repairs.h"
 #include "sim/rtl/build/rewrites.h"
 #include "sim/rtl/build/sources.h"
 #include "util/os/error.h"
@@ -108,18 +109,19 @@ std::string errors_in(const std::string& output) {
 // With `makes_code`, leaves the design's C++ in `work`.
 //
 // Verilator refuses a parameter that the top module lacks, so those are dropped for a second try. A
-// design with its own ports gets another without the code that is not for synthesis.
+// design with its own ports gets more, as long as its sources can be repaired.
 Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames& names,
                    Parameters& parameters, bool makes_code) {
   const Arguments command = verilator_command(request, work);
   const std::vector<fs::path> sources = sources_for(request.form, request.sources);
-  Arguments files = names.arguments(sources, request.include_folders);
+  Repairs repairs(names, sources);
   Verilated verilated;
-  for (bool may_leave_out = request.form.has_own_ports();;) {
+  for (;;) {
     Arguments values;
     for (const auto& [name, value] : parameters)
       values.push_back(fmt::format("-G{}={}", name, value));
-    Arguments whole = command + values + files;
+    Arguments whole =
+        command + values + names.arguments(sources, request.include_folders) + repairs.arguments();
     Output output = capture({whole + Arguments{"--xml-only", "--xml-output", work / "design.xml"}});
     if (output.status == 0) {
       verilated.top = read_top_module(work / "design.xml");
@@ -132,19 +134,12 @@ Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames
     }
     if (output.status == 0) {
       verilated.warnings = names.restored(output.err, false);
+      verilated.notes = repairs.notes();
       return verilated;
     }
     if (drop_absent(parameters, output.err)) continue;
-    if (std::exchange(may_leave_out, false) && names.leave_out_translate_off(sources)) {
-      files = names.arguments(sources, request.include_folders);
-      verilated.notes =
-          "presil: note: Verilator refused the code between translate_off and translate_on, so "
-          "that is left out\n";
-      continue;
-    }
-    const bool ambiguous = output.err.find("MULTITOP") != std::string::npos;
-    throw Error("Verilator refused the design{}:\n{}",
-                ambiguous ? "; name the top module with --top" : "",
+    if (request.form.has_own_ports() && repairs.repair(output.err)) continue;
+    throw Error("Verilator refused the design{}:\n{}", advice_on(output.err),
                 errors_in(names.restored(output.err, false)));
   }
 }
@@ -289,10 +284,11 @@ std::string compile_c_source(const std::string& source, const Arguments& include
 
 }  // namespace
 
-PinList pins_of(const TopModule& top) {
+PinList pins_of(const Module& module) {
   PinList pins;
-  for (const auto& [name, port] : top.ports) {
-    if (port.direction != "inout") pins.add(name, port.direction == "input", port.bits);
+  for (const auto& [name, port] : module.ports) {
+    if (port.direction != "inout" && port.bits != 0)
+      pins.add(name, port.direction == "input", port.bits);
   }
   return pins;
 }

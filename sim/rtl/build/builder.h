@@ -54,7 +54,7 @@ Built build(const BuildRequest& request);
 TopModule describe(const BuildRequest& request);
 
 // Its inputs and outputs.
-PinList pins_of(const TopModule& top);
+PinList pins_of(const Module& module);
 
 // Where presil's own RTL is installed.
 std::filesystem::path own_sources();

@@ -17,6 +17,17 @@ int value_of(pugi::xml_node constant) {
 
 unsigned length_of(int left, int right) { return std::abs(left - right) + 1; }
 
+unsigned length_of(pugi::xml_node range) {
+  return length_of(value_of(range.first_child()), value_of(range.last_child()));
+}
+
+bool holds_structs(pugi::xml_node types, pugi::xml_node type) {
+  while (!type.attribute("sub_dtype_id").empty()) {
+    type = types.find_child_by_attribute("id", type.attribute("sub_dtype_id").value());
+  }
+  return std::string_view(type.name()) == "structdtype";
+}
+
 // 0 unless the type with that id is a vector of bits.
 unsigned bits_of(pugi::xml_node types, const char* id) {
   const pugi::xml_node type = types.find_child_by_attribute("id", id);
@@ -30,11 +41,7 @@ unsigned bits_of(pugi::xml_node types, const char* id) {
     return length_of(type.attribute("left").as_int(), type.attribute("right").as_int());
   }
   if (kind == "refdtype" || kind == "enumdtype") return bits_of_part(type);
-  if (kind == "packarraydtype") {
-    const pugi::xml_node range = type.child("range");
-    return length_of(value_of(range.first_child()), value_of(range.last_child())) *
-           bits_of_part(type);
-  }
+  if (kind == "packarraydtype") return length_of(type.child("range")) * bits_of_part(type);
   unsigned bits = 0;
   for (const pugi::xml_node member : type.children("memberdtype")) {
     bits =
@@ -43,7 +50,76 @@ unsigned bits_of(pugi::xml_node types, const char* id) {
   return bits;
 }
 
+// An array is taken apart if it is unpacked or holds structs.
+std::vector<Field> fields_of(pugi::xml_node types, const char* id, bool& has_members) {
+  const pugi::xml_node type = types.find_child_by_attribute("id", id);
+  const std::string_view kind = type.name();
+  std::vector<Field> fields;
+  const auto add_part = [&](pugi::xml_node whole, const std::string& name) {
+    for (const Field& field :
+         fields_of(types, whole.attribute("sub_dtype_id").value(), has_members)) {
+      fields.push_back({name + field.suffix, field.bits});
+    }
+  };
+  if (kind == "refdtype") {
+    add_part(type, "");
+  } else if (kind == "structdtype") {
+    has_members = true;
+    for (const pugi::xml_node member : type.children("memberdtype")) {
+      add_part(member, std::string("_") + member.attribute("name").value());
+    }
+  } else if (kind == "unpackarraydtype" ||
+             (kind == "packarraydtype" && holds_structs(types, type))) {
+    const int left = value_of(type.child("range").first_child());
+    const int right = value_of(type.child("range").last_child());
+    const int step = left < right ? 1 : -1;
+    for (int i = left; i != right + step; i += step) add_part(type, "_" + std::to_string(i));
+  } else if (const unsigned bits = bits_of(types, id); bits != 0) {
+    fields.push_back({"", bits});
+  }
+  return fields;
+}
+
+Port port_of(pugi::xml_node types, pugi::xml_node variable, const std::string& direction) {
+  const char* const id = variable.attribute("dtype_id").value();
+  Port port{direction, bits_of(types, id), variable.attribute("name").value()};
+  port.fields = fields_of(types, id, port.has_members);
+  const pugi::xml_node type = types.find_child_by_attribute("id", id);
+  if (std::string_view(type.name()) == "unpackarraydtype") {
+    port.elements = length_of(type.child("range"));
+  }
+  return port;
+}
+
+Module module_named(pugi::xml_node netlist, const char* name) {
+  const pugi::xml_node node = netlist.find_child_by_attribute("name", name);
+  const pugi::xml_node types = netlist.child("typetable");
+  Module module{.name = name};
+  for (const pugi::xml_node variable : node.children("var")) {
+    const std::string direction = variable.attribute("dir").value();
+    if (direction.empty()) continue;
+    module.ports[variable.attribute("origName").value()] = port_of(types, variable, direction);
+  }
+  for (const pugi::xml_node modport : node.children("modport")) {
+    for (const pugi::xml_node signal : modport.children("modportvarref")) {
+      const pugi::xml_node variable =
+          node.find_child_by_attribute("var", "name", signal.attribute("name").value());
+      const bool is_input = std::string_view(signal.attribute("direction").value()) == "in";
+      const Port port = port_of(types, variable, is_input ? "input" : "output");
+      if (port.bits == 0 || !variable.attribute("dir").empty()) continue;
+      module.modports[modport.attribute("name").value()].push_back(port);
+    }
+  }
+  return module;
+}
+
 }  // namespace
+
+unsigned Port::element_bits() const {
+  unsigned all = 0;
+  for (const Field& field : fields) all += field.bits;
+  return all / elements;
+}
 
 TopModule read_top_module(const std::filesystem::path& xml) {
   pugi::xml_document document;
@@ -53,15 +129,11 @@ TopModule read_top_module(const std::filesystem::path& xml) {
   const pugi::xml_node root = document.child("verilator_xml");
   const pugi::xml_node netlist = root.child("netlist");
   // The attribute topModule is missing from a design of one module, so the hierarchy is asked.
-  const char* const name = root.child("cells").child("cell").attribute("submodname").value();
-  const pugi::xml_node module = netlist.find_child_by_attribute("module", "name", name);
-  TopModule top{.name = name};
-  for (const pugi::xml_node variable : module.children("var")) {
-    const std::string direction = variable.attribute("dir").value();
-    if (direction.empty()) continue;
-    const unsigned bits =
-        bits_of(netlist.child("typetable"), variable.attribute("dtype_id").value());
-    if (bits != 0) top.ports[variable.attribute("origName").value()] = {direction, bits};
+  const pugi::xml_node cell = root.child("cells").child("cell");
+  TopModule top{module_named(netlist, cell.attribute("submodname").value())};
+  for (const pugi::xml_node instance : cell.children("cell")) {
+    top.instances[instance.attribute("name").value()] =
+        module_named(netlist, instance.attribute("submodname").value());
   }
   for (const pugi::xml_node file : root.child("files").children("file")) {
     const std::string path = file.attribute("filename").value();

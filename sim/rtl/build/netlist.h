@@ -8,16 +8,32 @@
 
 namespace presil::rtl {
 
-struct Port {
-  std::string direction;  // input, output or inout
+// A vector of bits within a port.
+struct Field {
+  std::string suffix;  // its members and indices, such as "_1_aw_addr"; empty if it is the port
   unsigned bits = 0;
 };
 
-struct TopModule {
+struct Port {
+  std::string direction;      // input, output or inout
+  unsigned bits = 0;          // 0 unless it is packed, as an unpacked array or a real is not
+  std::string name;           // as in the source
+  std::vector<Field> fields;  // from the left
+  bool has_members = false;
+  unsigned elements = 0;  // of an unpacked array
+
+  [[nodiscard]] unsigned element_bits() const;
+};
+
+struct Module {
   std::string name;
-  // By their names, with what C++ forbids in a name escaped. Ports that are not a vector of bits,
-  // such as a real or an unpacked array, are left out.
-  std::map<std::string, Port> ports;
+  std::map<std::string, Port> ports;  // by their names, with what C++ forbids in a name escaped
+  // Of an interface: the signals of each, but for those that are its ports.
+  std::map<std::string, std::vector<Port>> modports;
+};
+
+struct TopModule : Module {
+  std::map<std::string, Module> instances;
 
   std::vector<std::string> files;  // all that Verilator read, includes too
   // Can it change while its variables and inputs stay the same, or has it variables that Verilator

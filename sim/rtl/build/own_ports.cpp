@@ -9,6 +9,7 @@
 
 #include "sim/rtl/build/cache.h"
 #include "sim/rtl/build/sources.h"
+#include "sim/rtl/build/wrapper.h"
 #include "sim/rtl/plugin/plugin.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
@@ -30,8 +31,9 @@ BuildRequest request_for(const DesignSources& sources) {
   }
   for (const std::string& define : sources.defines)
     request.verilator_arguments.push_back("-D" + define);
-  for (const std::string& value : sources.parameters)
-    request.verilator_arguments.push_back("-G" + value);
+  for (const std::string& value : sources.parameters) {
+    if (!is_for_an_interface(value)) request.verilator_arguments.push_back("-G" + value);
+  }
   return request;
 }
 
@@ -76,8 +78,8 @@ std::vector<std::string> files_listed_in(const fs::path& list) {
 }
 
 DesignPorts described(const DesignSources& sources) {
-  const TopModule top = describe(request_for(sources));
-  return {top.name, pins_of(top)};
+  const Wrapped wrapped = with_plain_ports(request_for(sources), sources.parameters);
+  return {wrapped.top, wrapped.pins};
 }
 
 // Of the modules that Verilator's refusal names as possible tops, those that a driver could reach.
@@ -115,7 +117,8 @@ std::string cached_design(const std::string& name, const DesignSources& sources,
   BuildRequest request = request_for(sources);
   request.coverage = coverage;
   request.clocks_among = [&](const PinList& pins) { return wire(pins, keys).clocks; };
-  const std::string identity = identity_of(request, keys);
+  const std::string identity =
+      identity_of(request, keys) + fmt::to_string(fmt::join(sources.parameters, "\t"));
   const fs::path list =
       required_cache_folder() / fmt::format("design-{:016x}.files", digest_of(identity));
   if (const fs::path kept = library_for(identity, files_listed_in(list)); fs::exists(kept))
@@ -123,6 +126,7 @@ std::string cached_design(const std::string& name, const DesignSources& sources,
 
   write_all(STDERR_FILENO, fmt::format("presil: building {}\n", name));
   request.output = required_cache_folder() / fmt::format("building-{}.so", getpid());
+  request = with_plain_ports(request, sources.parameters).request;
   const auto start = fs::file_time_type::clock::now();
   const Built built = build(request);
   write_all(STDERR_FILENO, built.notes);

@@ -39,7 +39,7 @@ std::vector<std::string> check_ports(const TopModule& top, std::uint32_t bus_bit
   std::vector<std::string> others;
   std::vector<std::string> undriven;
   for (const auto& [name, port] : found) {
-    if (wanted.contains(name)) continue;
+    if (wanted.contains(name) || port.bits == 0) continue;
     others.push_back(name);
     if (port.direction != "output") undriven.push_back(name);
   }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
-#include <regex>
 #include <set>
 #include <sstream>
 #include <utility>
 
+#include "sim/rtl/build/refusals.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 
@@ -20,15 +20,22 @@ struct Source {
   fs::path path;
   std::string text;
   std::vector<std::string> packages;
+  bool was_named = false;  // and not just found in a folder
   bool placed = false;
 };
 
+std::string without_byte_order_mark(std::string text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  if (text.starts_with(mark)) text.erase(0, mark.size());
+  return text;
+}
+
 Source read_source(const fs::path& path) {
-  Source source{path, read_file(path)};
+  Source source{path, without_byte_order_mark(read_file(path))};
   if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF")) {
     throw Error("{} is UTF-16; save it as UTF-8", path.string());
   }
-  std::istringstream lines(source.text.substr(source.text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  std::istringstream lines(source.text);
   for (std::string line; std::getline(lines, line);) {
     std::string keyword, name;
     if (line.find("package") == std::string::npos) continue;
@@ -36,6 +43,29 @@ Source read_source(const fs::path& path) {
     if (keyword == "package") source.packages.push_back(name.substr(0, name.find(';')));
   }
   return source;
+}
+
+// Does it hold one module, which has no ports and which no other file mentions? Such a module would
+// be taken for the top, and often needs a commercial simulator.
+bool is_testbench(const Source& source, const std::vector<Source>& all) {
+  if (source.was_named || !source.packages.empty()) return false;
+  constexpr std::size_t heading_bytes = 8192;
+  std::istringstream code(without_comments(source.text.substr(0, heading_bytes)));
+  std::string word;
+  while (code >> word && word != "module") {
+    if (word == "interface") return false;
+  }
+  std::string heading;
+  std::getline(code, heading, ';');
+  std::erase_if(heading, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  if (heading.ends_with("()")) heading.resize(heading.size() - 2);
+  const bool is_only_a_name = std::ranges::all_of(
+      heading, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; });
+  if (heading.empty() || !is_only_a_name || code.eof()) return false;
+  if (source.text.find("endmodule") != source.text.rfind("endmodule")) return false;
+  return std::ranges::none_of(all, [&](const Source& other) {
+    return &other != &source && other.text.find(heading + " ") != std::string::npos;
+  });
 }
 
 void place(Source& source, std::vector<Source>& all, std::vector<fs::path>& ordered) {
@@ -93,10 +123,13 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
       std::ranges::for_each(files, add);
     } else {
       add(path);
+      std::ranges::find(sources, path, &Source::path)->was_named = true;
     }
   }
   std::vector<fs::path> ordered;
-  for (Source& source : sources) place(source, sources, ordered);
+  for (Source& source : sources) {
+    if (!is_testbench(source, sources)) place(source, sources, ordered);
+  }
   return ordered;
 }
 
@@ -121,11 +154,16 @@ std::vector<std::string> PlainNames::arguments(const std::vector<fs::path>& sour
     if (!fs::is_directory(folder)) throw Error("there is no folder {}", folder.string());
     if (folders.insert(folder).second) made.push_back("-I" + plain(folder).string());
   };
+  for (const fs::path& file : replaced_) {
+    if (std::ranges::count(sources, file) == 0) include(links_.at(file).parent_path());
+  }
   for (const std::string& folder : include_folders) include(fs::absolute(folder));
   for (const fs::path& source : sources) {
     include(source.parent_path());
     if (source.extension() == ".f") {
-      made.insert(made.end(), {"-F", plain(source.parent_path()) / source.filename()});
+      made.insert(made.end(),
+                  {"-F", replaced_.empty() ? plain(source.parent_path()) / source.filename()
+                                           : with_copies(source)});
     } else {
       made.push_back(plain(source));
     }
@@ -133,30 +171,35 @@ std::vector<std::string> PlainNames::arguments(const std::vector<fs::path>& sour
   return made;
 }
 
-bool PlainNames::leave_out_translate_off(const std::vector<fs::path>& sources) {
-  static const std::regex mark(R"((//|/\*)\s*(synthesis|synopsys|pragma)\s+translate_(on|off))");
-  bool any = false;
-  for (const fs::path& source : sources) {
-    const std::string text = read_file(source);
-    if (text.find("translate_off") == std::string::npos) continue;
-    std::string kept;
-    bool is_off = false;
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line); kept += '\n') {
-      std::smatch found;
-      if (std::regex_search(line, found, mark)) {
-        is_off = found[3] == "off";
-      } else if (!is_off) {
-        kept += line;
-      }
+void PlainNames::replace(const fs::path& file, const std::string& text) {
+  const fs::path folder = folder_ / fmt::format("copy{}", std::hash<std::string>()(file));
+  fs::create_directory(folder);
+  links_[file] = folder / (is_plain(file.filename()) ? file.filename() : "copy.sv");
+  write_file(links_[file], text);
+  replaced_.insert(file);
+}
+
+std::string PlainNames::text_of(const fs::path& file) const {
+  return without_byte_order_mark(read_file(replaced_.contains(file) ? links_.at(file) : file));
+}
+
+// A copy of the list that names the copies, and has whole paths since it lies elsewhere.
+fs::path PlainNames::with_copies(const fs::path& list) {
+  const fs::path folder = list.parent_path();
+  std::string text;
+  std::istringstream words(without_comments(read_file(list)));
+  for (std::string word; words >> word; text += '\n') {
+    const std::string option = word.starts_with("+incdir+") ? "+incdir+" : "";
+    const fs::path path = (folder / word.substr(option.size())).lexically_normal();
+    if (!fs::exists(path)) {
+      text += word;
+    } else {
+      text += option + (path.extension() == ".f" ? with_copies(path) : plain(path)).string();
     }
-    const fs::path copy = folder_ / fmt::format("copy{}.{}", std::hash<std::string>()(source),
-                                                source.extension() == ".v" ? "v" : "sv");
-    write_file(copy, kept);
-    links_[source] = copy;
-    any = true;
   }
-  return any;
+  const fs::path copy = folder_ / fmt::format("list{}.f", std::hash<std::string>()(list));
+  write_file(copy, text);
+  return copy;
 }
 
 std::string PlainNames::restored(std::string text, bool is_code) const {

@@ -3,14 +3,15 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace presil::rtl {
 
-// A folder stands for the .sv and .v files below it. Packages come before the files that use them.
-// If it has both of the two lists, files that only the unwanted one names are left out. Throws
-// Error.
+// A folder stands for the .sv and .v files below it, but for testbenches. Packages come before the
+// files that use them. If it has both of the two lists, files that only the unwanted one names are
+// left out. Throws Error.
 std::vector<std::filesystem::path> find_sources(const std::vector<std::string>& names,
                                                 const char* wanted_list = nullptr,
                                                 const char* unwanted_list = nullptr);
@@ -24,18 +25,22 @@ class PlainNames {
   std::vector<std::string> arguments(const std::vector<std::filesystem::path>& sources,
                                      const std::vector<std::string>& include_folders);
 
-  // From now on, a source with code between translate_off and translate_on stands for a copy that
-  // has empty lines there. Returns whether any has.
-  bool leave_out_translate_off(const std::vector<std::filesystem::path>& sources);
+  std::filesystem::path plain(const std::filesystem::path& path);
+
+  // From now on, Verilator gets a copy with that text in place of the file.
+  void replace(const std::filesystem::path& file, const std::string& text);
+  // What Verilator gets.
+  [[nodiscard]] std::string text_of(const std::filesystem::path& file) const;
 
   // Verilator's output with the real paths, which are escaped if it is C++.
   [[nodiscard]] std::string restored(std::string text, bool is_code) const;
 
  private:
-  std::filesystem::path plain(const std::filesystem::path& path);
+  std::filesystem::path with_copies(const std::filesystem::path& list);
 
   std::filesystem::path folder_;
   std::map<std::filesystem::path, std::filesystem::path> links_;  // or copies
+  std::set<std::filesystem::path> replaced_;
 };
 
 }  // namespace presil::rtl

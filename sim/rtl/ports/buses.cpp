@@ -41,6 +41,10 @@ constexpr auto apb = std::to_array<Signal>({
     {"pready", false}, {"pslverr", false}, {"pstrb", true}, {"pprot", true}});
 // clang-format on
 
+// A bus has one of these, and each comes with a signal that goes the other way.
+constexpr auto first_signals = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"arvalid", "arready"}, {"awvalid", "awready"}, {"penable", "prdata"}});
+
 constexpr unsigned min_data_bits = 8;
 constexpr unsigned max_data_bits = 1024;
 
@@ -123,9 +127,7 @@ void check_widths(Bus& bus) {
   for (const auto& [signal, pin] : bus.signals) {
     const bool is_handshake = signal.ends_with("valid") || signal.ends_with("ready");
     if (is_handshake && pin.bits != 1) {
-      throw Error(
-          "{} has {} bits, so it holds several buses; give each ports of its own in a wrapper",
-          pin.name, pin.bits);
+      throw Error("{} has {} bits, but {} is one bus", pin.name, pin.bits, bus.name);
     }
     if (!signal.ends_with("data")) continue;
     if (bus.data_bits != 0 && bus.data_bits != pin.bits) {
@@ -159,9 +161,25 @@ const Pin* Bus::find(std::string_view signal) const {
   return found != signals.end() ? &found->second : nullptr;
 }
 
+std::map<std::string, unsigned> pins_of_several_buses(const PinList& pins) {
+  const Finder finder(pins);
+  std::map<std::string, unsigned> counts;
+  for (const Pin& first : pins.all()) {
+    for (const auto& [name, partner] : first_signals) {
+      const std::optional<Pattern> pattern = finder.pattern_of(first, name, partner);
+      if (!pattern || first.bits == 1) continue;
+      for (const auto signals : {std::span<const Signal>(axi_reads), {axi_writes}, {apb}}) {
+        for (const Signal& signal : signals) {
+          const Pin* pin = finder.find(*pattern, signal.name);
+          if (pin != nullptr && pin->bits % first.bits == 0) counts[pin->name] = first.bits;
+        }
+      }
+    }
+  }
+  return counts;
+}
+
 std::vector<Bus> find_buses(const PinList& pins, const std::vector<std::string>& ignored) {
-  constexpr auto first_signals = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"arvalid", "arready"}, {"awvalid", "awready"}, {"penable", "prdata"}});
   const Finder finder(pins);
   std::set<Pattern> seen;
   std::vector<Bus> buses;

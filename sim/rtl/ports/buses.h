@@ -29,6 +29,10 @@ struct Bus {
   }
 };
 
+// The pins that hold a signal of several buses side by side, as in `input [1:0] s_axi_awvalid`, and
+// of how many.
+std::map<std::string, unsigned> pins_of_several_buses(const PinList& pins);
+
 // In the order of their names. Those in `ignored` are left out. Throws Error for a bus that lacks a
 // signal that it needs, or has one of a wrong shape.
 std::vector<Bus> find_buses(const PinList& pins, const std::vector<std::string>& ignored);

@@ -7,8 +7,8 @@ namespace {
 // The ports of a 32-bit AXI4-Lite slave that only reads. `style` has {} where a signal's name goes.
 std::string lite_ports(const std::string& style, bool in_capitals = false) {
   const std::vector<std::pair<std::string, std::string>> signals{
-      {"input [7:0]", "araddr"},  {"input", "arvalid"}, {"output", "arready"},
-      {"output [31:0]", "rdata"}, {"output", "rvalid"}, {"input", "rready"}};
+      {"input [7:0]", "araddr"},        {"input", "arvalid"},       {"output", "arready"},
+      {"output logic [31:0]", "rdata"}, {"output logic", "rvalid"}, {"input", "rready"}};
   std::string ports;
   for (auto [type, name] : signals) {
     if (in_capitals) std::ranges::transform(name, name.begin(), toupper);
@@ -123,6 +123,111 @@ TEST(SocDesigns, WavesHaveTheChosenSignalsAndTheClock) {
               testing::ContainsRegex(
                   "module scaler .end\n.var wire 1 . clk .end\n.var wire 1 . irq .end\n.upscope"));
   EXPECT_THAT(read_file(scratch.path("a.gtkw")), HasSubstr("\nscaler.irq\n"));
+}
+
+// A read-only slave's logic. `pin` has {} where a signal's name goes.
+std::string answers_with(const std::string& value, const std::string& pin = "s_{}") {
+  const std::string logic = R"(
+      assign {arready} = !{rvalid};
+      always @(posedge clk) {rvalid} <= {rvalid} ? !{rready} : {arvalid};
+      always @(posedge clk) {rdata} <= )";
+  const std::string name = std::regex_replace(pin, std::regex("\\{\\}"), "$$1");
+  return std::regex_replace(logic, std::regex("\\{(\\w+)\\}"), name) + value + ";\n";
+}
+
+// What the board that `presil init` has written gives at those addresses.
+std::string values_at(const Scratch& scratch, const Words& addresses) {
+  const auto result =
+      run_on_soc(Words{"sh", "-c", "for at; do busybox devmem $at; done", "sh"} + addresses, {},
+                 scratch.path("board.toml"));
+  return result.err + result.out;
+}
+
+TEST(SocDesigns, MayHoldWhatOnlyFpgaToolsAccept) {
+  const Scratch scratch;
+  scratch.write("ones.vh", "assign ones = `NONE | /* { */ {N\r\n{1'b1}};\r\n");
+  scratch.write("old.v",
+                "\xEF\xBB\xBF`define NONE 8'd0\r\n"
+                "module old #(parameter N = 0) (output [7:0] ones, output [7:0] byte);\r\n"
+                "`include \"ones.vh\"\r\n"
+                "assign byte = {N{2'b01}} + {(N + N){1'b1}};\r\nendmodule\r\n");
+  const Output made = init(scratch,
+                           "module top(input clk, inout sda" + lite_ports("s_{}") + R"();
+      wire [7:0] a, b, c, d;
+      wire one;
+      old #(0) none(a, b);
+      old #(3) three(c, d);
+      (* DONT_TOUCH = "true" *) FDRE flop(.C(clk), .CE(1), .R(0), .D(1), .Q(one));
+    )" + answers_with("{one, a[6:0], b, c, d}") +
+                               "endmodule\n",
+                           {scratch.write("list.f", "// Comment\nold.v\n")});
+  ASSERT_EQ(made.status, 0) << made;
+  EXPECT_EQ(values_at(scratch, {"0xA0000000"}), "0x80000754\n");
+}
+
+TEST(Init, ShowsTheUsersOwnErrorWhenNoRepairHelps) {
+  const Scratch scratch;
+  const std::string broken = scratch.write("broken.v", "module b(input logic a);\nassign = 1;\n");
+  EXPECT_THAT(presil({"init", broken, "-o", scratch.path("b.toml")}).err,
+              HasSubstr(broken + ":2:8: syntax error"));
+  EXPECT_THAT(init(scratch, "module top(input clk); fifo_generator_0 f(); endmodule\n").err,
+              HasSubstr("add a Verilog model of it"));
+}
+
+TEST(Init, LeavesOutTheTestbenchesInAFolder) {
+  const Scratch scratch;
+  scratch.write("core.sv", "module core(input clk" + lite_ports("s_{}") + "); endmodule\n");
+  scratch.write("bench.sv", "`include \"uvm_macros.svh\"\nmodule bench(); core c(); endmodule\n");
+  const Output output = presil({"init", scratch.path(""), "-o", scratch.path("b.toml")});
+  EXPECT_THAT(output.out, testing::StartsWith("core\n")) << output;
+}
+
+TEST(SocDesigns, MayHaveBusesInStructsAndArrays) {
+  const Scratch scratch;
+  const Output made =
+      init(scratch,
+           R"(
+    typedef struct packed { logic [7:0] addr; logic [2:0] prot; } ar_t;
+    typedef struct packed { logic [31:0] data; logic [1:0] resp; } r_t;
+    typedef struct packed { ar_t ar; logic ar_valid; logic r_ready; } req_t;
+    typedef struct packed { logic ar_ready; r_t r; logic r_valid; } rsp_t;
+    module top #(parameter int Base = 0) (
+        input clk, input \odd.name , input switch,
+        input req_t [1:0] a_req_i, output rsp_t a_rsp_o[2],
+        input [15:0] b_araddr, input [1:0] b_arvalid, b_rready, output [1:0] b_arready, b_rvalid,
+        output [1:0][31:0] b_rdata);
+      for (genvar i = 0; i < 2; ++i) begin
+        logic s_arready, s_rvalid;
+        logic [31:0] s_rdata;
+        wire s_arvalid = a_req_i[i].ar_valid, s_rready = a_req_i[i].r_ready;
+        assign a_rsp_o[i] = {s_arready, s_rdata, 2'b00, s_rvalid};
+    )" + answers_with("Base + 256 * i + a_req_i[i].ar.addr") +
+               answers_with("512 + 256 * i + b_araddr[8 * i +: 8]", "b_{}[i]") + "end endmodule\n",
+           {"-G", "Base=4096"});
+  ASSERT_EQ(made.status, 0) << made;
+  EXPECT_THAT(made.out, testing::ContainsRegex("^top\n.*a_0 .*a_1 .*b_0 .*b_1 "));
+  EXPECT_EQ(values_at(scratch, {"0xA0000004", "0xA0010008", "0xA002000C", "0xA0030010"}),
+            "0x00001004\n0x00001108\n0x0000020C\n0x00000310\n");
+}
+
+TEST(SocDesigns, MayHaveBusesInInterfaces) {
+  const Scratch scratch;
+  const std::string interface = R"(
+    interface lite #(parameter int Bits = 8) (input logic aclk);
+      logic [7:0] araddr;
+      logic [Bits-1:0] rdata;
+      logic arvalid, arready, rvalid, rready;
+      modport slave(input aclk, araddr, arvalid, rready, output arready, rdata, rvalid);
+    endinterface
+  )";
+  EXPECT_THAT(init(scratch, interface + "module top(lite bus); endmodule\n").err,
+              HasSubstr("top.sv:8: an interface that is a port of the top module must be"));
+  const std::string design = interface + "module top(lite.slave bus); wire clk = bus.aclk;" +
+                             answers_with("32'hCAFE0000 + bus.araddr", "bus.{}") + "endmodule\n";
+  EXPECT_THAT(init(scratch, design, {"-G", "bux.Bits=32"}).err, HasSubstr("no such port"));
+  const Output made = init(scratch, design, {"-G", "bus.Bits=32"});
+  ASSERT_EQ(made.status, 0) << made;
+  EXPECT_EQ(values_at(scratch, {"0xA0000024"}), "0xCAFE0024\n");
 }
 
 TEST(SocDesigns, AreBuiltAgainJustWhenTheContentOfAFileChanges) {

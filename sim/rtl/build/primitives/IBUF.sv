@@ -1,0 +1,7 @@
+// Xilinx's input buffer.
+module IBUF (
+    input  logic I,
+    output logic O
+);
+  assign O = I;
+endmodule

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 
@@ -15,14 +16,25 @@
 namespace presil::client {
 namespace {
 
-// As the kernel reads them, several slashes are one.
-bool starts_with_folder(const char* path, const char* folder) {
-  if (*folder == 0) return false;
+// The rest of the path, or null if it is not in that folder. As the kernel reads them, several
+// slashes are one.
+const char* below(const char* folder, const char* path) {
+  if (*folder == 0) return nullptr;
   for (; *folder != 0; ++folder, ++path) {
-    if (*path != *folder) return false;
+    if (*path != *folder) return nullptr;
     while (path[0] == '/' && path[1] == '/') ++path;
   }
-  return *path == 0 || *path == '/';
+  return *path == 0 || *path == '/' ? path + std::strspn(path, "/") : nullptr;
+}
+
+bool is_redirected(const char* path, Redirected::Use use) {
+  if (const char* rest = below("/dev", path)) {
+    if (use == Redirected::Use::list) return *rest == 0;
+    return use == Redirected::Use::match && std::strchr(rest, '/') == nullptr;
+  }
+  return std::ranges::any_of(find_link()->redirected, [&](const auto& folder) {
+    return below(folder.data(), path) != nullptr;
+  });
 }
 
 }  // namespace
@@ -32,15 +44,11 @@ bool board_has_sysfs() {
   return link != nullptr && link->root_folder[0] != 0;
 }
 
-Redirected::Redirected(const char* path) : path_(path) {
-  if (path == nullptr || !board_has_sysfs()) return;
-  const link::Link& link = *find_link();
-  for (const auto& folder : link.redirected) {
-    if (!starts_with_folder(path, folder.data())) continue;
-    // A path that is cut short names nothing, as it would have anyway.
-    std::snprintf(storage_.data(), storage_.size(), "%s%s", link.root_folder.data(), path);
-    path_ = storage_.data();
-  }
+Redirected::Redirected(const char* path, Use use) : path_(path) {
+  if (path == nullptr || !board_has_sysfs() || !is_redirected(path, use)) return;
+  // A path that is cut short names nothing, as it would have anyway.
+  std::snprintf(storage_.data(), storage_.size(), "%s%s", find_link()->root_folder.data(), path);
+  path_ = storage_.data();
 }
 
 void restore_path(char* path) {

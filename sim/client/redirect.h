@@ -9,7 +9,10 @@ namespace presil::client {
 // The path to hand to the kernel.
 class Redirected {
  public:
-  explicit Redirected(const char* path);
+  // To list /dev, or to match a pattern in it, is to look at a folder that has the board's nodes.
+  enum class Use { any, list, match };
+
+  explicit Redirected(const char* path, Use use = Use::any);
   Redirected(const Redirected&) = delete;
   Redirected& operator=(const Redirected&) = delete;
 

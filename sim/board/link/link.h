@@ -36,7 +36,8 @@ struct Node {
   std::array<char, 192> folder{};  // "/dev"
   std::array<char, 62> name{};     // a last * stands for any number
   Type type = Type::device;
-  bool maps_low = false;  // below 2 GiB, while there is room
+  std::uint32_t number = 0;  // its major and minor, as stat gives them; 0 if that is not modelled
+  bool maps_low = false;     // below 2 GiB, while there is room
 };
 
 // The memory that holds the CPU's view of every buffer. Each process maps all of it, on a multiple
@@ -74,7 +75,7 @@ struct Link {
   std::array<Node, 272> nodes;
   // Paths in these folders lie below root_folder. That is empty for a board with no sysfs.
   std::array<char, 192> root_folder{};
-  std::array<std::array<char, 64>, 4> redirected{};
+  std::array<std::array<char, 64>, 8> redirected{};
   std::array<char, 256> no_board{};  // why a node cannot be used, in a run that has no board
   pthread_mutex_t run_alive{};       // robust, and held by `presil run` until it ends
 

@@ -38,7 +38,9 @@ struct NodeWait;
 long open_path(int folder, const char* path, int flags, Real<const char*> real);
 
 // ---- status.cpp. `real` gets the path to look at, which may stand in for a node.
-long look_at_path(int folder, const char* path, int flags, Real<const char*> real);
+// `status` is where `real` puts its result, if that is a struct stat.
+long look_at_path(int folder, const char* path, int flags, Real<const char*> real,
+                  struct stat* status = nullptr);
 long look_at_descriptor(int fd, struct stat* status, Real<> real);
 long seek(int fd, Real<> real);
 

@@ -36,7 +36,8 @@ int refusal_of(int folder, const Redirected& path, int flags) {
 // be found first where the call would create the node, or where the host may have one of that name.
 std::optional<std::uint16_t> find_node(int folder, const char* given, int flags,
                                        Real<const char*> real, long& result, long failure) {
-  const Redirected redirected(given);
+  const bool lists = (flags & O_DIRECTORY) != 0 && (flags & O_PATH) == 0;
+  const Redirected redirected(given, lists ? Redirected::Use::list : Redirected::Use::any);
   const char* path = redirected.path();
   const bool creates = (flags & O_CREAT) != 0;
   const bool follows = (flags & O_NOFOLLOW) == 0 && !(creates && (flags & O_EXCL) != 0);

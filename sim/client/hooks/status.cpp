@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sim/client/environment.h"
 #include "sim/client/hooks/calls.h"
 #include "sim/client/hooks/hook.h"
 #include "sim/client/nodes.h"
@@ -13,11 +14,24 @@ namespace {
 
 constexpr const char* stand_in = "/dev/null";
 
+// libuio finds a node by the number that sysfs gives for it.
+long with_number_of(std::uint16_t node, struct stat* status, long result) {
+  const std::uint32_t number = find_link()->nodes[node].number;
+  if (result == 0 && status != nullptr && number != 0) status->st_rdev = number;
+  return result;
+}
+
+struct stat* as_status(long argument) { return reinterpret_cast<struct stat*>(argument); }
+
 }  // namespace
 
-long look_at_path(int folder, const char* path, int flags, Real<const char*> real) {
+long look_at_path(int folder, const char* path, int flags, Real<const char*> real,
+                  struct stat* status) {
   const bool means_descriptor = (flags & AT_EMPTY_PATH) != 0 && (path == nullptr || *path == 0);
-  if (means_descriptor) return real(file_of(folder) ? stand_in : path);
+  if (means_descriptor) {
+    const std::optional<link::File> file = file_of(folder);
+    return file ? with_number_of(file->node, status, real(stand_in)) : real(path);
+  }
   if (const Redirected redirected(path); redirected.is_boards()) return real(redirected.path());
   std::optional<std::uint16_t> node = node_at(folder, path);
   if (node && is_attribute(*node)) return real(path);
@@ -26,13 +40,17 @@ long look_at_path(int folder, const char* path, int flags, Real<const char*> rea
     if (result == 0 || errno != ENOENT || (flags & AT_SYMLINK_NOFOLLOW) != 0) return result;
     node = node_behind_link(folder, path);
   }
-  return node && node_exists(*node) ? real(stand_in) : with_errno(-ENOENT);
+  if (!node || !node_exists(*node)) return with_errno(-ENOENT);
+  return with_number_of(*node, status, real(stand_in));
 }
 
 long look_at_descriptor(int fd, struct stat* status, Real<> real) {
   const long result = real();
-  if (result != 0 || !S_ISSOCK(status->st_mode) || !file_of(fd)) return result;
-  return with_errno(kernel(SYS_newfstatat, AT_FDCWD, stand_in, status, 0));
+  if (result != 0 || !S_ISSOCK(status->st_mode)) return result;
+  const std::optional<link::File> file = file_of(fd);
+  if (!file) return result;
+  return with_number_of(file->node, status,
+                        with_errno(kernel(SYS_newfstatat, AT_FDCWD, stand_in, status, 0)));
 }
 
 long seek(int fd, Real<> real) {
@@ -41,18 +59,18 @@ long seek(int fd, Real<> real) {
 }
 
 // The arguments after the path pass through as machine words.
-#define HOOK_PATH(name, flags)                                                                   \
-  HOOK(int, name, const char* path, long a) {                                                    \
-    return as_int(                                                                               \
-        look_at_path(AT_FDCWD, path, flags, [&](const char* it) { return NEXT(name)(it, a); })); \
+#define HOOK_PATH(name, flags, status)                                                      \
+  HOOK(int, name, const char* path, long a) {                                               \
+    return as_int(look_at_path(                                                             \
+        AT_FDCWD, path, flags, [&](const char* it) { return NEXT(name)(it, a); }, status)); \
   }
-HOOK_PATH(access, 0)
-HOOK_PATH(eaccess, 0)
-HOOK_PATH(euidaccess, 0)
-HOOK_PATH(stat, 0)
-HOOK_PATH(stat64, 0)
-HOOK_PATH(lstat, AT_SYMLINK_NOFOLLOW)
-HOOK_PATH(lstat64, AT_SYMLINK_NOFOLLOW)
+HOOK_PATH(access, 0, nullptr)
+HOOK_PATH(eaccess, 0, nullptr)
+HOOK_PATH(euidaccess, 0, nullptr)
+HOOK_PATH(stat, 0, as_status(a))
+HOOK_PATH(stat64, 0, as_status(a))
+HOOK_PATH(lstat, AT_SYMLINK_NOFOLLOW, as_status(a))
+HOOK_PATH(lstat64, AT_SYMLINK_NOFOLLOW, as_status(a))
 
 // `ls -l` asks for these.
 #define HOOK_ATTRIBUTES(name, flags)                                              \
@@ -65,15 +83,16 @@ HOOK_ATTRIBUTES(listxattr, 0)
 HOOK_ATTRIBUTES(lgetxattr, AT_SYMLINK_NOFOLLOW)
 HOOK_ATTRIBUTES(llistxattr, AT_SYMLINK_NOFOLLOW)
 
-#define HOOK_PATH_AT(name, flags)                                                                 \
-  HOOK(int, name, int folder, const char* path, long a, long b, long c) {                         \
-    return as_int(look_at_path(folder, path, static_cast<int>(flags),                             \
-                               [&](const char* it) { return NEXT(name)(folder, it, a, b, c); })); \
+#define HOOK_PATH_AT(name, flags, status)                                          \
+  HOOK(int, name, int folder, const char* path, long a, long b, long c) {          \
+    return as_int(look_at_path(                                                    \
+        folder, path, static_cast<int>(flags),                                     \
+        [&](const char* it) { return NEXT(name)(folder, it, a, b, c); }, status)); \
   }
-HOOK_PATH_AT(faccessat, b)
-HOOK_PATH_AT(fstatat, b)
-HOOK_PATH_AT(fstatat64, b)
-HOOK_PATH_AT(statx, a)
+HOOK_PATH_AT(faccessat, b, nullptr)
+HOOK_PATH_AT(fstatat, b, as_status(a))
+HOOK_PATH_AT(fstatat64, b, as_status(a))
+HOOK_PATH_AT(statx, a, nullptr)
 
 #define HOOK_FSTAT(name)                                                                   \
   HOOK(int, name, int fd, struct stat* status) {                                           \

@@ -15,6 +15,7 @@ INSTANTIATE_TEST_SUITE_P(
                     "spins_on_memory", "syncs_with_ioctls", "fills_a_buffer_often",
                     "interrupts_while_masked", "through_dev_mem", "through_uio_maps",
                     "maps_again_and_again", "shares_with_a_child", "finds_devices_in_sysfs",
+                    "finds_a_device_by_its_address", "finds_nodes_in_dev",
                     "gets_the_kernels_errors", "design_features"),
     [](auto& info) { return info.param; });
 

@@ -1,6 +1,7 @@
 #include "sim/board/soc/description/nodes.h"
 
 #include <fmt/core.h>
+#include <sys/sysmacros.h>
 
 #include "sim/board/soc/description/sysfs.h"
 #include "util/os/error.h"
@@ -27,6 +28,7 @@ std::vector<Node> nodes_of(const Description& board, const std::string& root_fol
     nodes.push_back({Node::Kind::uio, i, {}, node_in("/dev", fmt::format("uio{}", i), device)});
     // The drivers that HLS tools wrote for 32-bit boards keep the pointer in 32 bits.
     nodes.back().link.maps_low = true;
+    nodes.back().link.number = makedev(uio_major, i);
   }
   for (std::size_t i = 0; i < board.buffers.size(); ++i) {
     const std::string& name = board.buffers[i].name;

@@ -33,6 +33,7 @@ std::vector<Node> nodes_of(const Description& board, const std::string& root_fol
 
 // The folders of /sys that are the board's, for link::Link::redirected.
 inline constexpr std::array redirected_folders{"/sys/class/uio", "/sys/class/u-dma-buf",
-                                               "/sys/class/udmabuf"};
+                                               "/sys/class/udmabuf", "/sys/devices/platform",
+                                               "/sys/bus/platform"};
 
 }  // namespace presil::soc_board

@@ -1,5 +1,6 @@
 // The board's part of /sys: real files below a temporary folder, to which the client redirects
-// paths. So every way to list a folder or to read a file works on them.
+// paths. So every way to list a folder or to read a file works on them. A listing of /dev is
+// redirected too, to a folder of links to the host's nodes and the board's.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +10,7 @@
 namespace presil::soc_board {
 
 inline constexpr std::size_t max_uio_maps = 5;
+inline constexpr unsigned uio_major = 245;  // Linux picks any that is free
 inline constexpr std::string_view udmabuf_version = "5.5.0";
 inline constexpr std::uint64_t udmabuf_ioctl_version = 2;
 

@@ -1,9 +1,12 @@
 // Correct drivers, through each interface of UIO, u-dma-buf and /dev/mem.
+#include <dirent.h>
 #include <glob.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/select.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -236,6 +239,44 @@ CASE(finds_devices_in_sysfs) {
   REQUIRE(first_line("/sys/class/uio/uio0/maps/map0/size") == "0x0000000000010000");
   REQUIRE(first_line("/sys/class/udmabuf/udmabuf0/size") == "1048576");
   close(open_node("/dev/uio1"));
+}
+
+CASE(finds_a_device_by_its_address) {
+  namespace fs = std::filesystem;
+  const fs::path device = "/sys/devices/platform/axi/a0000000.scaler";
+  REQUIRE(fs::canonical("/sys/class/uio/uio0/device") == device);
+  REQUIRE(fs::read_symlink("/sys/class/uio/uio0/device").filename() == device.filename());
+  REQUIRE(fs::exists("/sys/bus/platform/devices/a0000000.scaler/uio/uio0/name"));
+  REQUIRE(first_line("/sys/class/uio/uio1/device/of_node/name") == std::string("prober") + '\0');
+  close(open_node("/dev/uio0"));
+}
+
+CASE(finds_nodes_in_dev) {
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev")) {
+    names.insert(entry.path().filename());
+  }
+  for (const char* name : {"null", "mem", "uio0", "udmabuf0"}) REQUIRE(names.contains(name));
+  glob_t found{};
+  REQUIRE(glob("/dev/uio*", 0, nullptr, &found) == 0 && found.gl_pathc == 2);
+  const std::string second = found.gl_pathv[1];
+  globfree(&found);
+  REQUIRE(std::filesystem::canonical(second) == "/dev/uio1");
+
+  // As libuio does.
+  const std::string number = first_line("/sys/class/uio/uio1/dev");
+  dirent** entries = nullptr;
+  std::string paths;
+  for (int i = scandir("/dev", &entries, nullptr, alphasort) - 1; i >= 0; --i) {
+    const std::string path = std::string("/dev/") + entries[i]->d_name;
+    struct stat status{};
+    REQUIRE(lstat(path.c_str(), &status) == 0);
+    const std::string its_number =
+        std::to_string(major(status.st_rdev)) + ":" + std::to_string(minor(status.st_rdev));
+    if (S_ISCHR(status.st_mode) && its_number == number) paths += path;
+  }
+  REQUIRE(paths == "/dev/uio1");
+  close(open_node(paths.c_str()));
 }
 
 CASE(gets_the_kernels_errors) {

@@ -6,7 +6,7 @@ presil_library(models_fpga_engines
                PRIVATE fmt::fmt)
 
 presil_library(models_fpga_accelerator SOURCES accelerator.cpp dma.cpp register_block.cpp
-               sequencer.cpp
+               scale.cpp sequencer.cpp
                USES models_fpga_engines PRIVATE fmt::fmt models_soc_payload)
 
 # With presil's own platform, which brings a SystemC kernel and an sc_main.

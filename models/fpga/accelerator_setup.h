@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <memory>
+#include <systemc>
 
 #include "models/fpga/core.h"
 #include "models/fpga/observer.h"
@@ -24,6 +25,8 @@ struct AcceleratorSetup {
   // The core reaches memory by DMI alone, and meets a bus error where that is refused. RTL and the
   // recorder need this, since they look beyond the operands and cannot wait for a transaction.
   bool dmi_only = false;
+  // Whoever clocks a ClockedCore notifies this when the running operation has ended.
+  const sc_core::sc_event* operation_ended = nullptr;
 };
 
 }  // namespace presil::fpga

@@ -11,6 +11,8 @@
 
 namespace presil::fpga {
 
+class ClockedCore;
+
 // Memory as an engine sees it through the bus.
 class MemoryPort : public DeviceMemory {
  public:
@@ -28,6 +30,7 @@ struct Result {
   std::uint64_t interrupt = 0;
   std::uint64_t scale = 0;
   bool bus_error = false;
+  std::optional<std::uint64_t> cycles = {};  // of a clocked core
   // Of RTL, in a run that asks for digests.
   std::uint64_t pins = 0;     // a digest of its pins in each cycle
   std::uint32_t stalled = 0;  // from bit 0 up: did AR, R, AW, W and B meet a stall?
@@ -45,14 +48,21 @@ class Core {
   // has been written may still be waiting for the bus.
   virtual void write(const RegisterWrite& /*access*/, bool /*is_command*/) {}
 
-  // The core's own answer to a read of a register that holds no result, if it has one.
-  virtual std::optional<std::uint64_t> read(std::uint32_t /*offset*/) { return std::nullopt; }
+  // The core's own answer to a read, if it has one: the whole register at that offset. `lanes` has
+  // the bits that the read covers.
+  virtual std::optional<std::uint64_t> read(std::uint32_t /*offset*/, std::uint64_t /*lanes*/) {
+    return std::nullopt;
+  }
 
-  // Returns the cycles that the operation takes, and changes nothing in memory.
+  // Returns the cycles that the operation takes, and changes nothing in memory. A clocked core
+  // returns 0, and gives its cycles in the result.
   virtual std::uint64_t start(const Operation& operation, MemoryPort& memory) = 0;
 
   // Called when they have passed. Puts the output in memory.
   virtual Result finish(const Operation& operation, MemoryPort& memory) = 0;
+
+  // Null unless it has to be clocked as time passes.
+  virtual ClockedCore* clocked() { return nullptr; }
 
   // Its owner calls this first.
   virtual void report_to(FindingSink sink) { sink_ = std::move(sink); }

@@ -15,13 +15,16 @@ class CoreWrapper : public Core {
   void write(const RegisterWrite& access, bool is_command) override {
     inner_->write(access, is_command);
   }
-  std::optional<std::uint64_t> read(std::uint32_t offset) override { return inner_->read(offset); }
+  std::optional<std::uint64_t> read(std::uint32_t offset, std::uint64_t lanes) override {
+    return inner_->read(offset, lanes);
+  }
   std::uint64_t start(const Operation& operation, MemoryPort& memory) override {
     return inner_->start(operation, memory);
   }
   Result finish(const Operation& operation, MemoryPort& memory) override {
     return inner_->finish(operation, memory);
   }
+  ClockedCore* clocked() override { return inner_->clocked(); }
   void report_to(FindingSink sink) override { inner_->report_to(std::move(sink)); }
 
  private:

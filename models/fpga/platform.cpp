@@ -1,11 +1,13 @@
 // Wires the modules together and plays the CPU. The CPU runs ahead of the SystemC kernel, which
-// catches up only for a command or the end of an operation.
+// catches up only for a command or the end of an operation. A core that is clocked keeps up with
+// the CPU.
 #include "models/fpga/platform.h"
 
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include "models/base/context.h"
 #include "models/fpga/accelerator.h"
+#include "models/fpga/clocked_core.h"
 #include "models/fpga/model_core.h"
 #include "models/fpga/notice_queue.h"
 #include "models/fpga/register_block.h"
@@ -24,6 +26,12 @@ constexpr std::uint64_t last_ps = never / 2;  // about 100 days, well short of o
 
 // The kernel's time resolution is 1 ps.
 sc_time time_of_ps(std::uint64_t ps) { return sc_time::from_value(ps); }
+
+// It goes no further than last_ps.
+std::uint64_t later_by(std::uint64_t ps, std::uint64_t ns) {
+  const std::uint64_t ns_left = (last_ps - std::min(ps, last_ps)) / ps_per_ns;
+  return ps + (std::min(ns, ns_left) * ps_per_ns);
+}
 
 soc::Dram::FindBlock blocks_of(DeviceMemory& memory) {
   return [&memory](std::uint64_t address) {
@@ -65,8 +73,13 @@ struct Platform::Impl {
   Impl(const Params& params, DeviceMemory& memory, Observer& observer, std::unique_ptr<Core> core)
       : params(params),
         observer(observer),
+        clocked(core->clocked()),
         soc("soc", memory,
-            {.params = params, .core = std::move(core), .listener = notices, .dmi_only = true}) {
+            {.params = params,
+             .core = std::move(core),
+             .listener = notices,
+             .dmi_only = true,
+             .operation_ended = &operation_ended}) {
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
     set_latency(params.memory_latency_cycles);
   }
@@ -90,17 +103,55 @@ struct Platform::Impl {
     }
   }
 
-  void advance_to(std::uint64_t ps) {
-    now_ps = std::max(now_ps, ps);
+  void run_due_events() {
     while (next_event_ps <= now_ps) {
       run_kernel_to(next_event_ps);
       notices->deliver_to(observer);
     }
   }
 
+  // From a time of the clocked core, which counts the idle time too.
+  [[nodiscard]] std::uint64_t without_idle_time(std::uint64_t ps) const {
+    return ps - std::min(ps, idle_ps);
+  }
+
+  // Returns whether it has stopped early, at the end of an operation.
+  bool clock_core_to(std::uint64_t core_ps) {
+    context.activate();
+    const std::optional<std::uint64_t> end = clocked->run_to(core_ps);
+    notices->deliver_to(observer);
+    if (!end) return false;
+    next_event_ps = std::max(without_idle_time(*end), kernel_ps);
+    now_ps = std::max(now_ps, next_event_ps);
+    operation_ended.notify(time_of_ps(next_event_ps - kernel_ps));
+    run_due_events();
+    return true;
+  }
+
+  void advance_to(std::uint64_t ps) {
+    now_ps = std::max(now_ps, ps);
+    run_due_events();
+    while (clocked != nullptr && clock_core_to(now_ps + idle_ps)) {
+    }
+  }
+
+  void finish_next() {
+    if (notices->unfinished_operations() == 0) return;
+    if (clocked == nullptr) return advance_to(next_event_ps);
+    clock_core_to(ClockedCore::until_operation_ends);
+  }
+
+  // An access starts with a cycle, and not before the one before it has ended.
+  void wait_for_clocked_core() {
+    while (clocked != nullptr && without_idle_time(clocked->now_ps()) > now_ps) {
+      advance_to(without_idle_time(clocked->now_ps()));
+    }
+  }
+
   // One try, at the CPU's time. The delay that comes back is what access() has already spent.
   tlm::tlm_response_status transport(tlm::tlm_command command, std::uint32_t offset,
                                      std::uint64_t& data, std::uint32_t bytes) {
+    wait_for_clocked_core();
     context.activate();
     soc::prepare(payload, command, accelerator_base + offset, &data, bytes);
     sc_time ahead = time_of_ps(now_ps - kernel_ps);
@@ -111,7 +162,7 @@ struct Platform::Impl {
       notices->on_finding(std::move(thrown.finding), 0);
     }
     const tlm::tlm_response_status status = payload.get_response_status();
-    if (notices->empty()) return status;
+    if (notices->empty() && clocked == nullptr) return status;
     if (notices->unfinished_operations() > unfinished) next_event_ps = now_ps;
     notices->deliver_to(observer);
     advance_to(now_ps);
@@ -127,7 +178,7 @@ struct Platform::Impl {
     }
     // That response asks the CPU to wait for a running engine.
     while (transport(command, offset, data, bytes) == tlm::TLM_GENERIC_ERROR_RESPONSE) {
-      if (next_event_ps != never) advance_to(next_event_ps);
+      finish_next();
     }
     return data;
   }
@@ -135,10 +186,13 @@ struct Platform::Impl {
   Params params;
   Observer& observer;
   std::shared_ptr<NoticeQueue> notices = std::make_shared<NoticeQueue>();
+  ClockedCore* clocked;  // or null
   Context context;
+  sc_core::sc_event operation_ended;
   Soc soc;
   tlm::tlm_generic_payload payload;
   std::uint64_t now_ps = 0;
+  std::uint64_t idle_ps = 0;
   std::uint64_t kernel_ps = 0;
   std::uint64_t next_event_ps = never;
 };
@@ -175,20 +229,23 @@ bool Platform::interrupt_line() {
   return impl_->soc.irq.read();
 }
 
-bool Platform::busy() const { return impl_->next_event_ps != never; }
+bool Platform::busy() const { return impl_->notices->unfinished_operations() != 0; }
+
+bool Platform::is_clocked() const { return impl_->clocked != nullptr; }
 
 bool Platform::ends_any_during_next_access() const {
   return impl_->next_event_ps <= impl_->now_ps + impl_->params.register_ns * ps_per_ns;
 }
 
-void Platform::advance(std::uint64_t ns) {
-  const std::uint64_t ns_left = (last_ps - std::min(impl_->now_ps, last_ps)) / ps_per_ns;
-  impl_->advance_to(impl_->now_ps + std::min(ns, ns_left) * ps_per_ns);
+void Platform::advance(std::uint64_t ns) { impl_->advance_to(later_by(impl_->now_ps, ns)); }
+
+void Platform::pass_idle_time(std::uint64_t ns) {
+  if (!is_clocked()) return;
+  impl_->idle_ps = later_by(impl_->idle_ps, ns);
+  impl_->advance_to(impl_->now_ps);
 }
 
-void Platform::finish_next() {
-  if (busy()) impl_->advance_to(impl_->next_event_ps);
-}
+void Platform::finish_next() { impl_->finish_next(); }
 
 std::uint64_t Platform::now_ps() const { return impl_->now_ps; }
 

@@ -45,8 +45,12 @@ class Platform {
   bool interrupt_line();
 
   [[nodiscard]] bool busy() const;  // is any operation running?
+  // Is the core RTL? It then has to see every access, so peek() and the next do not speak for it.
+  [[nodiscard]] bool is_clocked() const;
   [[nodiscard]] bool ends_any_during_next_access() const;
   void advance(std::uint64_t ns);
+  // While it is not busy: time that a clocked core lives through, and that now_ps() leaves out.
+  void pass_idle_time(std::uint64_t ns);
   void finish_next();  // moves time to the end of the operation that ends first, if there is one
   [[nodiscard]] std::uint64_t now_ps() const;
   [[nodiscard]] std::uint64_t now_ns() const { return now_ps() / 1000; }

@@ -38,16 +38,14 @@ class RegisterFile {
         design_revision | pack("HARDWARE_STATUS.bus_error", result.bus_error ? 1 : 0);
   }
 
-  // The core, if there is one, answers for registers that hold no result.
+  // The core answers, if there is one and it has an answer.
   std::uint64_t read(const Register& target, std::uint32_t offset, std::uint32_t bytes,
                      Core* core) {
+    const std::uint64_t lanes = lanes_of(offset, bytes);
     std::uint64_t& held = values_.at(offset);
-    std::uint64_t value = held;
-    if (target.access == Access::read_clears) {
-      held &= ~lanes_of(offset, bytes);
-    } else if (target.access != Access::write_restarts && core != nullptr) {
-      value = core->read(target.offset).value_or(held);
-    }
+    const std::uint64_t value =
+        core != nullptr ? core->read(target.offset, lanes).value_or(held) : held;
+    if (target.access == Access::read_clears) held &= ~lanes;
     return part_of(value, offset, bytes);
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/fpga/clocked_core.h"
+
 namespace presil::fpga {
 
 using sc_core::sc_time;
@@ -12,6 +14,11 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, const AcceleratorSetup
     : sc_module(name), setup_(setup), clock_(clock), file_(file), dma_(dma) {
   SC_METHOD(step);
   sensitive << step_event_ << irq_event_;
+  if (clocked_ != nullptr) {
+    SC_METHOD(on_clocked_end);
+    sensitive << *setup.operation_ended;
+    dont_initialize();
+  }
   if (!setup.dmi_only) {
     SC_THREAD(transfer_thread);
   }
@@ -23,6 +30,7 @@ void Sequencer::command(const Operation& operation, const sc_time& delay) {
   job.commanded = sc_time_stamp() + delay;
   job.pending = true;
   if (state_ == State::idle && !next_step_) step_at(job.commanded);
+  if (clocked_ != nullptr) clocked_->explain_command(operation, dma_);
   setup_.listener->on_start(operation);
 }
 
@@ -103,12 +111,13 @@ void Sequencer::start_next() {
   if (!dma_.map_operands(operation)) return start_transfer();
   call_core([&](Core& core) { cycles_ = core.start(operation, dma_); });
   state_ = State::running;
-  step_at(started_ + clock_.time_of_cycles(cycles_));
+  if (clocked_ == nullptr) step_at(started_ + clock_.time_of_cycles(cycles_));
 }
 
 void Sequencer::finish() {
   if (!dma_.map_operands(current_->operation)) return start_transfer();
   call_core([&](Core& core) { result_ = core.finish(current_->operation, dma_); });
+  cycles_ = result_.cycles.value_or(cycles_);
   complete();
 }
 

@@ -3,7 +3,7 @@
 // The engines share one DMA, so operations run one at a time, in the order of their commands. Where
 // DMI reaches every operand, the output and the interrupt appear together, when the core's cycles
 // have passed. Otherwise a thread reads the inputs at the start, and writes the output just before
-// the interrupt.
+// the interrupt. A clocked core does not tell its cycles, so its operation ends at an event.
 #pragma once
 
 #include <array>
@@ -48,6 +48,7 @@ class Sequencer : public sc_core::sc_module {
   };
 
   void step();
+  void on_clocked_end() { step_at(sc_core::sc_time_stamp()); }
   void start_next();
   void finish();
   void complete();
@@ -64,6 +65,7 @@ class Sequencer : public sc_core::sc_module {
   Clock& clock_;
   RegisterFile& file_;
   Dma& dma_;
+  ClockedCore* clocked_ = setup_.core->clocked();
   std::array<Job, engines.size()> jobs_;
   Job* current_ = nullptr;
   State state_ = State::idle;

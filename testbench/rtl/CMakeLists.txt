@@ -6,8 +6,10 @@ presil_test(rtl_test SOURCES design_test.cpp digest_test.cpp findings_test.cpp r
             NEEDS rtl_designs rtl_narrow)
 
 presil_program(endings tests SOURCES endings.cpp USES paddle_mobile_v2)
-presil_test(rtl_command_line_test SOURCES command_line_test.cpp waves_test.cpp USES traces_waves
-            NEEDS endings product rtl_narrow)
+presil_program(timed_cases tests SOURCES timed_cases.cpp ../board/programs/main.cpp)
+target_include_directories(timed_cases PRIVATE ../board/programs)
+presil_test(rtl_command_line_test SOURCES command_line_test.cpp timing_test.cpp waves_test.cpp
+            USES traces_waves NEEDS endings product rtl_narrow timed_cases)
 
 # The slow checks: ./dev check NAME.
 function(presil_check name)

@@ -1,5 +1,5 @@
-// The least that can run an operation on the design: it writes the registers, and plays a memory
-// that never stalls and checks nothing. `Ports` has a member for each pin.
+// The least that can run an operation on the design: it writes the registers at the pace of the
+// board's CPU, and plays a memory that never stalls and checks nothing. `Ports` has a member for each pin.
 #pragma once
 
 #include <array>
@@ -14,23 +14,32 @@ namespace presil::fpga::test {
 
 class BareTestbench {
  public:
-  BareTestbench(std::byte* memory, std::vector<RegisterWrite> writes, std::uint64_t latency)
-      : memory_(memory), writes_(std::move(writes)), latency_(latency) {}
+  BareTestbench(std::byte* memory, std::vector<RegisterWrite> writes, const Params& params)
+      : memory_(memory),
+        writes_(std::move(writes)),
+        latency_(params.memory_latency_cycles),
+        access_cycles_(params.register_ns * 1000 / params.period_ps()) {}
 
-  void restart() { next_write_ = 0, done = false; }
+  void restart() {
+    next_write_ = 0;
+    next_access_ = cycle_ + access_cycles_;
+    done = false;
+  }
 
   // Sees the outputs of this cycle, which depend on no input, and sets its inputs.
   template <typename Ports>
   void step(Ports& p) {
     p.rst_ni = ++cycle_ > 2;
     if (!p.rst_ni) return;
-    p.s_axi_awvalid = p.s_axi_wvalid = next_write_ < writes_.size();
+    p.s_axi_awvalid = p.s_axi_wvalid = next_write_ < writes_.size() && cycle_ >= next_access_;
     if (p.s_axi_awvalid) {
       p.s_axi_awaddr = writes_[next_write_].offset;
       p.s_axi_wdata = writes_[next_write_].value;
       next_write_ += p.s_axi_awready;
+      if (p.s_axi_awready) next_access_ += access_cycles_;
     }
-    done = p.s_axi_arvalid = p.irq_o;
+    if (!p.irq_o && next_write_ == writes_.size()) next_access_ = cycle_ + access_cycles_;
+    done = p.s_axi_arvalid = p.irq_o && cycle_ >= next_access_;
 
     if (p.m_axi_arvalid)
       reads_.push({p.m_axi_araddr, p.m_axi_arlen, p.m_axi_arid, cycle_ + latency_});
@@ -91,6 +100,8 @@ class BareTestbench {
   std::byte* memory_;
   std::vector<RegisterWrite> writes_;
   std::uint64_t latency_;
+  std::uint64_t access_cycles_;
+  std::uint64_t next_access_ = 0;
   std::size_t next_write_ = 0;
   std::uint64_t cycle_ = 0;
   Queue reads_, stores_, responses_;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "testbench/support/run.h"
+#include "testbench/rtl/own_rtl.h"
 
 namespace presil::test {
 namespace {
@@ -20,30 +20,6 @@ Run sines(Strings options, const std::string& board = "v2") {
   options.insert(options.begin(), {"--board", board});
   return run(options, {built("examples/sines-" + (board.ends_with(".toml") ? "v2" : board))});
 }
-
-class OwnRtl : public testing::Test {
- protected:
-  void SetUp() override {
-    // Verilator's run-time library is there already.
-    setenv("XDG_CACHE_HOME", built("cache").c_str(), 1);
-    ASSERT_EQ(presil({"rtl", "copy", scratch.path("rtl")}).status, 0);
-  }
-
-  void edit(const std::string& file, const std::string& from, const std::string& to) {
-    std::string text = read_file(scratch.path("rtl/" + file));
-    ASSERT_NE(text.find(from), std::string::npos) << from;
-    scratch.write("rtl/" + file, text.replace(text.find(from), from.size(), to));
-  }
-
-  Output build(const Strings& more = {}) {
-    Strings arguments{"rtl", "build", "--quick", "--no-waves", "-o", library, scratch.path("rtl")};
-    arguments.insert(arguments.end(), more.begin(), more.end());
-    return presil(arguments);
-  }
-
-  Scratch scratch;
-  std::string library = scratch.path("my design.so");
-};
 
 TEST(Engines, GiveTheSameResultsAndCyclesOnEveryBoard) {
   for (const char* board : {"v1", "v2", "v2-int8", "kd"}) {

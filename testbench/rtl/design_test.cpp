@@ -40,7 +40,7 @@ TEST(RtlDesign, IsNamedOnlyWhileItsCodeRuns) {
   rtl::Plugin plugin = design("fp16");
   plugin.cycle = [](void* /*design*/, void* /*pins*/) { return rtl::running_design(); };
   rtl::Design instance(plugin, 1, 1000);
-  rtl::Pins pins;
+  std::uint64_t pins = 0;
   EXPECT_THAT(instance.cycle(pins), testing::EndsWith("/rtl-fp16.so"));
   EXPECT_EQ(rtl::running_design(), nullptr);
 }

@@ -10,9 +10,7 @@ namespace {
 
 struct Board : RtlRig<KeepingCore> {
   explicit Board(const rtl::StallPlan& plan, std::uint32_t latency = 40)
-      : RtlRig(design("fp16"), params(latency), plan) {
-    harness.simulation.keeps_digests = true;
-  }
+      : RtlRig(design("fp16"), params(latency), plan, 1 << 20, true) {}
 
   static Params params(std::uint32_t latency) {
     Params params = params_of(Interface::v2);
@@ -57,6 +55,21 @@ TEST(PinDigest, UnderStallsIgnoresHowManyRegistersWereWritten) {
     for (int i = 0; i <= n; ++i) wordy.platform.write(again.offset, again.value);
     ASSERT_EQ(plain.result_of(job).pins, wordy.result_of(job).pins) << job;
     ASSERT_EQ(plain.cycles.back(), wordy.cycles.back());
+  }
+}
+
+TEST(PinDigest, IgnoresPolls) {
+  Random random(3);
+  for (int n = 0; n < 50; ++n) {
+    const rtl::StallPlan plan{random(), n % 2 == 0 ? 0U : 50U};
+    const Job job = random_job(random, Interface::v2, 1, 5000);
+    Board waiting(plan);
+    Board polling(plan);
+    waiting.run(job);
+    polling.start(job);
+    while (polling.platform.read(interrupt_register) == 0) ASSERT_TRUE(polling.findings.empty());
+    ASSERT_EQ(polling.core.results.back().pins, waiting.core.results.back().pins) << job;
+    ASSERT_EQ(polling.cycles, waiting.cycles);
   }
 }
 

@@ -1,15 +1,16 @@
 // Each check on a design fires. The faults are planted between presil's RTL and its pins.
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <functional>
 #include <utility>
 
+#include "testbench/rtl/fpga_pins.h"
 #include "testbench/rtl/rtl_rig.h"
 
 namespace presil::fpga::test {
 namespace {
 
-using rtl::Pins;
 using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
@@ -28,14 +29,41 @@ struct Plant {
 const Plant* planted = nullptr;
 const rtl::Plugin* sound = nullptr;
 
+// Calls `visit` with each member, and the first of that pin's words.
+template <typename Visit>
+void for_each_pin(Pins& pins, void* ports, Visit visit) {
+  static const rtl::PinList list = rtl::PinList::from_text(sound->own_ports->pins);
+  const auto word_of = [](const char* name) {
+    return std::ranges::find(list.all(), name, &rtl::Pin::name)->first_word;
+  };
+#define PRESIL_VISIT(name, type)                        \
+  static const std::size_t name##_word = word_of(#name); \
+  visit(pins.name, static_cast<std::uint64_t*>(ports) + name##_word);
+  PRESIL_RTL_INPUTS(PRESIL_VISIT)
+  PRESIL_RTL_OUTPUTS(PRESIL_VISIT)
+}
+
+Pins pins_in(void* ports) {
+  Pins pins;
+  for_each_pin(pins, ports, [](auto& pin, auto* words) { std::memcpy(&pin, words, sizeof pin); });
+  return pins;
+}
+
+void put(Pins pins, void* ports) {
+  for_each_pin(pins, ports, [](auto& pin, auto* words) { std::memcpy(words, &pin, sizeof pin); });
+}
+
 const char* faulty_cycle(void* design, void* ports) {
-  auto* pins = static_cast<Pins*>(ports);
-  Pins seen = *pins;
+  const Pins driven = pins_in(ports);
+  Pins seen = driven;
   planted->inputs(seen);
-  const char* why = sound->cycle(design, &seen);
-#define PRESIL_KEEP_INPUT(name, type, bits) seen.name = pins->name;
+  put(seen, ports);
+  const char* why = sound->cycle(design, ports);
+  Pins after = pins_in(ports);
+#define PRESIL_KEEP_INPUT(name, type) after.name = driven.name;
   PRESIL_RTL_INPUTS(PRESIL_KEEP_INPUT)
-  planted->outputs(*pins = seen);
+  planted->outputs(after);
+  put(after, ports);
   return why;
 }
 
@@ -60,6 +88,7 @@ std::vector<std::string> findings_with(const Plant& plant) {
     rig.at(job.y + 2 * i, 2)[1] = std::byte{0x3C};
   }
   rig.run(job);
+  rig.platform.read(interrupt_register);
   planted = nullptr;
   EXPECT_EQ(rig.at(job.out + 2 * 56, 2)[1], std::byte{0}) << "a stray write reached memory";
   return rig.findings;
@@ -115,7 +144,7 @@ TEST(RtlFindings, WhatNeedsNoModelIsFoundWithoutIt) {
 }
 
 TEST(RtlFindings, AWrongScaleOrInterrupt) {
-  const auto reading = [](std::uint32_t offset, const std::function<void(rtl::Long&)>& change) {
+  const auto reading = [](std::uint32_t offset, const std::function<void(Long&)>& change) {
     return findings_with({[&](Pins& p) {
       if (p.s_axi_araddr == offset) change(p.s_axi_rdata);
     }});
@@ -124,11 +153,16 @@ TEST(RtlFindings, AWrongScaleOrInterrupt) {
   EXPECT_THAT(reading(0, [](auto& data) { data <<= 1; }),
               only("mismatch", "0x10 in the RTL and 0x8 in the model"));
   EXPECT_THAT(reading(0, [](auto& data) { data = 8; }), only("final protocol", "did not clear"));
+  EXPECT_THAT(findings_with({[was_high = false](Pins& p) mutable {
+                was_high |= p.rst_ni != 0 && p.irq_o != 0;
+                p.irq_o = was_high ? 1 : 0;
+              }}),
+              only("final protocol", "a read did not clear the interrupt"));
 }
 
 TEST(RtlFindings, BrokenBusRules) {
   // Acts in the cycle after each one in which `valid` waited for `ready`.
-  const auto in_stall = [](rtl::Small Pins::* valid, rtl::Small Pins::* ready,
+  const auto in_stall = [](Small Pins::* valid, Small Pins::* ready,
                            const Change& change) {
     return Plant{.outputs =
                      [=, waited = false](Pins& p) mutable {
@@ -158,7 +192,7 @@ TEST(RtlFindings, BrokenBusRules) {
       {aw([](Pins& p) { p.m_axi_awaddr += 16; }), "changed while m_axi_awvalid"},
       {w([](Pins& p) { p.m_axi_wvalid = 0; }), "m_axi_wvalid fell"},
       {w([](Pins& p) { p.m_axi_wdata[15] ^= 1; }),
-       "m_axi_wdata's byte 15 changed while m_axi_wvalid"},
+       " in byte 15"},
       {b([](Pins& p) { p.s_axi_bvalid = 0; }), "s_axi_bvalid fell"},
       {r([](Pins& p) { p.s_axi_rdata ^= 1; }), "changed while s_axi_rvalid"},
       {{[](Pins& p) { p.m_axi_araddr += 0xFF0; }}, "crosses a 4 KiB boundary"},
@@ -173,19 +207,18 @@ TEST(RtlFindings, BrokenBusRules) {
       {{[](Pins& p) { p.s_axi_bresp = 2; }},
        "a write to SCALE_PARAMETER (0x080) got the response SLVERR"},
       {{[](Pins& p) { p.irq_o |= p.m_axi_wvalid; }}, "irq_o rose in the middle"},
-      {{[](Pins& p) { p.irq_o = p.s_axi_bvalid; }}, "irq_o is high before the command"},
+      {{[](Pins& p) { p.irq_o = p.s_axi_bvalid; }}, "irq_o rose while no operation is running"},
+      {{[](Pins& p) { p.irq_o = 1; }}, "irq_o is high at the end of reset"},
       {{[](Pins& p) { p.m_axi_arvalid = p.s_axi_awvalid, p.m_axi_araddr = 0; }},
        "no operation is running"},
   };
   for (const auto& [plant, words] : cases) {
     EXPECT_THAT(findings_with(plant), only("final protocol", words));
   }
-  EXPECT_THAT(findings_with({[](Pins& p) { p.m_axi_arburst = 2; }}),
-              only("final unsupported", "WRAP"));
 }
 
 TEST(RtlFindings, AHangNamesTheStalledChannel) {
-  const auto low = [](rtl::Small Pins::* pin) { return Change([=](Pins& p) { p.*pin = 0; }); };
+  const auto low = [](Small Pins::* pin) { return Change([=](Pins& p) { p.*pin = 0; }); };
   const std::vector<std::pair<Plant, std::string>> cases{
       {{low(&Pins::m_axi_arvalid)}, "m_axi_arvalid and m_axi_awvalid stay low, with 0 of 3360"},
       {{low(&Pins::m_axi_rready), low(&Pins::m_axi_rvalid)}, "stalled on channel R"},

@@ -1,4 +1,4 @@
-// The RTL engine, from the first register write to the interrupt and with its AXI monitor on,
+// The RTL engine, from the first register write to the interrupt and with its AXI checks on,
 // beside the same RTL in a bare C++ loop and in the usual SystemC set-up.
 #include <Vbare.h>
 #include <Vusual.h>
@@ -7,6 +7,7 @@
 #include "models/base/context.h"
 #include "testbench/bench/support/race.h"
 #include "testbench/rtl/bare_testbench.h"
+#include "testbench/rtl/fpga_pins.h"
 #include "testbench/rtl/rtl_rig.h"
 
 namespace presil::fpga::test {
@@ -20,7 +21,7 @@ class Usual : public sc_module {
   SC_HAS_PROCESS(Usual);
   Usual(const sc_module_name& name, BareTestbench& bench) : sc_module(name), bench_(bench) {
     design_.clk_i(clock_);
-#define PRESIL_BIND(name, type, bits) design_.name(name);
+#define PRESIL_BIND(name, type) design_.name(name);
     PRESIL_RTL_INPUTS(PRESIL_BIND)
     PRESIL_RTL_OUTPUTS(PRESIL_BIND)
     BareTestbench::tie_constants(pins_);
@@ -32,7 +33,7 @@ class Usual : public sc_module {
  private:
   template <typename Signal, typename Pin>
   static void get(const Signal& signal, Pin& pin) {
-    if constexpr (std::is_same_v<Pin, rtl::Data>) {
+    if constexpr (std::is_same_v<Pin, Data>) {
       for (int i = 0; i < 4; ++i) {
         const std::uint32_t word = signal.read().get_word(i);
         std::memcpy(&pin[4 * i], &word, 4);
@@ -44,7 +45,7 @@ class Usual : public sc_module {
 
   template <typename Signal, typename Pin>
   void put(Signal& signal, const Pin& pin) {
-    if constexpr (std::is_same_v<Pin, rtl::Data>) {
+    if constexpr (std::is_same_v<Pin, Data>) {
       for (int i = 0; i < 4; ++i) {
         std::uint32_t word = 0;
         std::memcpy(&word, &pin[4 * i], 4);
@@ -57,10 +58,10 @@ class Usual : public sc_module {
   }
 
   void step() {
-#define PRESIL_GET(name, type, bits) get(name, pins_.name);
+#define PRESIL_GET(name, type) get(name, pins_.name);
     PRESIL_RTL_OUTPUTS(PRESIL_GET)
     bench_.step(pins_);
-#define PRESIL_PUT(name, type, bits) put(name, pins_.name);
+#define PRESIL_PUT(name, type) put(name, pins_.name);
     PRESIL_RTL_INPUTS(PRESIL_PUT)
     if (bench_.done) sc_pause();
   }
@@ -71,10 +72,10 @@ class Usual : public sc_module {
   template <typename Port>
   using SignalFor = sc_signal<typename std::remove_reference_t<Port>::data_type>;
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define PRESIL_SIGNAL(name, type, bits) SignalFor<decltype(Vusual::name)> name;
+#define PRESIL_SIGNAL(name, type) SignalFor<decltype(Vusual::name)> name;
   PRESIL_RTL_INPUTS(PRESIL_SIGNAL)
   PRESIL_RTL_OUTPUTS(PRESIL_SIGNAL)
-  rtl::Pins pins_;
+  Pins pins_;
   sc_dt::sc_bv<128> data_;
 };
 
@@ -102,8 +103,7 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
   const Params params = params_of(Interface::v2);
   RtlRig<rtl::RtlCore> alone(design("fp16"), params, {}, 8 << 20);
   RtlRig<> lockstep(design("fp16"), params, {}, 8 << 20);
-  RtlRig<rtl::RtlCore> digesting(design("fp16"), params, {}, 8 << 20);
-  digesting.harness.simulation.keeps_digests = true;
+  RtlRig<rtl::RtlCore> digesting(design("fp16"), params, {}, 8 << 20, true);
   fill(alone.at(job.x, job.out - job.x), info(function.mode).input);
   auto bare_memory = lockstep.bytes = digesting.bytes = alone.bytes;
   auto usual_memory = alone.bytes;
@@ -112,8 +112,8 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
   verilated.threads(1);
   Verilated::threadContextp(&verilated);
   const auto writes = writes_of(job, params.interface);
-  BareTestbench bare_bench(bare_memory.data(), writes, params.memory_latency_cycles);
-  BareTestbench usual_bench(usual_memory.data(), writes, params.memory_latency_cycles);
+  BareTestbench bare_bench(bare_memory.data(), writes, params);
+  BareTestbench usual_bench(usual_memory.data(), writes, params);
   Vbare bare(&verilated);
   BareTestbench::tie_constants(bare);
   Context kernel;

@@ -30,24 +30,28 @@ class KeepingCore : public rtl::LockstepCore {
   std::vector<Result> results;
 };
 
+inline Settings settings_for(const rtl::StallPlan& plan, bool keeps_digests = false) {
+  Settings settings;
+  settings.seed = plan.seed;
+  settings.rtl.stall_percent = plan.percent;
+  settings.digests = keeps_digests;
+  if (const char* folder = std::getenv("PRESIL_RTL_COVERAGE")) settings.rtl.coverage_folder = folder;
+  return settings;
+}
+
 template <typename CoreType = rtl::LockstepCore>
 class RtlRig : public Rig {
  public:
   RtlRig(const rtl::Plugin& plugin, const Params& params, const rtl::StallPlan& plan,
-         std::size_t memory_bytes = 1 << 20)
-      : RtlRig(params, memory_bytes, new CoreType(plugin, plan, params.period_ps())) {}
+         std::size_t memory_bytes = 1 << 20, bool keeps_digests = false)
+      : RtlRig(params, memory_bytes,
+               new CoreType(plugin, settings_for(plan, keeps_digests), params.period_ps())) {}
 
   CoreType& core;
-  rtl::Harness& harness;
 
  private:
   RtlRig(const Params& params, std::size_t memory_bytes, CoreType* core)
-      : Rig(params, memory_bytes, std::unique_ptr<Core>(core)),
-        core(*core),
-        harness(core->harness()) {
-    if (const char* folder = std::getenv("PRESIL_RTL_COVERAGE"))
-      harness.simulation.coverage_folder = folder;
-  }
+      : Rig(params, memory_bytes, std::unique_ptr<Core>(core)), core(*core) {}
 };
 
 }  // namespace presil::fpga::test

@@ -19,6 +19,61 @@ struct Form {
   DmaShape dma;
 };
 
+// A design on plain memory, without the register block's checks and its turn-taking.
+class Direct final : public rtl::Memory {
+ public:
+  Direct(const Form& form, const rtl::StallPlan& plan, std::uint32_t latency)
+      : model(params_of(form.interface)),
+        bytes(model.bytes.size()),
+        design(test::design(form.name), settings_for(plan), 5000, *this),
+        interface_(form.interface) {
+    design.adapter().set_memory_latency(latency);
+    design.adapter().reset();
+  }
+
+  // Of both the model and the design.
+  void fill_inputs(Random& random, const Job& job) {
+    model.fill_inputs(random, job);
+    bytes = model.bytes;
+  }
+
+  void program(const Job& job) {
+    for (const RegisterWrite& write : writes_of(job, interface_)) design.write(write);
+  }
+
+  void pass(std::uint64_t cycles) {
+    const std::uint64_t end = design.cycle() + cycles;
+    while (design.cycle() < end) design.run(end - design.cycle());
+  }
+
+  // Each value other than 0 that INTERRUPT has read, until they hold all those bits.
+  std::vector<std::uint64_t> poll_for(std::uint64_t bits) {
+    std::vector<std::uint64_t> seen;
+    const std::uint64_t limit = design.cycle() + 50'000;
+    while (bits != 0 && design.cycle() < limit) {
+      const std::uint64_t value = design.read(interrupt_register);
+      if (value != 0) seen.push_back(value);
+      bits &= ~value;
+    }
+    return seen;
+  }
+
+  const std::byte* for_reading(Range addresses) override {
+    return &bytes.at(addresses.begin - memory_base);
+  }
+  bool write(std::uint64_t address, std::span<const std::byte> data) override {
+    std::ranges::copy(data, &bytes.at(address - memory_base));
+    return true;
+  }
+
+  Rig model;
+  decltype(Rig::bytes) bytes;
+  rtl::FpgaDesign design;
+
+ private:
+  Interface interface_;
+};
+
 class Rtl : public testing::TestWithParam<Form> {
  protected:
   using Board = RtlRig<>;
@@ -42,11 +97,6 @@ class Rtl : public testing::TestWithParam<Form> {
     const Job job = random_job(random, interface(), 1, most);
     rig.fill_inputs(random, job);
     return agrees(rig, job);
-  }
-
-  // Straight to the design, without the register block's checks and its turn-taking.
-  static void program(Board& rig, const Job& job) {
-    for (const RegisterWrite& write : writes_of(job, interface())) rig.harness.write(write);
   }
 
   static Function add() {
@@ -113,28 +163,27 @@ TEST_P(Rtl, TheScaleOfManyMagnitudes) {
 }
 
 TEST_P(Rtl, AResetInMidOperationLeavesNothingBehind) {
-  const auto rig = board({random(), 20}, 10);
-  rtl::Harness& harness = rig->harness;
-  ASSERT_TRUE(agrees_on_random_job(*rig, 100));
+  Direct direct(GetParam(), {random(), 20}, 10);
   for (int n = 0; n < 400; ++n) {
     const Job job = random_job(random, interface(), 1, 3000);
-    harness.begin({{job.out, job.out_bytes(), job.out_bytes(), 1}, "output"}, *rig, 10);
-    program(*rig, job);
-    for (std::uint64_t left = random() % (80 + job.out_bytes() / 8); left != 0; --left) {
-      harness.clock();
-    }
-    harness.reset(1);
+    direct.program(job);
+    direct.pass(random() % (80 + job.out_bytes() / 8));
+    direct.design.adapter().reset(1);
     if (n % 2 == 0) {
-      for (int idle = 0; idle < 40; ++idle) harness.clock();
-      ASSERT_EQ(harness.read(interrupt_register), 0);
-      ASSERT_EQ(harness.read(status_register), 1);
-      ASSERT_EQ(harness.read(scale_offset), 0x7F80'0000);
-      ASSERT_EQ(harness.read(0x408), 0);
+      direct.pass(40);
+      ASSERT_EQ(direct.design.read(interrupt_register), 0);
+      ASSERT_EQ(direct.design.read(status_register), 1);
+      ASSERT_EQ(direct.design.read(scale_offset), 0x7F80'0000);
+      ASSERT_EQ(direct.design.read(0x408), 0);
     }
     Job next = random_job(random, interface(), 1, 300);
     next.restarts_scale = true;
-    rig->fill_inputs(random, next);
-    ASSERT_TRUE(agrees(*rig, next)) << "after a reset in " << job;
+    direct.fill_inputs(random, next);
+    direct.program(next);
+    SCOPED_TRACE(testing::Message() << "after a reset in " << job);
+    ASSERT_THAT(direct.poll_for(next.interrupt()), ElementsAre(direct.model.run(next)));
+    ASSERT_TRUE(direct.bytes == direct.model.bytes);
+    ASSERT_EQ(direct.design.read(scale_offset), direct.model.platform.read(scale_offset));
   }
 }
 
@@ -149,20 +198,19 @@ TEST_P(Rtl, StartsTheSameFromEveryRandomState) {
 }
 
 TEST_P(Rtl, RegistersHoldWhatTheModelHolds) {
-  const auto rig = board({random(), 40});
-  Rig model(params_of(interface()));
-  rig->harness.reset();
+  Direct direct(GetParam(), {random(), 40}, 40);
+  Rig& model = direct.model;
   for (int n = 0; n < 3000; ++n) {
     const std::uint32_t blocks[] = {0x080, 0x400, 0x800, 0x830, 0xF00};
     const std::uint32_t bytes = 1U << random() % 4;
     const std::uint32_t offset = blocks[random() % 5] + random() % 64 / bytes * bytes;
     const std::uint64_t value = random() >> (64 - 8 * bytes);
     if (offset % 0x100 != 0) {
-      rig->harness.write({offset, value, bytes});
+      direct.design.write({offset, value, bytes});
       model.platform.write(offset, value, bytes);
     }
     const std::uint32_t other = (n % 2 == 0 ? offset : random() % 0x1000) / 8 * 8;
-    ASSERT_EQ(rig->harness.read(other), model.platform.read(other)) << std::hex << other;
+    ASSERT_EQ(direct.design.read(other), model.platform.read(other)) << std::hex << other;
   }
 }
 
@@ -171,10 +219,10 @@ TEST_P(Rtl, TheScaleReadsAsEmptyOnceWritten) {
   const Job job = flat_job({}, 64);
   rig->fill_inputs(random, job);
   ASSERT_TRUE(agrees(*rig, job));
-  rig->harness.write({0x408, 0});
-  EXPECT_NE(rig->harness.read(scale_offset), 0x7F80'0000);
-  rig->harness.write({scale_offset, 0});
-  EXPECT_EQ(rig->harness.read(scale_offset), 0x7F80'0000);
+  rig->platform.write(0x408, 0);
+  EXPECT_NE(rig->platform.read(scale_offset), 0x7F80'0000);
+  rig->platform.write(scale_offset, 0);
+  EXPECT_EQ(rig->platform.read(scale_offset), 0x7F80'0000);
 }
 
 TEST_P(Rtl, AnErrorResponseSetsTheStatusBitForOneOperation) {
@@ -190,33 +238,63 @@ TEST_P(Rtl, AnErrorResponseSetsTheStatusBitForOneOperation) {
   EXPECT_EQ(rig->bus_errors, 3);
 }
 
+// Lockstep also holds each scale against the model's, whenever the first operation happens to end.
 TEST_P(Rtl, TwoCommandsAtOnceRunInTurn) {
-  for (int n = 0; n < 40; ++n) {
-    const auto rig = board({random(), n < 20 ? 0U : 30U});
-    Rig model(params_of(interface()));
-    std::array jobs{flat_job({Mode::fp32_to_fp16, Activation::tanh}, 16 << n % 8),
-                    flat_job(add(), 32 << n % 5)};
+  for (int n = 0; n < 600; ++n) {
+    const auto rig = board({random(), n % 3 * 45U}, n % 5 == 0 ? 40 : 1, 1 << 17);
+    Rig model(params_of(interface()), 1 << 17);
+    std::array jobs{flat_job({Mode::fp32_to_fp16, Activation::tanh}, 16 << random() % 8),
+                    flat_job(add(), 32 << random() % 5)};
     for (std::uint64_t* address : {&jobs[1].x, &jobs[1].y, &jobs[1].out}) *address += 1 << 16;
     if (n % 2 == 1) std::swap(jobs[0], jobs[1]);
+    if (n % 8 == 0) jobs[1].x = jobs[0].out;
     jobs[1].restarts_scale = n % 4 < 2;
     for (const Job& job : jobs) model.fill_inputs(random, job);
     rig->bytes = model.bytes;
-    rtl::Harness& harness = rig->harness;
-    harness.reset();
-    harness.begin({{memory_base, 1 << 17, 1 << 17, 1}, "all"}, *rig, 40);
-    for (const Job& job : jobs) program(*rig, job), model.run(job);
-    std::vector<std::uint64_t> seen;
-    for (std::uint64_t all = 0; all != 0xA && harness.cycle() < 50'000;) {
-      if (const std::uint64_t bits = harness.read(interrupt_register))
-        seen.push_back(bits), all |= bits;
+    for (const Job& job : jobs) {
+      rig->start(job);
+      rig->platform.advance(random() % 200);
+      model.run(job);
     }
+    if (n % 7 == 0) rig->platform.advance(1'000'000);
+    std::vector<std::uint64_t> seen;
+    for (std::uint64_t all = 0; all != 0xA && rig->findings.empty();) {
+      const std::uint64_t bits = rig->platform.read(interrupt_register);
+      if (bits != 0) seen.push_back(bits);
+      all |= bits;
+    }
+    ASSERT_THAT(rig->findings, IsEmpty()) << n;
     ASSERT_THAT(seen, testing::AnyOf(ElementsAre(0xA),
                                      ElementsAre(jobs[0].interrupt(), jobs[1].interrupt())));
-    harness.end();
-    harness.memory().log.commit(*rig);
-    ASSERT_TRUE(rig->bytes == model.bytes);
-    ASSERT_EQ(harness.read(scale_offset), model.platform.read(scale_offset));
+    ASSERT_TRUE(rig->bytes == model.bytes) << n;
+    ASSERT_EQ(rig->platform.read(scale_offset), model.platform.read(scale_offset));
   }
+}
+
+TEST_P(Rtl, TheScaleMayBeWrittenInAnyCycleAroundTheEnd) {
+  const auto rig = board({});
+  const Job job = flat_job({}, 64);
+  for (std::uint64_t ns = 0; ns < 1000; ns += 5) {
+    rig->fill_inputs(random, job);
+    rig->start(job);
+    rig->platform.advance(ns);
+    rig->platform.write(scale_offset, 0);
+    rig->platform.finish_next();
+    ASSERT_EQ(rig->platform.read(interrupt_register), job.interrupt());
+    ASSERT_THAT(rig->findings, IsEmpty()) << ns;
+  }
+}
+
+TEST_P(Rtl, AnInterruptWaitsForTheReadThatCoversIt) {
+  const auto rig = board({});
+  for (const Job& job : {flat_job({}, 64), flat_job({}, 64), flat_job(add(), 64)}) {
+    rig->start(job);
+    rig->platform.finish_next();
+  }
+  EXPECT_EQ(rig->platform.read(interrupt_register + 4, 4), 0);
+  EXPECT_EQ(rig->platform.read(interrupt_register, 4), 0xA);
+  EXPECT_EQ(rig->platform.read(interrupt_register), 0);
+  EXPECT_THAT(rig->findings, IsEmpty());
 }
 
 TEST_P(Rtl, TheProgramSeesWhatItWouldOnTheModel) {

@@ -216,7 +216,8 @@ TEST_F(Waves, KeepASaveFileThatTheUserChanged) {
 TEST_F(Waves, OfSeveralProcessesGoToOneFile) {
   const Strings two{"sh", "-c", R"("$0" exit 1; "$0" exit 3)", built("tests/endings")};
   ASSERT_EQ(traced("w.fst", {}, two).status, 0);
-  EXPECT_THAT(operations_in(scratch.path("w.fst")), ElementsAre(1, 2, 3, 4));
+  // After each operation the driver clears a register, which sets up the next.
+  EXPECT_THAT(operations_in(scratch.path("w.fst")), ElementsAre(1, 2, 3, 4, 5));
   EXPECT_FALSE(std::filesystem::exists(scratch.path("w.2.fst")));
   EXPECT_TRUE(opens_in_gtkwave("w.fst"));
 }

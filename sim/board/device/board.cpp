@@ -73,6 +73,7 @@ void Board::write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes
 void Board::pass(std::uint64_t ns) {
   if (platform_->busy()) return platform_->advance(ns);
   idle_ns_ += ns;
+  platform_->pass_idle_time(ns);
 }
 
 void Board::finish_all() {

@@ -52,6 +52,7 @@ link::Forecast RegisterPort::take_forecast() {
   const std::optional<std::uint32_t> latest = std::exchange(latest_access_, std::nullopt);
   if (!latest || shows_each_access() || board_.injector().late_until_ns()) return {};
   Platform& platform = board_.platform();
+  if (platform.is_clocked()) return {};
   const Register* accessed = find_register(board_.params().interface, *latest);
   if (accessed == nullptr) return {};
   link::Forecast forecast;
@@ -126,9 +127,9 @@ Finding RegisterPort::hang(std::uint32_t offset, std::uint64_t value, std::uint3
 std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
   Caller& caller = board_.caller();
   follow_caller();
-  // Reading again would only see the same, so time skips to the next event.
+  // On the model, reading again would only see the same, so time skips to the next event.
   const bool repeat = polls_.repeats(caller.request().pc, offset);
-  if (repeat && board_.platform().busy()) board_.platform().finish_next();
+  if (repeat && !board_.platform().is_clocked()) board_.platform().finish_next();
   const std::uint64_t value = board_.read(offset, bytes);
   follow_caller();
   polls_.on_read(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/fpga/scale.h"
 #include "sim/rtl/adapter/engine_choice.h"
 #include "util/os/error.h"
 
@@ -16,10 +17,8 @@ class ScaleCarrier final : public CoreWrapper {
 
   Result finish(const Operation& operation, MemoryPort& memory) override {
     Result result = CoreWrapper::finish(operation, memory);
-    // The high half grows with the magnitude, and the low half falls.
-    const auto rank = [](std::uint64_t scale) { return scale ^ 0xFFFF'FFFF; };
-    if (skipped_ != scale_after_restart && rank(skipped_) > rank(result.scale)) {
-      result.scale = skipped_;
+    if (skipped_ != scale_after_restart) {
+      result.scale = scale_of_larger_magnitude(skipped_, result.scale);
     }
     return result;
   }
@@ -39,6 +38,8 @@ void Player::stop_skipping() {
   core_ =
       std::make_unique<ScaleCarrier>(rtl::make_core(params_, reporter_.settings()), skipped_scale_);
   recorder_ = Recorder::attach(core_, params_, reporter_, [this] { return now_ps_; });
+  clocked_ = core_->clocked();
+  if (!folded_.empty() || !pending_.empty()) clocked_origin_ps_.reset();
   core_->report_to([this](const Finding& finding, std::uint64_t /*operation*/) {
     reporter_.report(finding);
     if (finding.final) reporter_.end_after_finding();
@@ -88,7 +89,11 @@ void Player::write(const RegisterWrite& access) {
     commanded_.push_back({std::get<Operation>(command), chosen_});
     if (!chosen_) return;
   }
-  if (!skipping()) return send({access, is_command, process_});
+  if (!skipping()) {
+    wait_for_clocked_core();
+    send({access, is_command, process_});
+    return clock_core();
+  }
   pending_.push_back({access, is_command, process_});
   fold_writes();
 }
@@ -110,6 +115,7 @@ void Player::fold_writes() {
 
 std::uint64_t Player::read(std::uint32_t offset, std::uint32_t bytes) {
   const Register* target = find_register(params_.interface, offset);
+  wait_for_clocked_core();
   Core* const core = chosen_ ? core_.get() : nullptr;
   const std::uint64_t value = target != nullptr ? registers_.read(*target, offset, bytes, core) : 0;
   if (recorder_ != nullptr && chosen_) recorder_->cpu_read(offset, bytes, value);
@@ -135,7 +141,7 @@ void Player::skipped(const Result& result) {
   skipped_scale_ = result.scale;
 }
 
-std::uint64_t Player::start(std::uint32_t latency_cycles, std::vector<Window> windows) {
+void Player::start(std::uint32_t latency_cycles, std::vector<Window> windows) {
   running_ = next_operation();
   commanded_.pop_front();
   if (running_.restarts_scale) skipped_scale_ = scale_after_restart;
@@ -143,17 +149,35 @@ std::uint64_t Player::start(std::uint32_t latency_cycles, std::vector<Window> wi
   latency_cycles_ = latency_cycles;
   windows_ = std::move(windows);
   counts_.started(running_);
-  const std::uint64_t taken = core_->start(running_, *this);
-  counts_.took(running_, taken);
-  return taken;
+  if (clocked_ != nullptr) clocked_->explain_command(running_, *this);
+  cycles_ = core_->start(running_, *this);
+  clock_core();
 }
 
-Result Player::finish() { return core_->finish(running_, *this); }
+Result Player::finish() {
+  if (clocked_ != nullptr) clocked_->run_to(ClockedCore::until_operation_ends);
+  const Result result = core_->finish(running_, *this);
+  cycles_ = result.cycles.value_or(cycles_);
+  counts_.took(running_, cycles_);
+  return result;
+}
 
 void Player::move_clock(std::uint64_t time_ps) {
   if (time_ps <= now_ps_) return;
   reporter_.simulated_ns() += time_ps / 1000 - now_ps_ / 1000;
   now_ps_ = time_ps;
+  if (clocked_ != nullptr && !clocked_origin_ps_) {
+    clocked_origin_ps_ = now_ps_ - std::min(now_ps_, clocked_->now_ps());
+  }
+  clock_core();
+}
+
+void Player::clock_core() {
+  if (clocked_ != nullptr) clocked_->run_to(now_ps_ - clocked_origin_ps_.value_or(now_ps_));
+}
+
+void Player::wait_for_clocked_core() {
+  if (clocked_ != nullptr && clocked_origin_ps_) move_clock(*clocked_origin_ps_ + clocked_->now_ps());
 }
 
 std::span<std::byte> Player::resolve(std::uint64_t address) {

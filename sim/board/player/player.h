@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "models/fpga/clocked_core.h"
 #include "models/fpga/register_file.h"
 #include "sim/board/trace/operation_counts.h"
 #include "sim/board/trace/recorder.h"
@@ -44,10 +45,11 @@ class Player final : private MemoryPort {
   // It is skipped, and gave this. One that is chosen can be skipped only while skipping.
   void skip();
   void skipped(const Result& result);
-  // It runs. Returns its cycles.
-  std::uint64_t start(std::uint32_t latency_cycles, std::vector<Window> windows);
+  // It runs. RTL gets its command only now, since its inputs were not in memory before.
+  void start(std::uint32_t latency_cycles, std::vector<Window> windows);
   // The output goes to memory, and then the result to the registers.
   Result finish();
+  [[nodiscard]] std::uint64_t cycles() const { return cycles_; }  // of the one that has finished
   void complete(const Result& result) { registers_.complete(result); }
 
   void move_clock(std::uint64_t time_ps);
@@ -71,12 +73,18 @@ class Player final : private MemoryPort {
   [[nodiscard]] const Register& register_at(std::uint32_t offset) const;
   void send(const PendingWrite& write);
   void fold_writes();
+  void clock_core();
+  void wait_for_clocked_core();
 
   const Params& params_;
   Reporter& reporter_;
   RegisterFile registers_;
   std::uint64_t skipped_scale_ = scale_after_restart;
   std::unique_ptr<Core> core_;  // null while skipping
+  ClockedCore* clocked_ = nullptr;
+  // When its own time began. It is not clocked through what was skipped, so after skipping this
+  // waits for the next time that is known.
+  std::optional<std::uint64_t> clocked_origin_ps_ = 0;
   Recorder* recorder_ = nullptr;
   recording::MemoryImage memory_;
   std::vector<PendingWrite> folded_;  // what skipping has left in the registers
@@ -88,6 +96,7 @@ class Player final : private MemoryPort {
   Operation running_;
   std::vector<Window> windows_;
   std::uint32_t latency_cycles_ = 0;
+  std::uint64_t cycles_ = 0;
   std::uint64_t now_ps_ = 0;
   OperationCounts counts_{reporter_};
 };

@@ -48,10 +48,10 @@ void play_random(const Params& params, Reporter& reporter) {
       take_an_access();
       player.write(access);
     }
-    const std::uint64_t cycles = player.start(params.memory_latency_cycles, {{memory_base, bytes}});
-    all_cycles += cycles;
-    player.move_clock(player.now_ps() + cycles * params.period_ps());
+    player.start(params.memory_latency_cycles, {{memory_base, bytes}});
     player.complete(player.finish());
+    all_cycles += player.cycles();
+    player.move_clock(player.now_ps() + (player.cycles() * params.period_ps()));
     for (const std::uint32_t offset : {offset_of("INTERRUPT"), offset_of("SCALE_PARAMETER")}) {
       take_an_access();
       player.read(offset, 8);

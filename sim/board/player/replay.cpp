@@ -102,7 +102,7 @@ class Replay {
     output_.type = type_names[std::size_t(info(operation.function.mode).output)];
     player_.own_scale_is(own_scale);
     const bool other_board = reporter_.settings().replay.on_other_board;
-    cycles_ = player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
+    player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
                             {{start.x.layout.address, start.x.mapped},
                              {start.y.layout.address, start.y.mapped},
                              {start.output.layout.address, start.output.mapped}});
@@ -114,9 +114,9 @@ class Replay {
     if (skipped_) return player_.skipped({finish.interrupt, finish.scale, finish.bus_error});
     finish_into_answer();
     player_.complete(result_);
-    shift_ += (cycles_ - finish.cycles) * params_.period_ps();
+    shift_ += (player_.cycles() - finish.cycles) * params_.period_ps();
     move_clock(finish.time);
-    totals_.cycles += cycles_;
+    totals_.cycles += player_.cycles();
     totals_.recorded_cycles += finish.cycles;
     wrong_ = !check(finish);
     totals_.wrong += wrong_ ? 1 : 0;
@@ -188,7 +188,6 @@ class Replay {
   std::vector<std::byte> answer_;
   Result result_;
   std::optional<Number> own_scale_;  // of the operation that starts next
-  Number cycles_ = 0;
   Number shift_ = 0;  // from the recording's clock to this run's; it wraps when that is behind
   bool caller_is_chosen_ = false;
   bool skipped_ = false;  // the latest operation

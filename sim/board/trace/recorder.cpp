@@ -154,6 +154,7 @@ std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
 Result Recorder::finish(const Operation& operation, MemoryPort& memory) {
   const Result result = CoreWrapper::finish(operation, memory);
   send_pages(operation.output, info(operation.function.mode).output, memory, true);
+  cycles_ = result.cycles.value_or(cycles_);
   bus_free_ += cycles_ * params_.period_ps();
   const std::byte* const output = result.bus_error ? nullptr : memory.map(operation.output);
   reporter_.send(event::Finish{bus_free_, cycles_, result.interrupt, result.scale, result.bus_error,

@@ -6,7 +6,8 @@ presil_library(sim_rtl_adapter_common SOURCES comparison.cpp pin_digest.cpp simu
 presil_library(sim_rtl_adapter_any SOURCES adapter.cpp port_digest.cpp
                USES sim_rtl_adapter_common sim_rtl_bus)
 
+# The Paddle boards' cores, on top of that.
 presil_library(sim_rtl_adapter
-               SOURCES chosen_plugin.cpp engine_choice.cpp harness.cpp lockstep_core.cpp
-                       rtl_core.cpp
-               USES models_fpga sim_rtl_axi sim_rtl_adapter_common)
+               SOURCES chosen_plugin.cpp engine_choice.cpp fpga_design.cpp hangs.cpp
+                       lockstep_core.cpp operation_memory.cpp rtl_core.cpp write_log.cpp
+               USES models_fpga sim_rtl_adapter_any)

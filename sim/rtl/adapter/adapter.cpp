@@ -3,9 +3,6 @@
 namespace presil::rtl {
 namespace {
 
-// Xilinx's cores ask for 16.
-constexpr int cycles_in_reset = 32;
-
 // Looking at the state costs as much as some cycles, so it is done ever more rarely.
 constexpr std::uint64_t min_cycles_before_look = 32;
 constexpr std::uint64_t state_bytes_per_cycle = 32;
@@ -15,20 +12,21 @@ constexpr std::uint64_t never = ~std::uint64_t{0};
 
 Adapter::Adapter(const Setup& setup, const Settings& settings)
     : name_(setup.name),
+      pins_(setup.pins),
       wiring_(setup.wiring),
       simulation_(setup.plugin, setup.seed, setup.period_ps),
       values_(setup.pins.words()),
-      port_digest_(wiring_, values_) {
+      port_digest_(wiring_, values_),
+      stalls_(stall_plan_of(settings)) {
   simulation_.configure(settings, {{"operation"}, {"cycle"}});
-  const StallPlan stalls = stall_plan_of(settings);
   std::uint64_t port_number = setup.stall_key;
   for (const Bus& bus : wiring_.slaves) {
     slaves_.push_back(bus.protocol == Protocol::apb
                           ? make_apb_master(bus, values_)
-                          : make_axi_master(bus, values_, stalls, ++port_number));
+                          : make_axi_master(bus, values_, stalls_, ++port_number));
   }
   for (const Bus& bus : wiring_.masters) {
-    masters_.emplace_back(bus, values_, setup.memory_for(bus), setup.memory_latency_cycles, stalls,
+    masters_.emplace_back(bus, values_, setup.memory_for(bus), setup.memory_latency_cycles, stalls_,
                           ++port_number);
   }
   for (const Pin& pin : wiring_.tied_high) {
@@ -39,23 +37,36 @@ Adapter::Adapter(const Setup& setup, const Settings& settings)
 void Adapter::begin_operation(std::uint64_t number, std::uint64_t cycle) {
   simulation_.choose_tracing(number);
   simulation_.digest.restart();
+  operation_ = number;
   operation_start_ = cycle;
 }
 
-void Adapter::reset() {
+void Adapter::restart_stalls(std::uint64_t key) {
+  for (const auto& slave : slaves_) slave->restart_stalls(stalls_, ++key);
+  for (MemoryPort& master : masters_) master.restart_stalls(stalls_, ++key);
+}
+
+void Adapter::stop(Finding finding) {
+  simulation_.stop_with(std::move(finding), describe_moment());
+}
+
+void Adapter::reset(int cycles) {
   const auto drive_resets = [&](bool is_active) {
     for (const Wiring::Line& reset : wiring_.resets) {
       values_[reset.pin.first_word] = is_active != reset.is_active_low ? 1 : 0;
     }
     values_[PinList::assertions_word] = is_active ? 0 : 1;
   };
-  begin_operation(0, 0);
+  begin_operation(operation_, cycle());
+  wake(cycle());
   simulation_.note_reset();
   simulation_.guarded([&] { return name_ + ", in reset"; },
                       [&] {
                         drive_resets(true);
-                        for (int i = 0; i < cycles_in_reset; ++i)
-                          simulation_.clock_uncounted(values_[0]);
+                        for (MemoryPort& master : masters_) master.enter_reset();
+                        for (int i = 0; i < cycles; ++i) simulation_.clock_uncounted(values_[0]);
+                        // Outputs are sampled before the edge, so one cycle shows nothing of a reset.
+                        if (cycles == 1) forget_outputs();
                         for (const auto& slave : slaves_) slave->leave_reset();
                         for (MemoryPort& master : masters_) master.leave_reset();
                         drive_resets(false);
@@ -65,6 +76,12 @@ void Adapter::reset() {
                     ? std::max(min_cycles_before_look, held->size() / state_bytes_per_cycle)
                     : never;
   next_look_ = first_look_;
+}
+
+void Adapter::forget_outputs() {
+  for (const Pin& pin : pins_.all()) {
+    if (!pin.is_input) std::fill_n(&values_[pin.first_word], pin.words(), 0);
+  }
 }
 
 bool Adapter::sample_line() const {
@@ -77,7 +94,7 @@ bool Adapter::sample_line() const {
 std::uint64_t Adapter::run(std::uint64_t cycles) {
   const std::uint64_t first = simulation_.cycle();
   must_pause_ = false;
-  simulation_.guarded([&] { return name_ + ", " + now(); },
+  simulation_.guarded(std::ref(describe_moment),
                       [&] {
                         while (!must_pause_ && simulation_.cycle() - first < cycles) step();
                       });

@@ -32,8 +32,11 @@ class Adapter {
   // Throws Error.
   Adapter(const Setup& setup, const Settings& settings);
 
-  // Throws FinalFinding.
-  void reset();
+  // Xilinx's cores ask for 16.
+  static constexpr int cycles_in_reset = 32;
+
+  // It may come again between two accesses. Its cycles are not counted. Throws FinalFinding.
+  void reset(int cycles = cycles_in_reset);
 
   // Clocks the design for at most that many cycles, and returns how many it was. It stops after a
   // cycle in which an access to a slave port ends, the interrupt line changes, the design settles,
@@ -47,6 +50,8 @@ class Adapter {
   [[nodiscard]] bool has_worked_alone() const {
     return is_settled_ && quiet_cycles_ > first_look_ + 1;
   }
+  // Time passes for a design that has settled, and it stays so.
+  void skip(std::uint64_t cycles) { simulation_.skip(cycles); }
   // Call it before its inputs change. The board has had that many cycles.
   void wake(std::uint64_t cycle);
   // All that it holds, or nothing if that cannot be known. Valid until the next call.
@@ -55,7 +60,11 @@ class Adapter {
   [[nodiscard]] bool is_line_high() const { return is_line_high_; }
   CpuPort& slave(std::size_t index) { return *slaves_[index]; }
   [[nodiscard]] const std::deque<MemoryPort>& masters() const { return masters_; }
+  MemoryPort& master(std::size_t index) { return masters_[index]; }
   void set_memory_latency(std::uint32_t cycles);
+  // From here on the stalls follow from the seed and this key, as from Setup::stall_key at first.
+  // It changes the design's inputs.
+  void restart_stalls(std::uint64_t key);
   // What its masters wait for, as a sentence each.
   [[nodiscard]] std::vector<std::string> unfinished() const;
   [[nodiscard]] std::uint64_t cycle() const { return simulation_.cycle(); }
@@ -66,21 +75,34 @@ class Adapter {
   void begin_operation(std::uint64_t number, std::uint64_t cycle);
   // 0 unless the run keeps digests.
   std::uint64_t pin_digest() { return simulation_.digest_value(); }
+  // Call it before the first cycle.
+  void leave_slaves_out_of_digest() { port_digest_.leave_out_slaves(); }
   // Saves what a kill would lose.
   void checkpoint() { simulation_.checkpoint(); }
 
+  // Stops the design for good, as a finding inside run() does, and throws it as a FinalFinding.
+  [[noreturn]] void stop(Finding finding);
+  Simulation& simulation() { return simulation_; }
+
+  // What a finding says before its message. At first that is the design's name and the cycle.
+  std::function<std::string()> describe_moment = [this] { return name_ + ", " + now(); };
+
  private:
+  void forget_outputs();
   void step();
   void look_for_settling();
   [[nodiscard]] bool sample_line() const;
 
   std::string name_;
+  const PinList& pins_;
   const Wiring& wiring_;
   Simulation simulation_;
   std::vector<std::uint64_t> values_;
   std::vector<std::unique_ptr<CpuPort>> slaves_;
   std::deque<MemoryPort> masters_;
   PortDigest port_digest_;
+  StallPlan stalls_;
+  std::uint64_t operation_ = 0;
   std::uint64_t operation_start_ = 0;
 
   bool is_line_high_ = false;

@@ -7,13 +7,10 @@ namespace presil::rtl {
 std::unique_ptr<fpga::Core> make_core(const fpga::Params& params, const Settings& settings) {
   if (settings.engine == EngineKind::model) return std::make_unique<fpga::ModelCore>(params.dma);
   const Plugin& plugin = chosen_plugin(params, settings);
-  const StallPlan plan = stall_plan_of(settings);
-  std::unique_ptr<RtlCore> core =
-      settings.engine == EngineKind::rtl
-          ? std::make_unique<RtlCore>(plugin, plan, params.period_ps())
-          : std::make_unique<LockstepCore>(plugin, plan, params.period_ps());
-  core->harness().simulation.configure(settings, {{"operation"}, {"cycle"}});
-  return core;
+  if (settings.engine == EngineKind::rtl) {
+    return std::make_unique<RtlCore>(plugin, settings, params.period_ps());
+  }
+  return std::make_unique<LockstepCore>(plugin, settings, params.period_ps());
 }
 
 }  // namespace presil::rtl

@@ -60,20 +60,23 @@ std::string inputs_of(const Operation& operation, fpga::MemoryPort& memory, std:
 
 }  // namespace
 
-void LockstepCore::check(const Operation& operation, fpga::MemoryPort& memory,
-                         const fpga::Result& result) {
-  const WriteLog::Audit audit = harness().memory().log.audit();
-  report_stray(Kind::mismatch, operation, audit);
+void LockstepCore::report_interrupts(const Operation& operation, std::uint64_t value,
+                                     std::uint64_t expected) {
+  report(Kind::mismatch, "interrupt", operation,
+         fmt::format("the interrupt register is {:#x} in the RTL and {:#x} in the model", value,
+                     expected));
+}
+
+void LockstepCore::check(const OperationRun& run) {
+  const Operation& operation = run.operation;
+  const fpga::Result& result = run.result;
+  fpga::MemoryPort& memory = *run.memory;
+  const WriteLog::Audit audit = run.log.audit();
+  report_stray(Kind::mismatch, run, audit);
   expected_.resize(operation.output.extent());
   const bool mapped = memory.map(operation.output) != nullptr;
   const fpga::Result model =
       model_.finish_into(operation, memory, mapped ? expected_.data() : nullptr);
-  if (result.interrupt != model.interrupt) {
-    report(Kind::mismatch, "interrupt", operation,
-           fmt::format(
-               "the interrupt register is {:#x} in the RTL and {:#x} in the model, in cycle {}",
-               result.interrupt, model.interrupt, harness().cycle()));
-  }
   // The maximum runs on from one operation to the next, and so would a difference.
   scale_is_comparable_ |= operation.restarts_scale;
   if (model.bus_error) {
@@ -89,17 +92,18 @@ void LockstepCore::check(const Operation& operation, fpga::MemoryPort& memory,
                        show(info(operation.function.mode).output, expected_.data(), index),
                        audit.misses));
   }
-  if (!compare_data(operation, memory) || audit.missed || audit.stray) scale_is_comparable_ = false;
+  if (!compare_data(run) || audit.missed || audit.stray) scale_is_comparable_ = false;
   if (scale_is_comparable_ && result.scale != model.scale) {
     scale_is_comparable_ = false;
     report(Kind::mismatch, "scale", operation,
-           fmt::format("the scale differs in cycle {}\n  RTL:   {}\n  model: {}", harness().cycle(),
+           fmt::format("the scale differs in cycle {}\n  RTL:   {}\n  model: {}", run.end_cycle - run.first_cycle,
                        show_scale(result.scale), show_scale(model.scale)));
   }
 }
 
-bool LockstepCore::compare_data(const Operation& operation, fpga::MemoryPort& memory) {
-  const WriteLog& log = harness().memory().log;
+bool LockstepCore::compare_data(const OperationRun& run) {
+  const Operation& operation = run.operation;
+  const WriteLog& log = run.log;
   const fpga::Operand& output = operation.output;
   const std::size_t size = output.element_bytes;
   const auto was_written = [&](std::size_t offset) {
@@ -113,10 +117,10 @@ bool LockstepCore::compare_data(const Operation& operation, fpga::MemoryPort& me
 
   const std::size_t first = comparison.first();
   const std::string place = coordinates(operation, first) + ", written in " +
-                            harness().simulation.when(log.cycle_of(output.address + first * size));
+                            when(run, log.cycle_of(output.address + first * size));
   const fpga::ModeInfo& mode = info(operation.function.mode);
   report(Kind::mismatch, fmt::format("data {}", mode.name), operation,
-         comparison.text(place, inputs_of(operation, memory, first),
+         comparison.text(place, inputs_of(operation, *run.memory, first),
                          std::bind_front(show, mode.output)));
   return false;
 }

@@ -12,9 +12,10 @@ class LockstepCore : public RtlCore {
   using RtlCore::RtlCore;
 
  private:
-  void check(const fpga::Operation& operation, fpga::MemoryPort& memory,
-             const fpga::Result& result) override;
-  bool compare_data(const fpga::Operation& operation, fpga::MemoryPort& memory);
+  void check(const OperationRun& run) override;
+  void report_interrupts(const fpga::Operation& operation, std::uint64_t value,
+                         std::uint64_t expected) override;
+  bool compare_data(const OperationRun& run);
 
   fpga::ModelCore model_{{}};
   std::vector<std::byte> expected_;

@@ -23,7 +23,7 @@ void PortDigest::add_channel(const Bus& bus, std::string_view prefix, std::strin
     const Pin* pin = bus.find(signal);
     return pin != nullptr ? &values_[pin->first_word] : nullptr;
   };
-  Channel channel{value_of(valid), value_of(ready)};
+  Channel channel{value_of(valid), value_of(ready), bus.is_master};
   if (channel.valid == nullptr) return;
   if (prefix == "w" && bus.is_master && bus.find("wstrb") != nullptr) {
     channel.data = bus.find("wdata");
@@ -37,6 +37,10 @@ void PortDigest::add_channel(const Bus& bus, std::string_view prefix, std::strin
     }
   }
   channels_.push_back(std::move(channel));
+}
+
+void PortDigest::leave_out_slaves() {
+  std::erase_if(channels_, [](const Channel& channel) { return !channel.is_of_master; });
 }
 
 void PortDigest::add_payload(PinDigest& digest, const Channel& channel) const {

@@ -15,6 +15,9 @@ class PortDigest {
   // The values must outlive it.
   PortDigest(const Wiring& wiring, std::span<const std::uint64_t> values);
 
+  // Call it before the first cycle.
+  void leave_out_slaves();
+
   // Call it after each clock edge, before any input changes.
   void add_cycle(PinDigest& digest, std::uint64_t cycle, bool is_line_high);
 
@@ -22,6 +25,7 @@ class PortDigest {
   struct Channel {
     const std::uint64_t* valid;
     const std::uint64_t* ready;  // null if it is always ready
+    bool is_of_master;
     std::vector<Pin> payload;    // that the design drives, but for strobed data
     const Pin* data = nullptr;   // with strobes
     const Pin* strobes = nullptr;

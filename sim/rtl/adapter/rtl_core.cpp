@@ -5,153 +5,318 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/fpga/register_map.h"
+#include "models/fpga/scale.h"
+#include "sim/rtl/adapter/hangs.h"
 
 namespace presil::rtl {
 namespace {
 
-using fpga::offset_of;
 using fpga::Operation;
+using State = OperationRun::State;
 
-constexpr std::uint64_t page_bytes = 4096;
-constexpr std::size_t max_pending_writes = 256;
+constexpr std::uint32_t interrupt_offset = fpga::offset_of("INTERRUPT");
+constexpr std::uint32_t scale_offset = fpga::offset_of("SCALE_PARAMETER");
 constexpr std::uint64_t max_unmapped_bytes = 16 << 20;
+constexpr std::uint64_t cycles_between_hang_checks = 1024;
+// irq_o may come from flops behind the interrupt register.
+constexpr std::uint64_t max_cycles_of_line_delay = 8;
 
 // A wild length would have the design work through gigabytes of error responses.
-void require_plausible(const Operation& operation, fpga::MemoryPort& memory) {
+std::optional<Finding> find_wild_length(const Operation& operation, fpga::MemoryPort& memory) {
   for (const fpga::Operand& operand : {operation.inputs()[0], operation.output}) {
     if (operand.extent() <= max_unmapped_bytes || memory.map(operand) != nullptr) continue;
-    throw FinalFinding({.kind = Kind::out_of_bounds,
-                        .rule = "wild length",
-                        .message = fmt::format("the {} of {} bytes at {:#x} does not fit in memory",
-                                               operand.name, operand.extent(), operand.address)});
+    return Finding{.kind = Kind::out_of_bounds,
+                   .rule = "wild length",
+                   .message = fmt::format("the {} of {} bytes at {:#x} does not fit in memory",
+                                          operand.name, operand.extent(), operand.address)};
   }
+  return std::nullopt;
 }
 
 }  // namespace
 
+RtlCore::RtlCore(const Plugin& plugin, const Settings& settings, std::uint64_t period_ps)
+    : period_ps_(period_ps), design_(plugin, settings, period_ps, memory_) {
+  design_.on_interrupt = [this] { on_interrupt(); };
+  design_.adapter().describe_moment = [this] { return context(); };
+  simulation().show_cycles_from(std::nullopt);
+}
+
+std::string RtlCore::context() {
+  const std::uint64_t cycle = design_.cycle();
+  if (running() == nullptr) return "outside an operation, at " + simulation().time_of(cycle);
+  return description_of(running()->operation) + ", " + when(*running(), cycle);
+}
+
+std::string RtlCore::when(const OperationRun& run, std::uint64_t cycle) {
+  return simulation().when(cycle, run.first_cycle);
+}
+
 template <typename Action>
-void RtlCore::guarded(const Operation* operation, Action action) {
-  Simulation& simulation = harness_.simulation;
-  if (simulation.stopped()) return;
-  const auto context = [&]() -> std::string {
-    if (operation == nullptr) return "outside an operation";
-    return description_of(*operation) + ", " + simulation.when(simulation.cycle());
-  };
-  simulation.choose_tracing(harness_.operation());
+void RtlCore::guarded(Action action) {
+  if (simulation().stopped()) return;
   try {
-    simulation.guarded(context, [&] {
-      if (!simulation.was_reset()) harness_.reset();
-      action();
-    });
+    if (!simulation().was_reset()) {
+      show_number_in_waves();
+      design_.adapter().reset();
+    }
+    action();
   } catch (const FinalFinding& thrown) {
-    send_finding(thrown.finding, operation != nullptr ? operation->number : 0);
+    send_finding(thrown.finding, running() != nullptr ? running()->operation.number : 0);
   }
 }
 
-void RtlCore::send_up_to_command() {
-  for (; !pending_.empty() && !pending_.front().is_command; pending_.pop_front()) {
-    harness_.write(pending_.front().access);
-  }
+OperationRun* RtlCore::oldest_in(State state) {
+  const auto found = std::ranges::find(runs_, state, &OperationRun::state);
+  return found != runs_.end() ? &*found : nullptr;
 }
 
-// Writes wait here, so that they meet the stalls of the operation that they set up.
 void RtlCore::write(const fpga::RegisterWrite& access, bool is_command) {
-  if (harness_.simulation.stopped()) return;
-  pending_.push_back({access, is_command});
-  unfinished_ += is_command ? 1 : 0;
-  if (pending_.size() > max_pending_writes) guarded(nullptr, [&] { send_up_to_command(); });
+  if (!simulation().stopped()) pending_.push_back({access, is_command});
 }
 
-std::optional<std::uint64_t> RtlCore::read(std::uint32_t offset) {
+void RtlCore::explain_command(const Operation& operation, fpga::MemoryPort& memory) {
+  runs_.push_back({.operation = operation, .memory = &memory});
+}
+
+// The writes that set an operation up count as part of it.
+void RtlCore::show_number_in_waves() {
+  const OperationRun* next = oldest_in(State::explained);
+  const std::uint64_t number = next != nullptr ? next->operation.number : latest_ended_.number + 1;
+  if (std::exchange(shown_number_, number) == number) return;
+  design_.adapter().begin_operation(number, design_.cycle());
+}
+
+void RtlCore::send_writes() {
+  for (; !pending_.empty(); pending_.pop_front()) {
+    const auto& [access, is_command] = pending_.front();
+    if (is_command) {
+      OperationRun* run = oldest_in(State::explained);
+      if (run == nullptr) return;
+      send_command(access, *run);
+    } else {
+      if (running() == nullptr) show_number_in_waves();
+      design_.write(access);
+      const bool restarts_scale = access.offset - (access.offset % 8) == scale_offset;
+      if (restarts_scale) lacks_scale_ = nullptr;
+    }
+    make_own_reads();
+  }
+}
+
+void RtlCore::send_command(const fpga::RegisterWrite& access, OperationRun& run) {
+  if (raised_ != 0) kept_ |= take_interrupts();
+  run.state = State::commanded;
+  if (running() == nullptr) begin(run);
+  if (auto finding = find_wild_length(run.operation, *run.memory)) {
+    design_.adapter().stop(std::move(*finding));
+  }
+  run.log = std::exchange(spare_log_, {});
+  run.log.begin(run.operation.output, design_.memory_port().data_bytes());
+  design_.write(access);
+}
+
+// Its stalls follow from its number, and not from what came before it.
+void RtlCore::begin(OperationRun& run) {
+  run.first_cycle = run.last_transfer = design_.cycle();
+  memory_.serve(&run);
+  shown_number_ = run.operation.number;
+  design_.adapter().begin_operation(run.operation.number, run.first_cycle);
+  design_.adapter().restart_stalls(run.operation.number);
+  design_.memory_port().stalled_channels = 0;
+  simulation().show_cycles_from(run.first_cycle);
+}
+
+void RtlCore::on_interrupt() {
+  if (running() != nullptr) return end_running();
+  const bool is_first_cycle = design_.cycle() == 1;
+  design_.adapter().stop({.kind = Kind::protocol,
+                          .rule = is_first_cycle ? "reset" : "idle interrupt",
+                          .message = is_first_cycle ? "irq_o is high at the end of reset"
+                                                    : "irq_o rose while no operation is running"});
+}
+
+void RtlCore::end_running() {
+  OperationRun& run = *running();
+  // The bursts of an operation that has been waiting may be under way already.
+  const bool is_last = &run == &runs_.back() || runs_.back().state != State::commanded;
+  const std::string open = is_last ? design_.memory_port().open_transaction() : "";
+  if (!open.empty()) {
+    design_.adapter().stop({.kind = Kind::protocol,
+                            .rule = "early interrupt",
+                            .message = "irq_o rose in the middle of a transaction, on " + open});
+  }
+  run.state = State::ended;
+  run.end_cycle = design_.cycle();
+  run.result.interrupt = run.operation.interrupt_bit;
+  run.result.cycles = run.end_cycle - run.first_cycle;
+  run.result.pins = design_.adapter().pin_digest();
+  run.result.stalled = design_.memory_port().stalled_channels;
+  raised_ |= run.operation.interrupt_bit;
+  latest_ended_ = run.operation;
+  lacks_scale_ = &run;
+  memory_.serve(nullptr);
+  simulation().show_cycles_from(std::nullopt);
+  if (OperationRun* next = oldest_in(State::commanded)) begin(*next);
+}
+
+// It has ended at some time since the one before it, whose scale may thus have been read too late.
+void RtlCore::end_running_behind_high_line() {
+  for (OperationRun& run : runs_) run.scale.reset();
+  end_running();
+}
+
+void RtlCore::make_own_reads() {
+  while (true) {
+    if (OperationRun* run = lacks_scale_) {
+      const std::uint64_t scale = design_.read(scale_offset);
+      if (lacks_scale_ != run) continue;  // the next operation has ended meanwhile
+      run->scale = scale;
+      lacks_scale_ = nullptr;
+    } else if (raised_ != 0 && running() != nullptr) {
+      kept_ |= take_interrupts();
+    } else {
+      return;
+    }
+  }
+}
+
+void RtlCore::await_line(bool level) {
+  const std::uint64_t limit = design_.cycle() + max_cycles_of_line_delay;
+  while (design_.adapter().is_line_high() != level && design_.cycle() < limit) {
+    design_.run(limit - design_.cycle());
+  }
+}
+
+// Reads INTERRUPT, and holds it against what irq_o has shown. An operation that ends during the
+// read may be in the value or not.
+std::uint64_t RtlCore::take_interrupts() {
+  const std::uint64_t due = raised_;
+  const std::uint64_t value = design_.read(interrupt_offset);
+  if (value != 0 && raised_ == 0) await_line(true);
+  if (value != 0 && raised_ == 0) {
+    const bool is_repeated = (value & latest_taken_) != 0;
+    design_.adapter().stop(
+        {.kind = Kind::protocol,
+         .rule = "interrupt line",
+         .message = fmt::format("INTERRUPT reads {:#x} while irq_o stays low{}", value,
+                                is_repeated ? "; perhaps a read did not clear it" : "")});
+  }
+  if (running() != nullptr && (value & running()->operation.interrupt_bit) != 0) {
+    end_running_behind_high_line();
+  }
+  if ((due & ~value) != 0 || (value & ~raised_) != 0) {
+    report_interrupts(latest_ended_, value, std::exchange(raised_, 0));
+  }
+  if (value != 0) latest_taken_ = value;
+  raised_ &= ~value;
+  if (raised_ != 0) return value;
+  await_line(false);
+  if (!design_.adapter().is_line_high()) return value;
+  if (running() == nullptr) {
+    design_.adapter().stop({.kind = Kind::protocol,
+                            .rule = "sticky interrupt",
+                            .message = "a read did not clear the interrupt"});
+  }
+  end_running_behind_high_line();
+  return value;
+}
+
+std::optional<std::uint64_t> RtlCore::read(std::uint32_t offset, std::uint64_t lanes) {
   std::optional<std::uint64_t> value;
-  // During an operation the design is ahead of simulated time.
-  if (unfinished_ != 0) return value;
-  guarded(nullptr, [&] {
-    send_up_to_command();
-    value = harness_.read(offset);
+  guarded([&] {
+    send_writes();
+    if (offset == interrupt_offset) {
+      value = take_interrupts() | kept_;
+      // AXI4-Lite has no strobes for a read, so the design has cleared the other lanes too.
+      kept_ = *value & ~lanes;
+      for (OperationRun& run : runs_) {
+        run.was_shown |= run.state == State::ended && (*value & run.operation.interrupt_bit) != 0;
+      }
+    } else if (pending_.empty()) {
+      value = design_.read(offset);
+    }
+    make_own_reads();
   });
   return value;
 }
 
-std::uint64_t RtlCore::start(const Operation& operation, fpga::MemoryPort& memory) {
-  std::uint64_t cycles = 1;
-  result_ = {};
-  harness_.seed(operation.number);
-  guarded(nullptr, [&] {
-    send_up_to_command();
-    if (harness_.pins().irq_o != 0) {
-      throw FinalFinding({.kind = Kind::protocol,
-                          .rule = "idle interrupt",
-                          .message = "irq_o is high before the command"});
+std::optional<std::uint64_t> RtlCore::run_to(std::uint64_t ps) {
+  const std::uint64_t last_cycle = (ps / period_ps_) + (ps % period_ps_ != 0 ? 1 : 0);
+  const auto has_ended = [&] { return !runs_.empty() && runs_.front().state == State::ended; };
+  guarded([&] {
+    send_writes();
+    while (design_.cycle() < last_cycle && !has_ended()) {
+      const std::uint64_t left = last_cycle - design_.cycle();
+      design_.run(running() != nullptr ? std::min(left, cycles_between_hang_checks) : left);
+      make_own_reads();
+      if (running() == nullptr) continue;
+      if (auto hang = find_hang(design_, *running())) design_.adapter().stop(std::move(*hang));
     }
   });
-  guarded(&operation, [&] {
-    require_plausible(operation, memory);
-    harness_.begin(operation.output, memory, memory.latency_cycles());
-    harness_.write(pending_.front().access);
-    pending_.pop_front();
-    harness_.run_to_interrupt(operation);
-    cycles = harness_.cycle();
-    harness_.end();
-    result_.pins = harness_.simulation.digest_value();
-    result_.stalled = harness_.memory().stalled;
-    result_.interrupt = harness_.read(offset_of("INTERRUPT"));
-    result_.scale = harness_.read(offset_of("SCALE_PARAMETER"));
-    result_.bus_error = harness_.memory().gave_error;
-    if (harness_.read(offset_of("INTERRUPT")) != 0 || harness_.pins().irq_o != 0) {
-      throw FinalFinding({.kind = Kind::protocol,
-                          .rule = "sticky interrupt",
-                          .message = "a read did not clear the interrupt"});
-    }
-    report_stray_read(operation);
-    check(operation, memory, result_);
-    harness_.simulation.checkpoint();
-  });
-  return cycles;
+  if (simulation().stopped() && !runs_.empty()) return now_ps();
+  if (!has_ended()) return std::nullopt;
+  const OperationRun& run = runs_.front();
+  if (run.end_cycle > last_cycle && !run.was_shown) return std::nullopt;
+  return run.end_cycle * period_ps_;
 }
 
-fpga::Result RtlCore::finish(const Operation& /*operation*/, fpga::MemoryPort& memory) {
-  --unfinished_;
-  if (!harness_.simulation.stopped()) harness_.memory().log.commit(memory);
-  return result_;
+std::uint64_t RtlCore::start(const Operation& /*operation*/, fpga::MemoryPort& memory) {
+  design_.adapter().set_memory_latency(memory.latency_cycles());
+  return 0;
 }
 
-void RtlCore::check(const Operation& operation, fpga::MemoryPort& /*memory*/,
-                    const fpga::Result& result) {
-  const WriteLog::Audit audit = harness_.memory().log.audit();
-  report_stray(Kind::out_of_bounds, operation, audit);
-  if (audit.missed && !result.bus_error) {
-    report(Kind::protocol, "missing write", operation,
-           fmt::format(
-               "the RTL raised its interrupt with {} bytes of the output not written, from byte {}",
-               audit.misses, *audit.missed - operation.output.address));
+fpga::Result RtlCore::finish(const Operation& operation, fpga::MemoryPort& memory) {
+  OperationRun& run = runs_.front();
+  fpga::Result result{.cycles = 1};
+  if (!simulation().stopped()) {
+    if (operation.restarts_scale) latest_scale_ = fpga::scale_after_restart;
+    latest_scale_ =
+        run.scale ? *run.scale
+                  : fpga::scale_of_larger_magnitude(latest_scale_, scale_of(operation, memory));
+    run.result.scale = latest_scale_;
+    report_stray_read(run);
+    check(run);
+    run.log.commit(memory);
+    design_.adapter().checkpoint();
+    result = run.result;
   }
-  if (result.interrupt != operation.interrupt_bit) {
-    report(Kind::protocol, "interrupt", operation,
-           fmt::format("the RTL's interrupt register is {:#x}, but this engine's bit is {:#x}",
-                       result.interrupt, operation.interrupt_bit));
-  }
+  spare_log_ = std::move(run.log);
+  runs_.pop_front();
+  return result;
 }
 
-void RtlCore::report_stray_read(const Operation& operation) {
-  for (const AxiMemory::Read& read : harness_.memory().bursts_read) {
-    const auto holds = [page = read.address / page_bytes](const fpga::Operand& operand) {
-      return page >= operand.address / page_bytes &&
-             page * page_bytes < operand.address + operand.extent();
-    };
-    if (holds(operation.output) || std::ranges::any_of(operation.inputs(), holds)) continue;
-    const fpga::Operand& first = operation.inputs()[0];
-    return report(
-        Kind::out_of_bounds, "stray read", operation,
-        fmt::format("the RTL read from {:#x} in {}, where no operand is; {} starts at {:#x}",
-                    read.address, harness_.simulation.when(read.cycle), first.name, first.address));
-  }
+void RtlCore::check(const OperationRun& run) {
+  const WriteLog::Audit audit = run.log.audit();
+  report_stray(Kind::out_of_bounds, run, audit);
+  if (!audit.missed || run.result.bus_error) return;
+  report(Kind::protocol, "missing write", run.operation,
+         fmt::format(
+             "the RTL raised its interrupt with {} bytes of the output not written, from byte {}",
+             audit.misses, *audit.missed - run.operation.output.address));
 }
 
-void RtlCore::report_stray(Kind kind, const Operation& operation, const WriteLog::Audit& audit) {
+void RtlCore::report_interrupts(const Operation& operation, std::uint64_t value,
+                                std::uint64_t expected) {
+  report(Kind::protocol, "interrupt", operation,
+         fmt::format("the RTL's interrupt register is {:#x}, but {} {:#x}", value,
+                     expected == operation.interrupt_bit ? "this engine's bit is"
+                                                         : "the engines that have ended have",
+                     expected));
+}
+
+void RtlCore::report_stray_read(const OperationRun& run) {
+  if (!run.stray_read) return;
+  const fpga::Operand& first = run.operation.inputs()[0];
+  report(Kind::out_of_bounds, "stray read", run.operation,
+         fmt::format("the RTL read from {:#x} in {}, where no operand is; {} starts at {:#x}",
+                     run.stray_read->address, when(run, run.stray_read->cycle), first.name,
+                     first.address));
+}
+
+void RtlCore::report_stray(Kind kind, const OperationRun& run, const WriteLog::Audit& audit) {
   if (!audit.stray) return;
-  const fpga::Operand& output = operation.output;
+  const fpga::Operand& output = run.operation.output;
   const auto [address, value, cycle] = *audit.stray;
   const std::uint64_t offset = address - output.address;
   const std::string where =
@@ -159,9 +324,9 @@ void RtlCore::report_stray(Kind kind, const Operation& operation, const WriteLog
       : offset >= output.extent()
           ? fmt::format("{} bytes past the output's end", offset - output.extent())
           : fmt::format("in the padding after row {}", offset / output.pitch_bytes);
-  report(kind, "stray write", operation,
+  report(kind, "stray write", run.operation,
          fmt::format("the RTL wrote {:#04x} to {:#x}, {}, in {}; {} stray bytes in all", value,
-                     address, where, harness_.simulation.when(cycle), audit.strays));
+                     address, where, when(run, cycle), audit.strays));
 }
 
 void RtlCore::report(Kind kind, std::string rule, const Operation& operation,

@@ -59,9 +59,13 @@ WaveTap* Simulation::switch_tracing(std::uint64_t operation, bool wanted) {
 
 void Simulation::restart_count() { earlier_cycles_ += std::exchange(cycle_, 0); }
 
-std::string Simulation::when(std::uint64_t cycle) const {
+std::string Simulation::when(std::uint64_t cycle, std::uint64_t origin) const {
+  return fmt::format("cycle {} ({})", cycle - origin, time_of(cycle));
+}
+
+std::string Simulation::time_of(std::uint64_t cycle) const {
   const std::uint64_t ps = (earlier_cycles_ + cycle + 1) * period_ps_;
-  return fmt::format("cycle {} ({} ns)", cycle, static_cast<double>(ps) / 1000);
+  return fmt::format("{} ns", static_cast<double>(ps) / 1000);
 }
 
 // Writing the coverage is slow, so it is done ever more rarely.
@@ -82,6 +86,12 @@ void Simulation::end() {
 Finding Simulation::stop_of_design(const char* why) {
   return {
       .kind = Kind::protocol, .rule = why, .message = fmt::format("the design stopped at {}", why)};
+}
+
+void Simulation::stop_with(Finding finding, const std::string& context) {
+  stop();
+  finding.message = "RTL, " + context + ": " + finding.message;
+  throw FinalFinding(std::move(finding));
 }
 
 void Simulation::stop() {

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,11 +40,11 @@ class Simulation {
     try {
       return action();
     } catch (FinalFinding& thrown) {
-      stop();
-      thrown.finding.message = "RTL, " + context() + ": " + thrown.finding.message;
-      throw;
+      stop_with(std::move(thrown.finding), context());
     }
   }
+  // The same for a finding of the caller's.
+  [[noreturn]] void stop_with(Finding finding, const std::string& context);
   [[nodiscard]] bool stopped() const { return stopped_; }
 
   // One clock cycle. Outside an operation, waves show its number as 0. Throws FinalFinding if the
@@ -51,7 +52,7 @@ class Simulation {
   template <typename AnyPins>
   void clock(AnyPins& pins, bool in_operation = true) {
     if (tracing_) [[unlikely]] {
-      tap_->set(cycle_label_, in_operation ? cycle_ : 0);
+      tap_->set(cycle_label_, in_operation && shown_origin_ ? cycle_ - *shown_origin_ : 0);
     }
     if (const char* why = design_.cycle(pins)) throw FinalFinding(stop_of_design(why));
   }
@@ -84,8 +85,12 @@ class Simulation {
   void count_cycle() { ++cycle_; }
   void restart_count();
   [[nodiscard]] std::uint64_t cycle() const { return cycle_; }
-  // A cycle of this count, with the time at its end as waves show it: "cycle 104 (1520 ns)".
-  [[nodiscard]] std::string when(std::uint64_t cycle) const;
+  // A cycle of this count, with the time at its end as waves show it: "cycle 104 (1520 ns)". Its
+  // number is counted from `origin`.
+  [[nodiscard]] std::string when(std::uint64_t cycle, std::uint64_t origin = 0) const;
+  [[nodiscard]] std::string time_of(std::uint64_t cycle) const;
+  // Waves count cycles from that one, or else show 0.
+  void show_cycles_from(std::optional<std::uint64_t> origin) { shown_origin_ = origin; }
 
   // Call after each operation, so that little is lost if the process is killed.
   void checkpoint();
@@ -111,6 +116,7 @@ class Simulation {
   std::uint64_t period_ps_;
   std::uint64_t earlier_cycles_ = 0;  // since the design was made
   std::uint64_t cycle_ = 0;
+  std::optional<std::uint64_t> shown_origin_ = 0;
   std::uint64_t checkpoints_ = 0;
   std::unique_ptr<WaveTap> tap_;
   std::size_t operation_label_ = 0;

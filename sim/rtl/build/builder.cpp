@@ -128,7 +128,7 @@ Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames
       verilated.top.has_hidden_state |= !request.c_sources.empty();
       // Verilator cannot save the state of a design that counts coverage.
       verilated.top.has_hidden_state |= request.coverage;
-      if (request.form.has_own_ports() && !verilated.top.has_hidden_state)
+      if (!request.form.is_vector_unit() && !verilated.top.has_hidden_state)
         whole.emplace_back("--savable");
       if (makes_code) output = capture({whole});
     }
@@ -149,7 +149,7 @@ fs::path runtime_object(const BuildRequest& request, bool traces, const Argument
                         const fs::path& work) {
   std::string source = "#include <verilated.cpp>\n#include <verilated_threads.cpp>\n";
   if (request.coverage) source += "#include <verilated_cov.cpp>\n";
-  if (request.form.has_own_ports()) {
+  if (!request.form.is_vector_unit()) {
     source += "#include <verilated_dpi.cpp>\n#include <verilated_save.cpp>\n";
   }
   if (traces) source += "#include <verilated_vcd_c.cpp>\n";
@@ -224,8 +224,10 @@ std::string quoted(const std::string& text) {
 
 std::string own_ports_settings(const BuildRequest& request, const TopModule& top,
                                const std::vector<std::string>& files, const fs::path& work) {
-  const PinList pins = pins_of(top);
-  const std::vector<Pin> clocks = request.clocks_among(pins);
+  const bool has_own_ports = request.form.has_own_ports();
+  const PinList pins = pins_of(has_own_ports ? top : with_fpga_ports_only(top));
+  const std::vector<Pin> clocks =
+      has_own_ports ? request.clocks_among(pins) : std::vector<Pin>{{.name = clock_port}};
   const std::string header = read_file(work / "Vdesign.h");
   std::string clock_list;
   std::string inputs;
@@ -353,7 +355,8 @@ Built build(const BuildRequest& request) {
                            request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
   std::array<std::string, 3> parts = generated_parts(work, names);
   std::string settings = glue_settings(request, parameters, undriven, work);
-  if (has_own_ports) settings += own_ports_settings(request, verilated.top, built.files, work);
+  const bool has_pin_list = !request.form.is_vector_unit();
+  if (has_pin_list) settings += own_ports_settings(request, verilated.top, built.files, work);
   parts[design_part] = settings + parts[design_part] + "#include <glue.cpp>\n";
   const auto compile = [&](Part part, const char* level) {
     const std::string stem = work / fmt::format("part{:d}", static_cast<int>(part));
@@ -369,7 +372,7 @@ Built build(const BuildRequest& request) {
   });
   Arguments link{PRESIL_CXX, "-shared",          "-Wl,--no-undefined",       "-Wl,--wrap=open",
                  "-o",       work / "design.so", compile(design_part, "-O3")};
-  if (has_own_ports) link.emplace_back("-Wl,--wrap=fopen");
+  if (has_pin_list) link.emplace_back("-Wl,--wrap=fopen");
   Arguments includes{"-I" + root + "/include/vltstd", "-I" + work.string()};
   for (const std::string& include : request.include_folders) includes.push_back("-I" + include);
   for (const std::string& source : request.c_sources) {

@@ -20,21 +20,55 @@ std::string hint(const std::string& wanted, const std::vector<std::string>& othe
   return "";
 }
 
-}  // namespace
+using Ports = std::map<std::string, Port>;
 
-std::vector<std::string> check_ports(const TopModule& top, std::uint32_t bus_bits) {
-  constexpr unsigned id = 0;
-  const unsigned data = bus_bits;
-  const unsigned strobe = bus_bits / 8;
+constexpr unsigned id = 0;  // stands for a width of 1 to 8 bits
+
+Ports fpga_ports(unsigned data_bits) {
+  using Widths = std::initializer_list<std::pair<const char*, unsigned>>;
+  Ports ports;
+  const auto add = [&](const char* direction, const std::string& prefix, Widths widths) {
+    for (const auto& [name, bits] : widths) ports[prefix + name] = {direction, bits};
+  };
+  add("input", "", {{clock_port, 1}, {"rst_ni", 1}});
+  add("output", "", {{"irq_o", 1}});
+  for (const char* channel : {"s_axi_aw", "s_axi_ar"}) {
+    add("input", channel, {{"valid", 1}, {"addr", 12}});
+    add("output", channel, {{"ready", 1}});
+  }
+  add("input", "s_axi_", {{"wvalid", 1}, {"wdata", 64}, {"wstrb", 8}, {"bready", 1}, {"rready", 1}});
+  add("output", "s_axi_",
+      {{"wready", 1}, {"bvalid", 1}, {"bresp", 2}, {"rvalid", 1}, {"rdata", 64}, {"rresp", 2}});
+  for (const char* channel : {"m_axi_aw", "m_axi_ar"}) {
+    add("output", channel,
+        {{"valid", 1}, {"id", id}, {"addr", 32}, {"len", 8}, {"size", 3}, {"burst", 2}});
+    add("input", channel, {{"ready", 1}});
+  }
+  add("output", "m_axi_w", {{"valid", 1}, {"data", data_bits}, {"strb", data_bits / 8}, {"last", 1}});
+  add("input", "m_axi_r", {{"valid", 1}, {"id", id}, {"data", data_bits}, {"resp", 2}, {"last", 1}});
+  add("input", "m_axi_", {{"wready", 1}, {"bvalid", 1}, {"bid", id}, {"bresp", 2}});
+  add("output", "m_axi_", {{"rready", 1}, {"bready", 1}});
+  return ports;
+}
+
+Ports vector_ports() {
 #define PRESIL_RTL_INPUT(name, type, bits) {#name, {"input", bits}},
 #define PRESIL_RTL_OUTPUT(name, type, bits) {#name, {"output", bits}},
-  using Ports = std::map<std::string, Port>;
-  Ports wanted =
-      bus_bits == 0
-          ? Ports{PRESIL_VECTOR_INPUTS(PRESIL_RTL_INPUT) PRESIL_VECTOR_OUTPUTS(PRESIL_RTL_OUTPUT)}
-          : Ports{PRESIL_RTL_INPUTS(PRESIL_RTL_INPUT) PRESIL_RTL_OUTPUTS(PRESIL_RTL_OUTPUT)};
-  wanted["clk_i"] = {"input", 1};
+  Ports ports{PRESIL_VECTOR_INPUTS(PRESIL_RTL_INPUT) PRESIL_VECTOR_OUTPUTS(PRESIL_RTL_OUTPUT)};
+  ports[clock_port] = {"input", 1};
+  return ports;
+}
 
+}  // namespace
+
+TopModule with_fpga_ports_only(TopModule top) {
+  const Ports known = fpga_ports(0);
+  std::erase_if(top.ports, [&](const auto& port) { return !known.contains(port.first); });
+  return top;
+}
+
+std::vector<std::string> check_ports(const TopModule& top, std::uint32_t bus_bits) {
+  const Ports wanted = bus_bits == 0 ? vector_ports() : fpga_ports(bus_bits);
   const Ports& found = top.ports;
   std::vector<std::string> others;
   std::vector<std::string> undriven;

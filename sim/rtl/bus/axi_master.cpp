@@ -16,7 +16,7 @@ namespace {
 struct Offer {
   std::uint64_t& valid;
   const std::uint64_t& ready;
-  Stalls stalls;
+  Stalls stalls = {};
   bool is_wanted = false;
 
   void raise() {
@@ -42,14 +42,7 @@ struct Offer {
 
 class AxiMaster final : public CpuPort {
  public:
-  AxiMaster(const Bus& bus, std::span<std::uint64_t> values, const StallPlan& stalls,
-            std::uint64_t index)
-      : signals_(bus, values),
-        ar_{signals_("arvalid"), signals_("arready"), {stalls, index, Channel::lite_ar}},
-        aw_{signals_("awvalid"), signals_("awready"), {stalls, index, Channel::lite_aw}},
-        w_{signals_("wvalid"), signals_("wready"), {stalls, index, Channel::lite_w}},
-        r_stalls_(stalls, index, Channel::lite_r),
-        b_stalls_(stalls, index, Channel::lite_b) {
+  AxiMaster(const Bus& bus, std::span<std::uint64_t> values) : signals_(bus, values) {
     signals_("arburst") = signals_("awburst") =
         static_cast<std::uint64_t>(Burst::Type::incrementing);
     signals_("wlast") = 1;
@@ -59,6 +52,14 @@ class AxiMaster final : public CpuPort {
     r_.check_at_end_of_reset();
     b_.check_at_end_of_reset();
     r_.ready = b_.ready = 1;
+  }
+
+  void restart_stalls(const StallPlan& stalls, std::uint64_t index) override {
+    ar_.stalls = {stalls, index, Channel::lite_ar};
+    aw_.stalls = {stalls, index, Channel::lite_aw};
+    w_.stalls = {stalls, index, Channel::lite_w};
+    r_stalls_ = {stalls, index, Channel::lite_r};
+    b_stalls_ = {stalls, index, Channel::lite_b};
   }
 
   void begin(const Access& access) override {
@@ -159,9 +160,9 @@ class AxiMaster final : public CpuPort {
   }
 
   Signals signals_;
-  Offer ar_;
-  Offer aw_;
-  Offer w_;
+  Offer ar_{signals_("arvalid"), signals_("arready")};
+  Offer aw_{signals_("awvalid"), signals_("awready")};
+  Offer w_{signals_("wvalid"), signals_("wready")};
   Handshake r_{signals_, "r"};
   Handshake b_{signals_, "b"};
   Stalls r_stalls_;
@@ -191,7 +192,9 @@ class AxiMaster final : public CpuPort {
 
 std::unique_ptr<CpuPort> make_axi_master(const Bus& bus, std::span<std::uint64_t> values,
                                          const StallPlan& stalls, std::uint64_t index) {
-  return std::make_unique<AxiMaster>(bus, values, stalls, index);
+  auto port = std::make_unique<AxiMaster>(bus, values);
+  port->restart_stalls(stalls, index);
+  return port;
 }
 
 }  // namespace presil::rtl

@@ -24,6 +24,9 @@ class CpuPort {
   // Throws FinalFinding.
   virtual void leave_reset() = 0;
 
+  // Its stalls start again, as those of the port with that index.
+  virtual void restart_stalls(const StallPlan& /*stalls*/, std::uint64_t /*index*/) {}
+
   // Its signals are driven from the next cycle on.
   virtual void begin(const Access& access) = 0;
 

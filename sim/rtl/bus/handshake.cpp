@@ -42,18 +42,24 @@ void Handshake::remember() {
   }
 }
 
-// A lane of write data that is not strobed may change.
-bool Handshake::differs(const Pin& pin, std::span<const std::uint64_t> before) const {
+// As the end of a sentence, or nothing. A lane of write data that is not strobed may change.
+std::string Handshake::change_of(const Pin& pin, std::span<const std::uint64_t> before) const {
   const std::span now = signals_.values().subspan(pin.first_word, pin.words());
-  if (std::ranges::equal(now, before)) return false;
+  if (std::ranges::equal(now, before)) return "";
   const Pin* write_data = signals_.bus().find("wdata");
-  if (write_data == nullptr || pin.name != write_data->name) return true;
-  const Strobes strobes = strobes_of(signals_.bytes("wstrb"), signals_.data_bytes());
-  for (std::uint32_t lane = 0; lane < signals_.data_bytes(); ++lane) {
-    const bool has_changed = std::as_bytes(now)[lane] != std::as_bytes(before)[lane];
-    if (has_changed && (strobes & lanes(lane, 1)) != 0) return true;
+  const bool is_write_data = write_data != nullptr && pin.name == write_data->name;
+  if (!is_write_data && now.size() == 1) {
+    return fmt::format(", from {:#x} to {:#x}", before[0], now[0]);
   }
-  return false;
+  const Strobes strobes = strobes_of(signals_.bytes("wstrb"), signals_.data_bytes());
+  for (std::uint32_t lane = 0; lane < now.size_bytes(); ++lane) {
+    const std::byte was = std::as_bytes(before)[lane];
+    const std::byte is = std::as_bytes(now)[lane];
+    if (was == is || (is_write_data && (strobes & lanes(lane, 1)) == 0)) continue;
+    return fmt::format(", from {:#x} to {:#x} in byte {}", std::to_integer<int>(was),
+                       std::to_integer<int>(is), lane);
+  }
+  return "";
 }
 
 void Handshake::check_held() const {
@@ -62,9 +68,9 @@ void Handshake::check_held() const {
     broken("valid fell", fmt::format("{} fell before {} rose", name("valid"), name("ready")));
   std::span<const std::uint64_t> before = held_;
   for (const Pin& pin : payload_) {
-    if (differs(pin, before.first(pin.words()))) {
-      broken("payload changed", fmt::format("{} changed while {} was waiting for {}", pin.name,
-                                            name("valid"), name("ready")));
+    if (const std::string change = change_of(pin, before.first(pin.words())); !change.empty()) {
+      broken("payload changed", fmt::format("{} changed while {} was waiting for {}{}", pin.name,
+                                            name("valid"), name("ready"), change));
     }
     before = before.subspan(pin.words());
   }

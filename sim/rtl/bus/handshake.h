@@ -24,6 +24,8 @@ class Handshake {
     return (valid & ready) != 0;
   }
 
+  // A reset may take a transfer back.
+  void forget() { was_waiting_ = false; }
   // Throws FinalFinding.
   void check_at_end_of_reset() const;
 
@@ -33,7 +35,7 @@ class Handshake {
  private:
   void check_held() const;
   void remember();
-  [[nodiscard]] bool differs(const Pin& pin, std::span<const std::uint64_t> before) const;
+  [[nodiscard]] std::string change_of(const Pin& pin, std::span<const std::uint64_t> before) const;
 
   const Signals& signals_;
   std::string channel_;

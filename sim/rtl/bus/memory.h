@@ -7,9 +7,13 @@
 
 namespace presil::rtl {
 
+struct Burst;
+
 // What one master reads and writes. Each access lies within one page, and may throw FinalFinding.
 class Memory {
  public:
+  // The master has asked for a burst. Its accesses follow later.
+  virtual void on_request(const Burst& /*burst*/, bool /*writes*/) {}
   // Returns where the first of the bytes is, or null for DECERR.
   virtual const std::byte* for_reading(Range addresses) = 0;
   // Returns false for DECERR.

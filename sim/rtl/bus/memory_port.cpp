@@ -20,6 +20,10 @@ void drive_ready(Handshake& channel, Stalls& stalls, bool has_space) {
   if (channel.valid != 0) channel.ready = has_space && stalls.ready(channel.ready == 0) ? 1 : 0;
 }
 
+std::uint32_t bit_if(bool is_set, Channel channel) {
+  return (is_set ? 1U : 0U) << static_cast<unsigned>(channel);
+}
+
 }  // namespace
 
 MemoryPort::MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& memory,
@@ -27,12 +31,34 @@ MemoryPort::MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& 
     : signals_(bus, values),
       memory_(memory),
       data_bytes_(signals_.data_bytes()),
-      latency_(latency),
-      ar_stalls_(stalls, index, Channel::ar),
-      r_stalls_(stalls, index, Channel::r),
-      aw_stalls_(stalls, index, Channel::aw),
-      w_stalls_(stalls, index, Channel::w),
-      b_stalls_(stalls, index, Channel::b) {}
+      latency_(latency) {
+  seed_stalls(stalls, index);
+}
+
+void MemoryPort::seed_stalls(const StallPlan& stalls, std::uint64_t index) {
+  ar_stalls_ = {stalls, index, Channel::ar};
+  r_stalls_ = {stalls, index, Channel::r};
+  aw_stalls_ = {stalls, index, Channel::aw};
+  w_stalls_ = {stalls, index, Channel::w};
+  b_stalls_ = {stalls, index, Channel::b};
+}
+
+void MemoryPort::restart_stalls(const StallPlan& stalls, std::uint64_t index) {
+  if (stalls.percent == 0) return;
+  seed_stalls(stalls, index);
+  ar_.ready = ar_stalls_.ready(false) ? 1 : 0;
+  aw_.ready = aw_stalls_.ready(false) ? 1 : 0;
+  w_.ready = w_stalls_.ready(false) ? 1 : 0;
+}
+
+void MemoryPort::enter_reset() {
+  reads_.clear();
+  writes_.clear();
+  responses_.clear();
+  early_beats_.clear();
+  for (Handshake* channel : {&ar_, &aw_, &w_}) channel->forget();
+  rvalid_ = bvalid_ = 0;
+}
 
 void MemoryPort::leave_reset() {
   for (Handshake* channel : {&ar_, &aw_, &w_}) {
@@ -43,11 +69,14 @@ void MemoryPort::leave_reset() {
 
 bool MemoryPort::step_in_use() {
   ++cycle_;
-  const bool is_stalled = ar_.valid > ar_.ready || aw_.valid > aw_.ready || w_.valid > w_.ready ||
-                          rvalid_ > rready_ || bvalid_ > bready_;
+  const std::uint32_t waiting =
+      bit_if(ar_.valid > ar_.ready, Channel::ar) | bit_if(aw_.valid > aw_.ready, Channel::aw) |
+      bit_if(w_.valid > w_.ready, Channel::w) | bit_if(rvalid_ > rready_, Channel::r) |
+      bit_if(bvalid_ > bready_, Channel::b);
   if (ar_.took_place()) {
     reads_.push_back(
         {read_request_.burst(), cycle_ + latency_ + r_stalls_.extra_latency(latency_)});
+    memory_.on_request(reads_.back().burst, false);
   }
   if (aw_.took_place()) take_write_address();
   if (w_.took_place()) take_write_data();
@@ -68,12 +97,14 @@ bool MemoryPort::step_in_use() {
   is_in_use_ = has_request || (rvalid_ | bvalid_) != 0 || !reads_.empty() || !writes_.empty() ||
                !responses_.empty();
   ++counts.busy_cycles;
-  counts.stall_cycles += is_stalled ? 1 : 0;
+  counts.stall_cycles += waiting != 0 ? 1 : 0;
+  stalled_channels |= waiting;
   return is_active;
 }
 
 void MemoryPort::take_write_address() {
   writes_.push_back({write_request_.burst()});
+  memory_.on_request(writes_.back().burst, true);
   for (; !early_beats_.empty() && !writes_.empty(); early_beats_.pop_front()) {
     const EarlyBeat& beat = early_beats_.front();
     take_beat(beat.data.data(), beat.strobes, beat.last, beat.id);
@@ -128,9 +159,12 @@ void MemoryPort::take_beat(const std::byte* data, Strobes strobes, std::uint64_t
   if ((strobes & all) == all) {
     store(write, burst.address, data + first, bytes);
   } else {
-    for (std::uint32_t i = 0; i < bytes; ++i) {
-      if ((strobes & lanes(first + i, 1)) != 0)
-        store(write, burst.address + i, data + first + i, 1);
+    const auto is_strobed = [&](std::uint32_t i) { return (strobes & lanes(first + i, 1)) != 0; };
+    for (std::uint32_t begin = 0; begin < bytes; ++begin) {
+      std::uint32_t end = begin;
+      while (end < bytes && is_strobed(end)) ++end;
+      if (end != begin) store(write, burst.address + begin, data + first + begin, end - begin);
+      begin = end;
     }
   }
   burst.advance();
@@ -145,7 +179,11 @@ bool MemoryPort::drive_read_data() {
   const bool was_taken = std::exchange(rvalid_, 0) != 0;
   if (reads_.empty()) return was_taken;
   Pending& read = reads_.front();
-  if (read.due > cycle_ + 1 || r_stalls_.stalled()) return true;
+  if (read.due > cycle_ + 1) return true;
+  if (r_stalls_.stalled()) {
+    stalled_channels |= bit_if(true, Channel::r);
+    return true;
+  }
   Burst& burst = read.burst;
   if (burst.beats_left == burst.beats) {
     const Range extent = burst.extent();
@@ -155,7 +193,7 @@ bool MemoryPort::drive_read_data() {
   const std::uint64_t bytes = burst.beat().size();
   if (bytes != data_bytes_ || read.data == nullptr) std::memset(rdata_, 0, data_bytes_);
   if (read.data != nullptr) {
-    std::memcpy(rdata_ + (burst.address & (data_bytes_ - 1)),
+    copy_beat(rdata_ + (burst.address & (data_bytes_ - 1)),
                 read.data + (burst.address - read.data_address), bytes);
     counts.bytes_read += bytes;
   }
@@ -172,7 +210,11 @@ bool MemoryPort::drive_response() {
   const bool was_taken = std::exchange(bvalid_, 0) != 0;
   if (responses_.empty()) return was_taken;
   const Pending& write = responses_.front();
-  if (write.due > cycle_ + 1 || b_stalls_.stalled()) return true;
+  if (write.due > cycle_ + 1) return true;
+  if (b_stalls_.stalled()) {
+    stalled_channels |= bit_if(true, Channel::b);
+    return true;
+  }
   bvalid_ = 1;
   bid_ = write.burst.id;
   bresp_ = write.has_failed ? decode_error : 0;
@@ -180,20 +222,35 @@ bool MemoryPort::drive_response() {
   return true;
 }
 
-std::string MemoryPort::unfinished() const {
+MemoryPort::Wait MemoryPort::wait_for_design() const {
   const auto waits = [&](const char* valid, const char* ready) {
     return fmt::format("{} waits for {}", signals_.name_of(valid), signals_.name_of(ready));
   };
-  if (rvalid_ > rready_) return waits("rvalid", "rready");
-  if (bvalid_ > bready_) return waits("bvalid", "bready");
+  if (rvalid_ > rready_) return {"R", waits("rvalid", "rready")};
+  if (bvalid_ > bready_) return {"B", waits("bvalid", "bready")};
   if (!writes_.empty()) {
     const Burst& burst = writes_.front().burst;
-    return fmt::format("the write burst of {} at {:#x} lacks {} of its {} beats",
-                       signals_.bus().name, burst.start, burst.beats_left, burst.beats);
+    return {"W", fmt::format("the write burst of {} at {:#x} lacks {} of its {} beats",
+                             signals_.bus().name, burst.start, burst.beats_left, burst.beats)};
   }
-  if (early_beats_.empty()) return "";
-  return fmt::format("{} beats of {} have no address", early_beats_.size(),
-                     signals_.name_of("wdata"));
+  if (early_beats_.empty()) return {};
+  return {"AW", fmt::format("{} beats of {} have no address", early_beats_.size(),
+                            signals_.name_of("wdata"))};
+}
+
+std::string MemoryPort::unfinished() const { return wait_for_design().text; }
+
+std::string MemoryPort::open_transaction() const {
+  if (const Wait wait = wait_for_design(); !wait.text.empty()) {
+    return fmt::format("channel {}: {}", wait.channel, wait.text);
+  }
+  if (!responses_.empty()) {
+    return fmt::format("channel B: the burst at {:#x} has not had its response",
+                       responses_.front().burst.start);
+  }
+  if (reads_.empty()) return "";
+  return fmt::format("channel R: the burst at {:#x} has not had all its data",
+                     reads_.front().burst.start);
 }
 
 }  // namespace presil::rtl

@@ -18,8 +18,12 @@ class MemoryPort {
   MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& memory, std::uint32_t latency,
              const StallPlan& stalls, std::uint64_t index);
 
+  // Forgets the bursts that are under way.
+  void enter_reset();
   // Throws FinalFinding.
   void leave_reset();
+  // Its stalls start again, as those of the port with that index.
+  void restart_stalls(const StallPlan& stalls, std::uint64_t index);
 
   // Takes what was transferred in the latest cycle, and drives the inputs of the next. Returns
   // false if nothing happened, and nothing will until the design acts. Throws FinalFinding.
@@ -31,10 +35,16 @@ class MemoryPort {
   // What the memory waits for from the design, or nothing.
   [[nodiscard]] std::string unfinished() const;
 
+  // Which channel is part-way through a transaction, whichever side it waits for; or nothing.
+  [[nodiscard]] std::string open_transaction() const;
+
+  [[nodiscard]] std::uint32_t data_bytes() const { return data_bytes_; }
+  [[nodiscard]] std::uint32_t latency() const { return latency_; }
   // For the bursts from now on.
   void set_latency(std::uint32_t cycles) { latency_ = cycles; }
 
   MasterCounts counts;
+  std::uint32_t stalled_channels = 0;  // bit N: a transfer was held up on Channel N
 
  private:
   struct Pending {
@@ -51,6 +61,13 @@ class MemoryPort {
     std::uint64_t id;
   };
 
+  struct Wait {
+    std::string_view channel;
+    std::string text;
+  };
+
+  void seed_stalls(const StallPlan& stalls, std::uint64_t index);
+  [[nodiscard]] Wait wait_for_design() const;
   bool step_in_use();
   void take_write_address();
   void take_write_data();

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <span>
 #include <string>
@@ -43,6 +44,19 @@ class Signals {
   std::span<std::uint64_t> values_;
   std::deque<std::uint64_t> absent_;
 };
+
+// The usual widths are one move each, and not a call.
+inline void copy_beat(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 16) {
+    std::memcpy(to, from, 16);
+  } else if (bytes == 8) {
+    std::memcpy(to, from, 8);
+  } else if (bytes == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
 
 // One bit for each byte of the widest bus.
 using Strobes = unsigned __int128;

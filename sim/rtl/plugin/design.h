@@ -52,7 +52,7 @@ class Design {
   void begin_waves(const std::string& scopes) { call(plugin_.begin_waves, self_, scopes.c_str()); }
   void trace(bool on) { plugin_.trace(self_, on); }
 
-  // For a design with its own ports.
+  // For each design but a vector unit.
   void skip(std::uint64_t cycles) { plugin_.own_ports->skip(self_, cycles); }
   [[nodiscard]] bool shows_state() const { return plugin_.own_ports->save_state != nullptr; }
   void save_state(std::string& state);

@@ -1,7 +1,7 @@
 // Makes a Verilated design into a Plugin. `presil rtl build` compiles this with each design, and
 // defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_MLU200, PRESIL_OWN_DUMP, which is 1 if the
-// design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack. A design
-// with ports of its own has PRESIL_OWN_PORTS too: see own_ports_settings in the builder.
+// design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack. Each
+// design but a vector unit has PRESIL_OWN_PORTS too: see own_ports_settings in the builder.
 #include <Vdesign.h>
 #include <fcntl.h>
 #include <verilated.h>
@@ -32,14 +32,10 @@ namespace {
 
 #ifdef PRESIL_OWN_PORTS
 using Ports = std::uint64_t;
-#elif PRESIL_BUS_BITS == 0
+#else
 using Ports = VectorPins;
 #define PRESIL_INPUTS PRESIL_VECTOR_INPUTS
 #define PRESIL_OUTPUTS PRESIL_VECTOR_OUTPUTS
-#else
-using Ports = Pins;
-#define PRESIL_INPUTS PRESIL_RTL_INPUTS
-#define PRESIL_OUTPUTS PRESIL_RTL_OUTPUTS
 #endif
 
 struct Stopped {

@@ -1,49 +1,10 @@
 // The interface between presil and a Verilated design in a shared library.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
-// The ports that an FPGA design must have, as X(name, type, bits). `data` and `strobe` follow the
-// bus's width, and `id` is 1 to 8 bits. The clock is not listed.
-// clang-format off
-#define PRESIL_RTL_INPUTS(X) \
-  X(rst_ni, Small, 1) \
-  X(s_axi_awvalid, Small, 1) X(s_axi_awaddr, Word, 12) X(s_axi_wvalid, Small, 1) \
-  X(s_axi_wdata, Long, 64) X(s_axi_wstrb, Small, 8) X(s_axi_bready, Small, 1) \
-  X(s_axi_arvalid, Small, 1) X(s_axi_araddr, Word, 12) X(s_axi_rready, Small, 1) \
-  X(m_axi_arready, Small, 1) X(m_axi_awready, Small, 1) X(m_axi_wready, Small, 1) \
-  X(m_axi_rvalid, Small, 1) X(m_axi_rid, Small, id) X(m_axi_rdata, Data, data) \
-  X(m_axi_rresp, Small, 2) X(m_axi_rlast, Small, 1) \
-  X(m_axi_bvalid, Small, 1) X(m_axi_bid, Small, id) X(m_axi_bresp, Small, 2)
-
-#define PRESIL_RTL_OUTPUTS(X) \
-  X(irq_o, Small, 1) \
-  X(s_axi_awready, Small, 1) X(s_axi_wready, Small, 1) X(s_axi_bvalid, Small, 1) \
-  X(s_axi_bresp, Small, 2) X(s_axi_arready, Small, 1) X(s_axi_rvalid, Small, 1) \
-  X(s_axi_rdata, Long, 64) X(s_axi_rresp, Small, 2) \
-  X(m_axi_arvalid, Small, 1) X(m_axi_arid, Small, id) X(m_axi_araddr, Word, 32) \
-  X(m_axi_arlen, Small, 8) X(m_axi_arsize, Small, 3) X(m_axi_arburst, Small, 2) \
-  X(m_axi_awvalid, Small, 1) X(m_axi_awid, Small, id) X(m_axi_awaddr, Word, 32) \
-  X(m_axi_awlen, Small, 8) X(m_axi_awsize, Small, 3) X(m_axi_awburst, Small, 2) \
-  X(m_axi_wvalid, Small, 1) X(m_axi_wdata, Data, data) X(m_axi_wstrb, Long, strobe) \
-  X(m_axi_wlast, Small, 1) X(m_axi_rready, Small, 1) X(m_axi_bready, Small, 1)
-// clang-format on
-
 namespace presil::rtl {
-
-using Small = std::uint8_t;
-using Word = std::uint32_t;
-using Long = std::uint64_t;
-using Data = std::array<std::uint8_t, 64>;
-
-struct Pins {
-#define PRESIL_RTL_MEMBER(name, type, bits) type name{};
-  PRESIL_RTL_INPUTS(PRESIL_RTL_MEMBER)
-  PRESIL_RTL_OUTPUTS(PRESIL_RTL_MEMBER)
-#undef PRESIL_RTL_MEMBER
-};
 
 // Takes the text of a VCD file.
 struct WaveSink {
@@ -51,7 +12,7 @@ struct WaveSink {
   void (*write)(void* self, const char* text, std::size_t size) = nullptr;
 };
 
-// What a design with ports of its own has besides. Its pins are an array of 64-bit words, as
+// What each design but a vector unit has besides. Its pins are an array of 64-bit words, as
 // sim/rtl/ports/pins.h lays them out.
 struct OwnPorts {
   const char* pins;  // PinList::text()
@@ -63,7 +24,7 @@ struct OwnPorts {
 
 struct Plugin {
   static constexpr std::uint32_t with_own_ports = 1;  // in the place of bus_bits
-  static constexpr std::uint32_t current_version = 3;
+  static constexpr std::uint32_t current_version = 4;
   static constexpr const char* symbol = "presil_rtl_plugin";
 
   std::uint32_t version;
@@ -78,7 +39,7 @@ struct Plugin {
   void (*destroy)(void* design);
 
   // One clock cycle: drives the inputs, fills in the outputs as they settle, then raises the clock.
-  // `pins` are Pins, VectorPins, or the words of OwnPorts.
+  // `pins` are VectorPins, or the words of OwnPorts.
   // Returns null, or why the design has stopped: an assertion, $fatal, $stop or $finish.
   const char* (*cycle)(void* design, void* pins);
 
@@ -101,7 +62,7 @@ struct Plugin {
   void (*trace)(void* design, bool on);
 
   std::int32_t mlu200;        // a vector unit's parameter, or -1
-  const OwnPorts* own_ports;  // only if bus_bits says so
+  const OwnPorts* own_ports;  // null for a vector unit
 
   [[nodiscard]] bool is_vector_unit() const { return bus_bits == 0; }
   [[nodiscard]] bool can_trace() const { return watch != nullptr; }

@@ -1,7 +1,8 @@
 // The ports that a vector unit must have, as X(name, type, bits). The clock is not listed.
 #pragma once
 
-#include "plugin.h"
+#include <array>
+#include <cstdint>
 
 // clang-format off
 #define PRESIL_VECTOR_INSTRUCTION(X) \
@@ -29,6 +30,8 @@
 
 namespace presil::rtl {
 
+using Small = std::uint8_t;
+using Word = std::uint32_t;
 using Line = std::array<std::uint8_t, 128>;
 using NewLine = const Line*;  // null leaves the port as it is
 using Strobe = std::array<std::uint64_t, 2>;

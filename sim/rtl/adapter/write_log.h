@@ -1,26 +1,17 @@
-// What a design wrote during one operation, held back until the operation ends in simulated time.
+// What a design wrote during one operation, held back until the operation ends.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <cstring>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "models/fpga/device_memory.h"
 #include "models/fpga/operation.h"
-#include "sim/rtl/plugin/plugin.h"
+#include "sim/rtl/bus/signals.h"
 
 namespace presil::rtl {
-
-// The usual width is one move, and not a call.
-inline void copy_beat(void* to, const void* from, std::uint32_t bytes) {
-  if (bytes == 16) {
-    std::memcpy(to, from, 16);
-  } else {
-    std::memcpy(to, from, bytes);
-  }
-}
 
 class WriteLog {
  public:
@@ -38,19 +29,22 @@ class WriteLog {
     std::uint64_t misses = 0;
   };
 
-  explicit WriteLog(std::uint32_t beat_bytes);
+  // The bus has up to 64 bytes.
+  void begin(const fpga::Operand& output, std::uint32_t beat_bytes);
 
-  void begin(const fpga::Operand& output);
-
-  // `address` is aligned to the bus.
-  void write(std::uint64_t address, const Data& data, std::uint64_t strobe, std::uint64_t cycle) {
+  // The bytes lie within one beat.
+  void write(std::uint64_t address, std::span<const std::byte> bytes, std::uint64_t cycle) {
     const std::uint64_t offset = address - base_;
-    if (offset >= bytes_.size() || strobe != all_lanes_) {
-      return write_part(address, data, strobe, cycle);
-    }
-    copy_beat(&bytes_[offset], &data, beat_bytes_);
-    beats_[offset >> beat_shift_] = {strobe, cycle};
+    if (offset >= bytes_.size()) return write_elsewhere(address, bytes, cycle);
+    copy_beat(&bytes_[offset], bytes.data(), bytes.size());
+    Beat& beat = beats_[offset >> beat_shift_];
+    beat = {beat.strobe | lanes_of(address, bytes.size()), cycle};
   }
+
+  // Has any beat of the output been written that holds one of these addresses?
+  [[nodiscard]] bool has_any_in(Range addresses) const;
+  // Puts the bytes that were written there on top of a copy of those addresses.
+  void copy_written(Range addresses, std::byte* copy) const;
 
   [[nodiscard]] Audit audit() const;
 
@@ -73,17 +67,21 @@ class WriteLog {
   // The lanes of the beat at `address` that lie in the output's rows. Call it for each beat in
   // turn, with `row` starting at the output's address.
   std::uint64_t lanes_in_rows(std::uint64_t address, std::uint64_t& row) const;
-  void write_part(std::uint64_t address, const Data& data, std::uint64_t strobe,
-                  std::uint64_t cycle);
+  [[nodiscard]] std::uint64_t lanes_of(std::uint64_t address, std::size_t bytes) const {
+    return all_lanes_ >> (beat_bytes_ - bytes) << (address & (beat_bytes_ - 1));
+  }
+  [[nodiscard]] Range held() const { return {base_, base_ + bytes_.size()}; }
+  void write_elsewhere(std::uint64_t address, std::span<const std::byte> bytes,
+                       std::uint64_t cycle);
 
-  std::uint32_t beat_bytes_;
-  int beat_shift_;
-  std::uint64_t all_lanes_;
+  std::uint32_t beat_bytes_ = 0;
+  int beat_shift_ = 0;
+  std::uint64_t all_lanes_ = 0;
   fpga::Operand output_;
   std::uint64_t base_ = 0;
   std::vector<std::byte> bytes_;  // the beats that the output touches
   std::vector<Beat> beats_;
-  std::map<std::uint64_t, std::pair<Beat, Data>> elsewhere_;
+  std::map<std::uint64_t, std::pair<Beat, std::array<std::byte, 64>>> elsewhere_;
 };
 
 }  // namespace presil::rtl

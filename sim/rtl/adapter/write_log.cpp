@@ -1,4 +1,4 @@
-#include "sim/rtl/axi/write_log.h"
+#include "sim/rtl/adapter/write_log.h"
 
 #include <algorithm>
 #include <bit>
@@ -15,12 +15,10 @@ void copy_lanes(void* to, const void* from, std::uint64_t strobe) {
 
 }  // namespace
 
-WriteLog::WriteLog(std::uint32_t beat_bytes)
-    : beat_bytes_(beat_bytes),
-      beat_shift_(std::countr_zero(beat_bytes)),
-      all_lanes_(~std::uint64_t{0} >> (64 - beat_bytes)) {}
-
-void WriteLog::begin(const fpga::Operand& output) {
+void WriteLog::begin(const fpga::Operand& output, std::uint32_t beat_bytes) {
+  beat_bytes_ = beat_bytes;
+  beat_shift_ = std::countr_zero(beat_bytes);
+  all_lanes_ = ~std::uint64_t{0} >> (64 - beat_bytes);
   output_ = output;
   base_ = output.address >> beat_shift_ << beat_shift_;
   const std::uint64_t end = output.address + output.extent();
@@ -29,18 +27,28 @@ void WriteLog::begin(const fpga::Operand& output) {
   elsewhere_.clear();
 }
 
-void WriteLog::write_part(std::uint64_t address, const Data& data, std::uint64_t strobe,
-                          std::uint64_t cycle) {
-  if (strobe == 0) return;
-  const std::uint64_t offset = address - base_;
-  if (offset < bytes_.size()) {
-    Beat& beat = beats_[offset >> beat_shift_];
-    copy_lanes(&bytes_[offset], data.data(), strobe);
-    beat = {beat.strobe | strobe, cycle};
-  } else {
-    auto& [beat, held] = elsewhere_[address];
-    copy_lanes(held.data(), data.data(), strobe);
-    beat = {beat.strobe | strobe, cycle};
+void WriteLog::write_elsewhere(std::uint64_t address, std::span<const std::byte> bytes,
+                               std::uint64_t cycle) {
+  const std::uint64_t lane = address % beat_bytes_;
+  auto& [beat, data] = elsewhere_[address - lane];
+  std::ranges::copy(bytes, data.begin() + lane);
+  beat = {beat.strobe | lanes_of(address, bytes.size()), cycle};
+}
+
+bool WriteLog::has_any_in(Range addresses) const {
+  const Range shared = addresses & held();
+  if (shared.empty()) return false;
+  const std::uint64_t last = (shared.end - 1 - base_) >> beat_shift_;
+  for (std::uint64_t i = (shared.begin - base_) >> beat_shift_; i <= last; ++i) {
+    if (beats_[i].strobe != 0) return true;
+  }
+  return false;
+}
+
+void WriteLog::copy_written(Range addresses, std::byte* copy) const {
+  const Range shared = addresses & held();
+  for (std::uint64_t address = shared.begin; address < shared.end; ++address) {
+    if (written(address)) copy[address - addresses.begin] = bytes_[address - base_];
   }
 }
 

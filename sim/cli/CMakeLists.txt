@@ -9,7 +9,7 @@ presil_program(presil bin
        sim_client_program_kind sim_session_variables
        traces_digests traces_recording traces_timeline traces_transactions util_native)
 target_compile_definitions(presil PRIVATE PRESIL_VERSION="${PROJECT_VERSION}")
-add_dependencies(presil presil-board presil_preload presil-player)
+add_dependencies(presil presil-board presil_preload presil-model-ports presil-player)
 
 presil_ship_files(share/presil . in_gdb.py presil.bash presil.zsh)
 set(scripts ${PRESIL_HOME}/share/presil/completion)

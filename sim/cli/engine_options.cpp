@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "models/fpga/board_file/board.h"
+#include "sim/board/soc/description/engines.h"
 #include "sim/board/soc/description/sysfs.h"
 #include "sim/cli/options.h"
 #include "sim/mlu/rtl/choice.h"
@@ -80,6 +81,7 @@ void add_path(CLI::App& app, const std::string& name, std::string& path, const s
 }
 
 void add_wave_options(CLI::App& app, WaveSettings& waves) {
+  constexpr std::int64_t max_last_cycles = 1'000'000;
   add_path(app, "--waves", waves.file,
            "Write a waveform, FILE.fst or FILE.vcd, and a GTKWave save file");
   const auto add_scope = [&waves](const std::string& scope) {
@@ -91,6 +93,10 @@ void add_wave_options(CLI::App& app, WaveSettings& waves) {
       ->trigger_on_parse()
       ->type_name("SCOPE");
   add_range_option(app, "--waves-ops", waves.operations, "Only these operations go in the waves");
+  app.add_option("--waves-last", waves.last_cycles,
+                 "Only this many cycles go in the waves: up to the first error, or to the end")
+      ->check(CLI::Range(std::int64_t{1}, max_last_cycles))
+      ->option_text("CYCLES");
   const auto set_cores = [&waves](const std::string& text) {
     if (text.empty()) throw Error("--waves-cores needs cores, such as 0,4..7");
     waves.cores = rtl::parse_cores(text);
@@ -100,8 +106,11 @@ void add_wave_options(CLI::App& app, WaveSettings& waves) {
       ->type_name("CORES");
 }
 
-void check_wave_options(const WaveSettings& waves, EngineKind engine) {
-  if (!waves.cores.empty() && engine == EngineKind::model) {
+void check_wave_options(const WaveSettings& waves, bool runs_rtl) {
+  if (waves.last_cycles != 0 && !runs_rtl) {
+    throw Error("--waves-last needs --engine rtl or --engine lockstep");
+  }
+  if (!waves.cores.empty() && !runs_rtl) {
     throw Error(
         "--waves-cores needs --engine rtl or --engine lockstep; on the model, choose cores as in "
         "--waves-scope cluster0.core0");
@@ -109,6 +118,7 @@ void check_wave_options(const WaveSettings& waves, EngineKind engine) {
   if (!waves.file.empty()) return;
   if (!waves.scopes.empty()) throw Error("--waves-scope needs --waves");
   if (!waves.operations.text.empty()) throw Error("--waves-ops needs --waves");
+  if (waves.last_cycles != 0) throw Error("--waves-last needs --waves");
   if (!waves.cores.empty()) throw Error("--waves-cores needs --waves");
 }
 
@@ -141,17 +151,15 @@ void prepare_soc(Settings& settings) {
   if (counts) require_writable(settings.rtl.coverage_file);
   if (!settings.waves.cores.empty()) throw Error("--waves-cores needs an MLU board");
   const soc_board::Description board = soc_board::read_description(settings.board);
-  if (!settings.waves.file.empty() && board.devices.size() > 1) {
-    throw Error("--waves needs a board with one device, and {} has {}", settings.board.path,
-                board.devices.size());
+  soc_board::prepare_engines(board, settings);
+  const soc_board::Layout layout = soc_board::lay_out(settings);
+  if (!settings.soc.root_folder.empty()) soc_board::make_sysfs(settings.soc.root_folder, layout);
+  std::vector<rtl::WaveCollector::Design> designs;
+  for (const soc_board::DeviceLayout& device : layout.devices) {
+    if (device.plugin != nullptr)
+      designs.push_back({device.plugin, groups_of(device.wiring), device.entry.name});
   }
-  settings.soc.designs = soc_board::build_designs(board, counts);
-  const soc_board::Layout layout = soc_board::lay_out(board, settings.soc.designs);
-  soc_board::make_sysfs(settings.soc.root_folder, layout);
-  if (!settings.waves.file.empty()) {
-    wave_collector.emplace(*layout.devices[0].plugin, groups_of(layout.devices[0].wiring),
-                           settings);
-  }
+  if (!settings.waves.file.empty()) wave_collector.emplace(std::move(designs), settings);
   if (counts) settings.rtl.coverage_folder = coverage_folder.emplace().path;
 }
 
@@ -179,12 +187,10 @@ void add_engine_options(CLI::App& app, Settings& settings) {
 }
 
 void check_engine_options(Settings& settings) {
-  check_wave_options(settings.waves, settings.engine);
-  if (settings.engine == EngineKind::model) {
-    refuse_rtl_options(settings.rtl);
-    return;
-  }
+  check_wave_options(settings.waves, settings.runs_rtl());
+  if (!settings.runs_rtl()) refuse_rtl_options(settings.rtl);
   if (soc_board::is_soc(settings.board)) return prepare_soc(settings);
+  if (!settings.runs_rtl()) return;
   // Without --board, only a BANG C program can run, on the chip that it was built for.
   const bool has_board = !settings.board.text.empty();
   const rtl::Form form = has_board ? form_for(settings.board) : rtl::Form();
@@ -199,7 +205,9 @@ void check_engine_options(Settings& settings) {
   const rtl::Plugin& plugin =
       form.is_vector_unit() ? vector_plugin(settings) : fpga_plugin(settings);
   if (!settings.waves.file.empty()) {
-    wave_collector.emplace(plugin, form.is_vector_unit() ? vector_ports() : fpga_ports(), settings);
+    const rtl::WaveCollector::Design design{&plugin,
+                                            form.is_vector_unit() ? vector_ports() : fpga_ports()};
+    wave_collector.emplace(std::vector{design}, settings);
   }
   if (!counts) return;
   if (plugin.write_coverage == nullptr) {

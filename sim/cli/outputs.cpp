@@ -30,13 +30,18 @@ event::Sink* Outputs::prepare(Settings& settings) {
   if (record_path_) {
     recorder_ = open<recording::Writer>(*record_path_);
     settings.record = true;
+    if (!settings.soc.devices.empty()) {
+      settings.soc.recorded_path = std::filesystem::proximate(
+          settings.board.path, std::filesystem::absolute(*record_path_).parent_path());
+    }
   }
   if (timeline_path_) timeline_ = open<Timeline>(*timeline_path_);
   if (timeline_path_ || wants_profile_) profile_ = open<Profile>();
-  if (settings.engine == EngineKind::model && !settings.waves.file.empty()) {
+  if (!settings.runs_rtl() && !settings.waves.file.empty()) {
     WaveSettings& waves = settings.waves;
     signals_ = open<BoardSignals>(waves.file, waves.scopes, waves.operations.numbers);
-    waves = {.cores = waves.cores};  // check_engine_options refuses those
+    waves = {.last_cycles = waves.last_cycles,
+             .cores = waves.cores};  // check_engine_options refuses those
   }
   settings.spans = !sinks_.empty();
   if (wants_digests_) {
@@ -49,7 +54,9 @@ event::Sink* Outputs::prepare(Settings& settings) {
 }
 
 void Outputs::take(const event::Event& event) {
-  device_was_used_ |= !std::holds_alternative<event::Board>(event);
+  device_was_used_ |= !std::holds_alternative<event::Board>(event) &&
+                      !std::holds_alternative<event::BoardPath>(event) &&
+                      !std::holds_alternative<event::Device>(event);
   failed_ = true;
   for (const auto& sink : sinks_) sink->take(event);
   failed_ = false;

@@ -1,8 +1,10 @@
 // presil run, replay and random
+#include "models/boards/catalog.h"
+#include "sim/board/soc/description/board_file.h"
 #include "sim/cli/command.h"
 #include "sim/cli/options.h"
 #include "sim/cli/session.h"
-#include "traces/recording/reader.h"
+#include "traces/recording/recorded_board.h"
 #include "util/os/number_range.h"
 #include "util/os/process.h"
 
@@ -39,21 +41,45 @@ void require_fpga(const BoardSource& board, std::string_view command) {
   }
 }
 
+// The board file that a recording holds. That of the family "soc" names other files, so for it
+// this is the file as it is today.
 BoardSource board_of(const std::string& path) {
-  std::error_code ignored;
-  if (std::filesystem::is_other(path, ignored)) {
-    throw Error("{} is a pipe or a device; save the recording as a file first", path);
-  }
-  recording::Reader reader(path);
-  const auto* board = std::get_if<event::Board>(&reader.next());
-  if (board == nullptr) throw Error("{} has nothing to replay: its run never used a device", path);
-  if (board->family != "fpga") {
+  const recording::RecordedBoard board = recording::board_of(path);
+  if (board.family == "mlu") {
     throw Error(
         "{} is of a BANG C program, which cannot be replayed; `presil log` and `presil "
         "diff` read it",
         path);
   }
-  return {"the board in " + path, std::string(board->file)};
+  if (board.family == "fpga") return {"the board in " + path, board.text};
+  if (!std::filesystem::is_regular_file(board.path)) {
+    throw Error("{} was recorded on the board file {}, which is not there; name one with --board",
+                path, board.path);
+  }
+  return find_board(board.path);
+}
+
+void prepare_fpga_replay(const std::string& path, bool has_engine, Settings& settings) {
+  if (!settings.replay.operations.text.empty() && !has_engine) settings.engine = EngineKind::rtl;
+  const BoardSource recorded = board_of(path);
+  if (settings.board.text.empty()) {
+    settings.board = recorded;
+  } else if (settings.board.text != recorded.text) {
+    settings.replay.on_other_board = true;
+  }
+  require_fpga(settings.board, "replay");
+}
+
+// presil does not know a device's state, so the operations before --ops run too, untraced.
+void prepare_soc_replay(const std::string& path, Settings& settings) {
+  if (!settings.replay.processes.text.empty()) throw Error("--process is for FPGA recordings");
+  if (settings.board.text.empty()) settings.board = board_of(path);
+  if (!soc_board::is_soc(settings.board)) {
+    throw Error("{} needs a board of the family \"soc\", and {} is none", path,
+                settings.board.path);
+  }
+  if (!settings.waves.file.empty() && settings.waves.operations.text.empty())
+    settings.waves.operations = settings.replay.operations;
 }
 
 int replay(const Words& arguments) {
@@ -70,15 +96,13 @@ int replay(const Words& arguments) {
                    "Of a run that had several, only this process, or these");
   if (const auto status = parse(app, arguments)) return *status;
 
-  if (app.count("--ops") != 0 && app.count("--engine") == 0) settings.engine = EngineKind::rtl;
-  const BoardSource recorded = board_of(path);
+  const bool is_of_soc = recording::board_of(path).family == "soc";
   session.choose_board();
-  if (settings.board.text.empty()) {
-    settings.board = recorded;
-  } else if (settings.board.text != recorded.text) {
-    settings.replay.on_other_board = true;
+  if (is_of_soc) {
+    prepare_soc_replay(path, settings);
+  } else {
+    prepare_fpga_replay(path, app.count("--engine") != 0, settings);
   }
-  require_fpga(settings.board, "replay");
   return session.run_player(path);
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "models/boards/catalog.h"
-#include "sim/board/soc/description/board_file.h"
+#include "sim/board/soc/description/engines.h"
 #include "sim/cli/families.h"
 #include "sim/cli/launch.h"
 #include "sim/cli/options.h"
@@ -102,18 +102,12 @@ int Session::run_player(const std::optional<std::string>& input) {
   return run(player, log, nullptr);
 }
 
-// Its devices are RTL, and presil does not know their commands.
 void Session::prepare_for_soc() {
-  if (app_.count("--engine") != 0 && settings.engine != EngineKind::rtl) {
-    throw Error("the devices of {} have only RTL, so --engine can only be rtl",
-                settings.board.path);
+  if (!settings.rtl.design.empty()) {
+    throw Error("--rtl is not for a board of the family \"soc\", whose file names the sources");
   }
-  settings.engine = EngineKind::rtl;
-  for (const char* option :
-       {"--rtl", "--record", "--timeline", "--profile", "--digests", "--inject"}) {
-    if (app_.count(option) != 0)
-      throw Error("{} is not supported on a board of the family \"soc\"", option);
-  }
+  soc_board::choose_engines(soc_board::read_description(settings.board),
+                            app_.count("--engine") != 0, settings);
 }
 
 int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {

@@ -7,6 +7,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "models/boards/catalog.h"
+#include "sim/board/soc/description/engines.h"
 #include "sim/regress/explanation.h"
 #include "traces/digests/digests_json.h"
 #include "traces/events/hash.h"
@@ -93,6 +95,20 @@ std::string describe(const Deviation& deviation, const Digests& golden, const Di
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
+// A board that cannot be read fails in its tests, with the cause.
+std::string Examiner::designs_of(const Test& test) const {
+  const bool is_on_model = test.engine == "model";
+  const std::scoped_lock held(designs_lock_);
+  const auto [known, is_new] = designs_.try_emplace({test.soc_board, is_on_model});
+  if (!is_new) return known->second;
+  try {
+    known->second = soc_board::identity_of_engines(find_board(test.soc_board), is_on_model);
+  } catch (const Error& error) {
+    known->second = error.what();
+  }
+  return known->second;
+}
+
 std::uint64_t Examiner::fingerprint(const Test& test) const {
   const auto golden = goldens_.find(test.id);
   std::string all = updating_ || golden == goldens_.end() ? "" : to_json(golden->second);
@@ -106,6 +122,7 @@ std::uint64_t Examiner::fingerprint(const Test& test) const {
     all +=
         fmt::format("\n{} {} {} {}", word, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
   }
+  if (!test.soc_board.empty()) all += designs_of(test);
   return hash_bytes(all.data(), all.size(), updating_ ? 1 : 0);
 }
 

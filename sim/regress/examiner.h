@@ -30,6 +30,7 @@ class Examiner {
 
  private:
   bool may_have_waves(const std::string& cause);
+  [[nodiscard]] std::string designs_of(const Test& test) const;
 
   const Suite& suite_;
   const Goldens& goldens_;
@@ -38,6 +39,9 @@ class Examiner {
   std::int64_t with_waves_;
   std::mutex lock_;
   std::map<std::string, std::int64_t> failures_;  // by cause
+  mutable std::mutex designs_lock_;
+  mutable std::map<std::pair<std::string, bool>, std::string>
+      designs_;  // by board, and on the model
 };
 
 // "data and pins differ from operation 7 on (3 of 40 differ)", and so on.

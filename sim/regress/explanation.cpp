@@ -61,6 +61,10 @@ class Explainer {
   }
 
  private:
+  [[nodiscard]] bool is_on_mlu() const {
+    return !failure_.test.on_fpga && failure_.test.soc_board.empty();
+  }
+
   void name_operation() {
     if (place_->first != place_->last || !fs::exists(recording_)) return;
     recording::Cursor cursor(recording_);
@@ -97,7 +101,7 @@ class Explainer {
       place_ = {last.process, *named, *named};
     } else if (run.operations != 0 || !first_.errors.empty()) {
       // One more may have begun and never finished. A kernel's finding does not say which it is.
-      place_ = {last.process, failure_.test.on_fpga ? std::max<std::uint64_t>(last.last, 1) : 1,
+      place_ = {last.process, is_on_mlu() ? 1 : std::max<std::uint64_t>(last.last, 1),
                 last.last + 1};
       open_ended_ = true;
     }
@@ -109,7 +113,7 @@ class Explainer {
 
   [[nodiscard]] std::string subject() const {
     if (!open_ended_) return name_of(*place_, "operations");
-    return failure_.test.on_fpga ? "the run's last operation" : "the whole run";
+    return is_on_mlu() ? "the whole run" : "the run's last operation";
   }
 
   void run_again() {

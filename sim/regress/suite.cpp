@@ -7,8 +7,10 @@
 #include <set>
 
 #include "models/boards/catalog.h"
+#include "sim/board/soc/description/board_file.h"
 #include "sim/cli/command.h"
 #include "sim/cli/families.h"
+#include "traces/recording/recorded_board.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/number_range.h"
@@ -27,12 +29,14 @@ struct Board {
   std::string label = "own";
   std::string argument;
   bool is_fpga = false;
+  std::string soc_file;
+  std::string usual_engine = "model";
 };
 
 // What the top of the file sets for all tests, and each may set for itself.
 struct Shared {
   std::vector<Board> boards;
-  std::vector<std::string> engines{"model"};
+  std::vector<std::string> engines;  // none for each board's usual one
   std::vector<std::uint64_t> seeds{1};
   Entry entry{.time_limit = default_time_limit};
 };
@@ -116,12 +120,29 @@ class Reader {
                          (fs::is_regular_file(beside, ignored) || beside.has_extension());
     const BoardSource source = find_board(is_file ? beside.string() : name);
     cli::check_board(source);
-    if (BoardFile(source).family() == "soc") {
-      throw Error(
-          "a board of the family \"soc\" has no digests, so it is not supported in a suite");
+    Board found{is_file ? beside.stem().string() : name, is_file ? beside.string() : name,
+                BoardFile(source).family() == "fpga"};
+    if (soc_board::is_soc(source)) describe_soc(found, source);
+    return found;
+  }
+
+  static void describe_soc(Board& board, const BoardSource& source) {
+    board.soc_file = fs::absolute(source.path);
+    if (!soc_board::read_description(source).has_any_model()) board.usual_engine = "rtl";
+  }
+
+  // A recording that cannot be read fails as a test, with the cause.
+  static Board own_board(const Entry& entry) {
+    if (entry.kind != Entry::Kind::recording) return {};
+    Board board{.is_fpga = true};
+    try {
+      const recording::RecordedBoard recorded = recording::board_of(entry.recording);
+      board.is_fpga = recorded.family != "soc";
+      if (!board.is_fpga) describe_soc(board, find_board(recorded.path));
+    } catch (const Error&) {
+      return board;
     }
-    return {is_file ? beside.stem().string() : name, is_file ? beside.string() : name,
-            BoardFile(source).family() == "fpga"};
+    return board;
   }
 
   static std::vector<std::string> options(TomlTable& table) {
@@ -131,8 +152,9 @@ class Reader {
       if (name.starts_with("--") && name.find(' ') != std::string::npos) {
         table.reject("options", R"(has a text for each word, as in ["--check", "off"])");
       }
-      for (const char* own : {"--board", "--engine", "--seed", "--stalls", "--rtl", "--time-limit",
-                              "--record", "--report", "--digests", "--waves", "--waves-ops"}) {
+      for (const char* own :
+           {"--board", "--engine", "--seed", "--stalls", "--rtl", "--time-limit", "--record",
+            "--report", "--digests", "--waves", "--waves-ops", "--waves-last"}) {
         if (name == own) table.reject("options", "cannot have " + name + ", which the runner sets");
       }
     }
@@ -193,28 +215,34 @@ class Reader {
     if (entry.kind == Entry::Kind::random && shared.boards.empty()) {
       table.reject("random", "needs boards, such as boards = [\"v2\"]");
     }
-    if (entry.kind != Entry::Kind::program &&
-        !std::ranges::all_of(shared.boards, &Board::is_fpga)) {
-      table.reject(entry.kind == Entry::Kind::random ? "random" : "recording",
-                   "runs only on FPGA boards; give this test its own boards");
+    for (const Board& board : shared.boards) {
+      const bool is_soc = !board.soc_file.empty();
+      if (entry.kind == Entry::Kind::random && !board.is_fpga)
+        table.reject("random", "runs only on FPGA boards; give this test its own boards");
+      if (entry.kind == Entry::Kind::recording && !board.is_fpga && !is_soc)
+        table.reject("recording", "does not run on an MLU; give this test its own boards");
+      if (is_soc && table.has("rtl"))
+        table.reject("rtl", "is not for " + board.label + ", whose file names the sources");
     }
   }
 
   void spread(const TomlTable& table, Shared shared) {
     const auto entry = std::make_shared<const Entry>(std::move(shared.entry));
-    if (shared.boards.empty()) shared.boards = {{.is_fpga = entry->kind == Entry::Kind::recording}};
-    if (shared.boards.size() * shared.engines.size() * shared.seeds.size() >
+    if (shared.boards.empty()) shared.boards = {own_board(*entry)};
+    const std::size_t engine_count = std::max<std::size_t>(shared.engines.size(), 1);
+    if (shared.boards.size() * engine_count * shared.seeds.size() >
         Suite::max_tests - suite_.tests.size()) {
       throw Error("{}: the suite has more than the limit of {} tests", table.where(),
                   Suite::max_tests);
     }
     for (const Board& board : shared.boards) {
-      for (const std::string& engine : shared.engines) {
+      const std::vector usual{board.usual_engine};
+      for (const std::string& engine : shared.engines.empty() ? usual : shared.engines) {
         for (const std::uint64_t seed : shared.seeds) {
           std::string id = fmt::format("{}/{}/{}/{}", entry->name, board.label, engine, seed);
           if (!ids_.insert(id).second) table.reject("name", "gives the test " + id + " twice");
           suite_.tests.push_back(
-              {std::move(id), entry, board.argument, board.is_fpga, engine, seed});
+              {std::move(id), entry, board.argument, board.is_fpga, engine, seed, board.soc_file});
         }
       }
     }
@@ -260,6 +288,10 @@ Suite read_suite(const std::string& path, const std::string& rtl) {
         R"(has no effect, since every test runs on the model; add engines = ["rtl"])";
     if (!rtl.empty()) throw Error("--rtl {}", problem);
     if (file.has("rtl")) file.reject("rtl", problem);
+  }
+  const auto takes_design = [](const Test& test) { return test.soc_board.empty(); };
+  if (!rtl.empty() && std::ranges::none_of(suite.tests, takes_design)) {
+    throw Error("--rtl has no effect, since the suite's board files name their sources");
   }
   return suite;
 }

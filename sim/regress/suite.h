@@ -32,6 +32,7 @@ struct Test {
   bool on_fpga = false;
   std::string engine;
   std::uint64_t seed = 1;
+  std::string soc_board;  // the file of a board of the family "soc", also of a recording's own
 
   // What else its digests depend on in the suite, in a few words.
   [[nodiscard]] std::string definition() const;

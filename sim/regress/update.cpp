@@ -16,7 +16,8 @@ void hold_to_the_model(const Suite& suite, const Goldens& goldens, std::vector<R
       on_model;
   for (const bool is_model : {true, false}) {
     for (const Test& test : suite.tests) {
-      if ((test.engine == "model") != is_model) continue;
+      // A user's model may be faster than the RTL, which can move data to another operation.
+      if ((test.engine == "model") != is_model || !test.soc_board.empty()) continue;
       const auto ran = by_id.find(test.id);
       Result* const result = ran != by_id.end() && ran->second->ran_clean ? ran->second : nullptr;
       auto& [source, data] = on_model[{test.entry.get(), test.board, test.seed}];

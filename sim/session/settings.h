@@ -2,6 +2,7 @@
 // absolute, since the program may change its folder.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -47,6 +48,7 @@ struct WaveSettings {
   std::string file;  // empty without --waves
   std::vector<std::string> scopes;
   RangeOption operations;
+  std::uint64_t last_cycles = 0;   // keeps only that many, up to the first error; 0 for all
   std::vector<NumberRange> cores;  // of an MLU; empty for all
   std::string traced_scopes;       // for Design::begin_waves
 };
@@ -62,10 +64,29 @@ struct RandomSettings {
   std::uint64_t max_elements = 4096;
 };
 
+// The sockets of a user's SystemC model, in the order of their declarations.
+struct ModelPorts {
+  struct Socket {
+    std::string name;
+    std::uint32_t bits = 0;
+  };
+
+  std::vector<Socket> targets;
+  std::vector<Socket> initiators;
+  std::vector<std::string> interrupts;
+};
+
+struct DeviceSettings {
+  EngineKind engine = EngineKind::rtl;
+  std::string design;  // the library of its RTL, unless it runs on the model
+  ModelPorts model;    // unless it runs on the RTL
+};
+
 // Of a board of the family "soc".
 struct SocSettings {
-  std::vector<std::string> designs;  // the library of each device
-  std::string root_folder;           // holds the board's part of /sys
+  std::vector<DeviceSettings> devices;
+  std::string root_folder;    // holds the board's part of /sys
+  std::string recorded_path;  // of the board file, from the recording's folder
 };
 
 struct Settings {
@@ -89,6 +110,12 @@ struct Settings {
   WaveSettings waves;
   ReplaySettings replay;
   RandomSettings random;
+
+  // On a board of several devices, one that has no model runs on its RTL with any engine.
+  [[nodiscard]] bool runs_rtl() const {
+    const auto is_on_rtl = [](const DeviceSettings& it) { return it.engine != EngineKind::model; };
+    return engine != EngineKind::model || std::ranges::any_of(soc.devices, is_on_rtl);
+  }
 };
 
 }  // namespace presil

@@ -161,7 +161,8 @@ void Digester::take(const event::Event& event) {
             add(hash_of({std::uint64_t(it.path), it.bytes, is_result ? it.data : 0}),
                 it.duration / period_, 0);
           },
-          [](const auto&) {}},
+          [&](const event::Begin& it) { number_ = it.number; },
+          [&](const event::Done& it) { add(it.data, it.cycles, it.pins); }, [](const auto&) {}},
       event);
 }
 

@@ -152,13 +152,90 @@ struct Copy {
   Number data = 0;  // a digest of those bytes
 };
 
+// ---- Boards of the family "soc". presil does not know their devices' commands, so an operation
+// runs from the first register write after a wait to the next such write.
+
+// Follows the Board. The paths in the board file start from that file's folder.
+struct BoardPath {
+  Text path;  // from the recording's folder
+};
+
+// Devices are numbered from 0 in the order of these events.
+struct Device {
+  Text name;
+  Number window_bytes = 0;  // of each slave port
+};
+
+// Its Done comes before the next Begin.
+struct Begin {
+  Number time = 0;
+  Number number = 0;
+  Number device = 0;  // that gets its first write
+};
+
+// One beat of the CPU at a slave port.
+struct Access {
+  static constexpr Number max_bytes = 128;
+  Number time = 0;  // at which it began
+  Number device = 0;
+  Number offset = 0;  // from the device's first window
+  bool writes = false;
+  Text bytes;
+};
+
+// What the devices see of memory from now on, where that differs from what earlier events gave.
+// Memory starts as zeros.
+struct CpuData {
+  Number time = 0;
+  Number address = 0;
+  Text bytes;
+};
+
+// What a device's masters have written, up to that time.
+struct DeviceData {
+  Number time = 0;
+  Number device = 0;
+  Number address = 0;
+  Text bytes;
+};
+
+struct Line {
+  Number time = 0;
+  Number device = 0;
+  bool is_high = false;
+};
+
+// The device will do nothing more until it is accessed.
+struct Settled {
+  Number device = 0;
+};
+
+// What one master has moved in the operation that is about to be Done.
+struct Traffic {
+  Number time = 0;  // of its first burst
+  Number duration = 0;
+  Number device = 0;
+  Text master;
+  Number bytes_read = 0;
+  Number bytes_written = 0;
+  Number stall_cycles = 0;
+};
+
+struct Done {
+  Number time = 0;  // of its last access, burst or interrupt
+  Number cycles = 0;
+  Number data = 0;  // a digest of the bytes written and the registers read
+  Number pins = 0;  // a digest of the RTL's pins, or 0
+};
+
 // ---- The last event of a run.
 struct End {
   Number status = 0;  // that presil exits with
 };
 
 using Event = std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return,
-                           Copy, End, Process, OwnScale>;
+                           Copy, End, Process, OwnScale, BoardPath, Device, Begin, Access, CpuData,
+                           DeviceData, Line, Settled, Traffic, Done>;
 
 // Gets the events of one board after those of another. May throw Error.
 class Sink {

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -20,6 +21,7 @@ using event::Number;
 
 constexpr Number register_page_bytes = 4096;
 constexpr Number max_cores = 4096;
+constexpr Number max_devices = 4096;
 constexpr Number max_processes = 1U << 31;
 constexpr Number max_waiting_commands = 256;  // far more than a board has engines
 constexpr Number max_sites = 1 << 20;
@@ -39,6 +41,8 @@ bool is_sound(const event::Operand& operand) {
                     fits_bus(last_row, operand.layout.row_bytes) &&
                     fits_bus(operand.layout.address, operand.layout.extent())));
 }
+
+bool fits_addresses(const auto& data) { return data.address <= ~Number{0} - data.bytes.size(); }
 
 bool is_one_register(Number offset, Number bytes) {
   return offset < register_page_bytes && bytes >= 1 && bytes <= 8 - offset % 8;
@@ -118,6 +122,8 @@ const event::Event& Reader::next() {
 bool Reader::accept(const event::Event& event) {
   const bool fpga = family_ == Family::fpga;
   const bool mlu = family_ == Family::mlu;
+  const bool soc = family_ == Family::soc;
+  const auto has_device = [&](const auto& it) { return soc && it.device < devices_; };
   const auto begin = [&] { return !std::exchange(in_operation_, true); };
   const auto end = [&] {
     operations_ += in_operation_ ? 1 : 0;
@@ -127,10 +133,13 @@ bool Reader::accept(const event::Event& event) {
       event::Overload{
           [&](const event::Board& it) {
             family_ = it.family == "fpga" ? Family::fpga : Family::mlu;
+            if (it.family == "soc") family_ = Family::soc;
+            devices_ = 0;
             in_operation_ = false;
             sites_ = 0;
             waiting_commands_ = 0;
-            return it.period != 0 && (it.family == "fpga" || it.family == "mlu");
+            return it.period != 0 &&
+                   (it.family == "fpga" || it.family == "mlu" || it.family == "soc");
           },
           [&](const event::Write& it) {
             if (it.effect == event::Write::Effect::command) ++waiting_commands_;
@@ -157,6 +166,21 @@ bool Reader::accept(const event::Event& event) {
           },
           [&](const event::Return&) { return mlu && end(); },
           [&](const event::Copy&) { return mlu && begin() && end(); },
+          [&](const event::BoardPath&) { return soc && devices_ == 0; },
+          [&](const event::Device& it) {
+            return soc && ++devices_ <= max_devices && it.window_bytes != 0;
+          },
+          [&](const event::Begin& it) { return has_device(it) && begin(); },
+          [&](const event::Access& it) {
+            return has_device(it) && std::has_single_bit(it.bytes.size()) &&
+                   it.bytes.size() <= event::Access::max_bytes && it.offset % it.bytes.size() == 0;
+          },
+          [&](const event::CpuData& it) { return soc && fits_addresses(it); },
+          [&](const event::DeviceData& it) { return has_device(it) && fits_addresses(it); },
+          [&](const event::Line& it) { return has_device(it); },
+          [&](const event::Settled& it) { return has_device(it); },
+          [&](const event::Traffic& it) { return has_device(it) && in_operation_; },
+          [&](const event::Done&) { return soc && end(); },
           [&](const event::End&) { return rest_.empty() && std::fgetc(file_.get()) == EOF; }},
       event);
 }

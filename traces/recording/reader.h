@@ -17,7 +17,8 @@ bool is_recording(const std::filesystem::path& path);
 
 // Whatever the file holds, each event that comes out obeys events.h: a Board comes first, and the
 // others fit its family; Start and Finish alternate; addresses stay within the bus's 32 bits; a
-// span's site exists. Else it throws Error, as it does after the last whole record of a cut file.
+// span's site and an event's device exist. Else it throws Error, as it does after the last whole
+// record of a cut file.
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path);
@@ -42,9 +43,10 @@ class Reader {
   event::Event event_;
   std::uint64_t records_ = 0;
   std::uint64_t operations_ = 0;
-  enum class Family : std::uint8_t { none, fpga, mlu } family_ = Family::none;
+  enum class Family : std::uint8_t { none, fpga, mlu, soc } family_ = Family::none;
   bool in_operation_ = false;
   std::uint64_t sites_ = 0;
+  std::uint64_t devices_ = 0;
   std::uint64_t waiting_commands_ = 0;  // that have had no Start
 };
 

@@ -19,7 +19,8 @@ std::string_view bytes_of(const T& value) {
 
 bool ends_operation(const event::Event& event) {
   return std::holds_alternative<event::Finish>(event) ||
-         std::holds_alternative<event::Return>(event) || std::holds_alternative<event::Copy>(event);
+         std::holds_alternative<event::Return>(event) ||
+         std::holds_alternative<event::Copy>(event) || std::holds_alternative<event::Done>(event);
 }
 
 bool is_from_outside(event::Number status) {

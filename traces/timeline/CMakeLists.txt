@@ -1,2 +1,2 @@
-presil_library(traces_timeline SOURCES profile.cpp timeline.cpp USES util_os traces_events
+presil_library(traces_timeline SOURCES profile.cpp timeline.cpp USES traces_bytes util_os traces_events
                PRIVATE util_json_text)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "traces/bytes/sparse_bytes.h"
 #include "traces/events/names.h"
 #include "util/os/json_text.h"
 
@@ -89,35 +90,45 @@ void Timeline::close(Number time, const std::string& arguments) {
             open.arguments + "," + arguments);
 }
 
+void Timeline::close_lines() {
+  while (!rises_.empty()) on(event::Line{latest_, rises_.begin()->first, false});
+}
+
 void Timeline::on(const event::Board& board) {
+  close_lines();
   close(latest_, R"("unfinished":true)");
   ++processes_;
   board_ = fmt::format("board {}", board.name);
   declared_.clear();
   rows_.clear();
   sites_.clear();
+  devices_.clear();
   latest_ = 0;
 }
 
 void Timeline::on(const event::End& /*end*/) {
+  close_lines();
   close(latest_, R"("unfinished":true)");
   file_.write("\n]}\n");
   file_.commit();
 }
 
-void Timeline::access(std::string_view verb, event::Text name, Number time, Number value) {
+void Timeline::access(std::string_view verb, event::Text name, Number time,
+                      const std::string& value) {
   latest_ = time;
   if (++details_ > max_details) return;
   declare({0, register_track}, "registers");
   slice({0, register_track}, {time, time}, json_text(fmt::format("{} {}", verb, name)),
-        fmt::format(R"("value":"{:#x}")", value));
+        fmt::format(R"("value":"{}")", value));
 }
 
 void Timeline::on(const event::Write& write) {
-  access("write", write.name, write.time, write.value);
+  access("write", write.name, write.time, fmt::format("{:#x}", write.value));
 }
 
-void Timeline::on(const event::Read& read) { access("read", read.name, read.time, read.value); }
+void Timeline::on(const event::Read& read) {
+  access("read", read.name, read.time, fmt::format("{:#x}", read.value));
+}
 
 void Timeline::on(const event::Start& start) {
   open_ = {start.time, std::string(start.engine), json_text(start.function),
@@ -169,6 +180,37 @@ void Timeline::on(const event::Return& done) {
 void Timeline::on(const event::Copy& copy) {
   operation("copies", {copy.time, copy.time + copy.duration}, json_text(name_of(copy.path)),
             fmt::format(R"("operation":{},"bytes":{})", copy.number, copy.bytes));
+}
+
+void Timeline::on(const event::Begin& begin) {
+  open_ = {begin.time, devices_.at(begin.device),
+           json_text(fmt::format("operation {}", begin.number)),
+           fmt::format(R"("operation":{})", begin.number)};
+}
+
+void Timeline::on(const event::Access& it) {
+  access(it.writes ? "write" : "read", fmt::format("{}+{:#x}", devices_.at(it.device), it.offset),
+         it.time, hex_of(it.bytes));
+}
+
+void Timeline::on(const event::Line& line) {
+  latest_ = std::max(latest_, line.time);
+  const auto rise = rises_.try_emplace(line.device, line.time).first;
+  if (line.is_high) return;
+  operation(devices_.at(line.device) + " interrupt",
+            {rise->second, std::max(rise->second, line.time)}, R"("high")", "");
+  rises_.erase(rise);
+}
+
+void Timeline::on(const event::Traffic& traffic) {
+  operation(fmt::format("{}.{}", devices_.at(traffic.device), traffic.master),
+            {traffic.time, traffic.time + traffic.duration}, R"("bursts")",
+            fmt::format(R"("bytes_read":{},"bytes_written":{},"stall_cycles":{})",
+                        traffic.bytes_read, traffic.bytes_written, traffic.stall_cycles));
+}
+
+void Timeline::on(const event::Done& done) {
+  close(done.time, fmt::format(R"("cycles":{})", done.cycles));
 }
 
 }  // namespace presil

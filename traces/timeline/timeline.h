@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -57,9 +58,21 @@ class Timeline final : public event::Sink {
   void on(const event::Span& span);
   void on(const event::Return& done);
   void on(const event::Copy& copy);
+  void on(const event::BoardPath& /*path*/) {}
+  void on(const event::Device& device) { devices_.emplace_back(device.name); }
+  void on(const event::Begin& begin);
+  void on(const event::Access& it);
+  void on(const event::CpuData& /*data*/) {}
+  void on(const event::DeviceData& /*data*/) {}
+  void on(const event::Line& line);
+  void on(const event::Settled& /*settled*/) {}
+  void on(const event::Traffic& traffic);
+  void on(const event::Done& done);
   void on(const event::End& end);
 
-  void access(std::string_view verb, event::Text name, event::Number time, event::Number value);
+  void access(std::string_view verb, event::Text name, event::Number time,
+              const std::string& value);
+  void close_lines();
   void close(event::Number time, const std::string& arguments);
   void operation(const std::string& track, Interval interval, std::string_view name,
                  std::string_view arguments);
@@ -75,6 +88,8 @@ class Timeline final : public event::Sink {
   std::set<Track> declared_;
   std::vector<std::pair<std::string, event::Number>> rows_;  // the board's tracks, and their ends
   std::vector<Site> sites_;
+  std::vector<std::string> devices_;
+  std::map<event::Number, event::Number> rises_;  // when each device's line went high
   Open open_;
   event::Number latest_ = 0;  // in the open operation
 };

@@ -1,5 +1,6 @@
 #include "traces/transactions/board_signals.h"
 
+#include <cstring>
 #include <utility>
 
 #include "traces/waves/writer.h"
@@ -65,10 +66,12 @@ void BoardSignals::on(const event::Board& board) {
   registers_.clear();
   row_ends_.clear();
   sites_.clear();
+  devices_.clear();
   const auto group = [&](const std::string& scope, bool decimal) {
     groups_.push_back({prefix_ + scope, {prefix_ + scope}, decimal, processes_ > 1});
   };
   if (board.family == "mlu") return group("device", true);
+  if (board.family == "soc") return group("presil", true);
   for (const fpga::EngineInfo& engine : fpga::engines) group(std::string(engine.name), true);
   for (const char* scope : {"bus", "cpu", "registers"}) group(scope, false);
 }
@@ -191,6 +194,45 @@ void BoardSignals::on(const event::Span& span) {
     set(path, text, span.time, place.doing(span.lane) + " " + place.where(false));
   }
   set(path, text, span.time + span.duration, "");
+}
+
+void BoardSignals::on(const event::Device& device) {
+  std::string& scope = devices_.emplace_back(device.name);
+  std::ranges::replace(scope, '.', '_');
+  groups_.push_back({prefix_ + scope, {prefix_ + scope}});
+  enter(operation_, 0);
+  set(scope + ".irq", 1, 0, none);
+}
+
+void BoardSignals::on(const event::Begin& begin) {
+  enter(begin.number, begin.time);
+  set("presil.operation", 64, begin.time, begin.number);
+}
+
+// Of a wider access it shows the low 64 bits.
+void BoardSignals::on(const event::Access& it) {
+  const std::string& scope = devices_.at(it.device);
+  Number value = 0;
+  std::memcpy(&value, it.bytes.data(), std::min(it.bytes.size(), sizeof value));
+  set(scope + ".access", text, it.time, it.writes ? "write" : "read");
+  set(scope + ".access", text, it.time + period_, "");
+  set(scope + ".offset", 32, it.time, it.offset);
+  set(scope + ".data", 64, it.time, value);
+}
+
+void BoardSignals::on(const event::DeviceData& data) {
+  set(devices_.at(data.device) + ".written_up_to", 64, data.time, data.address + data.bytes.size());
+}
+
+void BoardSignals::on(const event::Line& line) {
+  set(devices_.at(line.device) + ".irq", 1, line.time, Number{line.is_high});
+}
+
+void BoardSignals::on(const event::Traffic& traffic) {
+  const std::string path = fmt::format("{}.{}", devices_.at(traffic.device), traffic.master);
+  set(path, text, traffic.time,
+      fmt::format("reads {} bytes, writes {}", traffic.bytes_read, traffic.bytes_written));
+  set(path, text, traffic.time + traffic.duration, "");
 }
 
 }  // namespace presil

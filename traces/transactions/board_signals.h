@@ -33,6 +33,16 @@ class BoardSignals final : public event::Sink {
   void on(const event::Span& span);
   void on(const event::Return& done);
   void on(const event::Copy& copy);
+  void on(const event::BoardPath& /*path*/) {}
+  void on(const event::Device& device);
+  void on(const event::Begin& begin);
+  void on(const event::Access& it);
+  void on(const event::CpuData& /*data*/) {}
+  void on(const event::DeviceData& data);
+  void on(const event::Line& line);
+  void on(const event::Settled& /*settled*/) {}
+  void on(const event::Traffic& traffic);
+  void on(const event::Done& /*done*/) {}
   void on(const event::End& end);
 
   void group_cores();
@@ -60,6 +70,7 @@ class BoardSignals final : public event::Sink {
   std::map<std::string, Number> row_ends_;
   std::vector<event::Place> sites_;
   std::map<Number, std::string> core_scopes_;
+  std::vector<std::string> devices_;  // their scopes
 };
 
 }  // namespace presil

@@ -13,21 +13,6 @@ Range output_pages(const Operation& operation) {
 
 }  // namespace
 
-Injector::Injector(Caller& caller)
-    : caller_(caller),
-      plan_(caller.reporter().settings().inject, caller.reporter().settings().seed) {}
-
-std::optional<std::uint64_t> Injector::strike(Fault fault, std::uint64_t number) {
-  const auto amount = plan_.strikes(fault, number);
-  if (!amount) return amount;
-  const char* counted = fault == Fault::failed_alloc   ? "allocation"
-                        : fault == Fault::failed_ioctl ? "ioctl"
-                                                       : "operation";
-  ++caller_.reporter().counter("injected", name_of(fault), "count");
-  caller_.note(fmt::format("injected {} at {} {}", name_of(fault), counted, number));
-  return amount;
-}
-
 void Injector::on_start(const Operation& operation, Platform& platform) {
   silenced_by_.reset();
   platform.set_extra_memory_latency(strike(Fault::slow_memory, operation.number).value_or(0));

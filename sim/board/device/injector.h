@@ -4,18 +4,14 @@
 #include <vector>
 
 #include "models/fpga/platform.h"
-#include "sim/board/faults/fault_plan.h"
+#include "sim/board/device/fault_source.h"
 #include "sim/board/memory/buffer_table.h"
-#include "sim/board/processes/caller.h"
 
 namespace presil::fpga {
 
-class Injector {
+class Injector : public FaultSource {
  public:
-  explicit Injector(Caller& caller);
-
-  bool fail_allocation() { return strike(Fault::failed_alloc, ++allocations_).has_value(); }
-  bool fail_ioctl() { return strike(Fault::failed_ioctl, ++ioctls_).has_value(); }
+  using FaultSource::FaultSource;
 
   void on_start(const Operation& operation, Platform& platform);
   void on_finish(const Operation& operation, Buffer* output, std::uint64_t now_ns);
@@ -32,7 +28,6 @@ class Injector {
   [[nodiscard]] std::optional<Fault> silenced_by() const { return silenced_by_; }
 
  private:
-  std::optional<std::uint64_t> strike(Fault fault, std::uint64_t number);
   void flip_bit(const Operation& operation, Buffer& output);
 
   struct Late {
@@ -40,10 +35,6 @@ class Injector {
     std::uint64_t due_ns;
   };
 
-  Caller& caller_;
-  FaultPlan plan_;
-  std::uint64_t allocations_ = 0;
-  std::uint64_t ioctls_ = 0;
   std::vector<Operation> refused_;
   std::vector<Late> late_;
   std::uint64_t hidden_bits_ = 0;

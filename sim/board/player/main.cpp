@@ -3,6 +3,8 @@
 #include "models/fpga/board_file/board.h"
 #include "sim/board/crashes/design_crash.h"
 #include "sim/board/player/player.h"
+#include "sim/board/soc/description/board_file.h"
+#include "sim/board/soc/replay/replay.h"
 
 int main(int argc, char** argv) {
   using namespace presil;
@@ -10,6 +12,10 @@ int main(int argc, char** argv) {
   if (!reporter.under_run()) reporter.fail("this is a part of `presil replay` and `presil random`");
   const fpga::DesignCrashReport crashes(reporter, {});
   try {
+    if (soc_board::is_soc(reporter.settings().board)) {
+      soc_board::replay(argv[1], reporter);
+      return 0;
+    }
     const fpga::Params params = fpga::parse_board(reporter.settings().board);
     if (argc > 1) {
       fpga::replay(argv[1], params, reporter);

@@ -280,7 +280,7 @@ void DmaMemory::Master::check_write(Buffer& buffer, Range range) {
 std::byte* DmaMemory::Master::for_writing(Range addresses) {
   Buffer* buffer = find(addresses, "writes");
   if (buffer == nullptr) return nullptr;
-  ++memory_.writes_;
+  if (memory_.on_next_write_) std::exchange(memory_.on_next_write_, {})();
   const Range range = rebased(addresses, buffer->allocation().physical.begin, 0);
   if (buffer->is_coherent()) return buffer->device_view() + range.begin;
   const std::uint64_t page = addresses.begin / page_bytes;

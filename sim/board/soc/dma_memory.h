@@ -9,7 +9,7 @@
 #include "sim/board/device/system.h"
 #include "sim/board/soc/description/layout.h"
 #include "sim/board/soc/description/sysfs.h"
-#include "sim/rtl/bus/memory_port.h"
+#include "sim/rtl/bus/memory.h"
 
 namespace presil::soc_board {
 
@@ -36,7 +36,9 @@ class DmaMemory {
   void commit_writes();
   // Call it whenever the CPU may have written to a buffer.
   void forget_clean_pages();
-  [[nodiscard]] std::uint64_t writes_so_far() const { return writes_; }
+  [[nodiscard]] bool has_masters() const { return !masters_.empty(); }
+  // That is called once, when a master next writes.
+  void on_next_write(std::function<void()> action) { on_next_write_ = std::move(action); }
 
   // False for memory that is reserved at a fixed address, which the kernel does not map.
   [[nodiscard]] bool is_kernels(const Buffer& buffer) { return !state_of(buffer).is_reserved; }
@@ -113,7 +115,7 @@ class DmaMemory {
   fpga::BufferTable table_;
   std::vector<State> buffers_;
   std::deque<Master> masters_;
-  std::uint64_t writes_ = 0;
+  std::function<void()> on_next_write_;
 };
 
 }  // namespace presil::soc_board

@@ -24,11 +24,13 @@ void MemoryWatch::start() {
 
 void MemoryWatch::stop() {
   is_on_ = false;
+  may_have_stores_ = true;
   guard_coherent_buffers(fpga::Guard::open);
 }
 
 bool MemoryWatch::is_spin(const Buffer& buffer, Range range, std::uint64_t pc, bool writes) {
   const std::uint64_t address = buffer.allocation().physical.begin + range.begin;
+  may_have_stores_ |= writes;
   if (!writes && ++reads_[{pc, address}] >= reads_that_make_a_spin) return true;
   if (++other_accesses_ >= max_other_accesses) stop();
   return false;

@@ -21,12 +21,17 @@ class MemoryWatch {
   // For each access that has trapped.
   bool is_spin(const Buffer& buffer, Range range, std::uint64_t pc, bool writes);
 
+  // Could the program have stored to an uncached buffer since the last call? Call start() next.
+  bool take_possible_stores() { return std::exchange(may_have_stores_, false); }
+  void note_store() { may_have_stores_ = true; }
+
  private:
   void guard_coherent_buffers(fpga::Guard guard);
 
   DmaMemory& memory_;
   std::size_t buffers_;
   bool is_on_ = false;
+  bool may_have_stores_ = true;
   std::uint32_t other_accesses_ = 0;
   // How often each instruction has read each physical address.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> reads_;

@@ -7,8 +7,6 @@ namespace presil::soc_board {
 namespace {
 
 constexpr std::size_t widest_access = 64;
-// A Zynq's interconnect would wait for ever, and the CPU with it.
-constexpr std::uint64_t max_cycles_for_an_answer = 10'000'000;
 // Arm has no wider access, and takes each of its pairs apart.
 constexpr std::size_t widest_aligned = 8;
 
@@ -41,13 +39,13 @@ bool RegisterBus::has_device_within(Range addresses) const {
   });
 }
 
-const rtl::Bus& RegisterBus::bus_at(const Place& place) const {
-  return soc_.layout().devices[place.device].wiring.slaves[place.port];
+const SlavePort& RegisterBus::port_at(const Place& place) const {
+  return soc_.layout().devices[place.device].slaves[place.port];
 }
 
 std::string RegisterBus::name_of(const Place& place) const {
-  return fmt::format("{}.{}+{:#x}", soc_.devices()[place.device].name(), bus_at(place).name,
-                     place.offset);
+  const DeviceLayout& device = soc_.layout().devices[place.device];
+  return device.name_of(offset_in(device, {place.port, place.offset}));
 }
 
 void RegisterBus::check_shape(const Place& place, std::size_t bytes, bool writes) const {
@@ -60,9 +58,8 @@ void RegisterBus::check_shape(const Place& place, std::size_t bytes, bool writes
          .fix = "access device memory through an aligned volatile pointer, and not with memcpy"});
   }
   if (!writes) return;
-  const rtl::Bus& bus = bus_at(place);
-  const bool has_strobes = bus.find("wstrb") != nullptr || bus.find("pstrb") != nullptr;
-  if (!has_strobes && bytes < bus.data_bits / 8) {
+  const SlavePort& port = port_at(place);
+  if (!port.has_strobes && bytes < port.data_bytes) {
     soc_.caller().report(
         {.kind = Kind::bad_register,
          .severity = Severity::warning,
@@ -70,54 +67,8 @@ void RegisterBus::check_shape(const Place& place, std::size_t bytes, bool writes
          .message = fmt::format(
              "a write of {} bytes at {} changes the whole word, since the port has no strobes",
              bytes, name_of(place)),
-         .fix = fmt::format("write {} bits at a time", bus.data_bits)});
+         .fix = fmt::format("write {} bits at a time", 8 * port.data_bytes)});
   }
-}
-
-void RegisterBus::transfer(const Place& place, std::span<std::byte> bytes, bool writes) {
-  Device& device = soc_.devices()[place.device];
-  rtl::CpuPort& port = device.slave(place.port);
-  const auto what = [&] { return fmt::format("this {} at {}", noun(writes), name_of(place)); };
-  if (!(writes ? bus_at(place).can_write() : bus_at(place).can_read())) {
-    soc_.caller().end_run({.kind = Kind::bad_register,
-                           .message = what() + " goes to a port that has no such channel"});
-  }
-  device.interrupt.may_be_pulse = false;
-  device.wake(soc_.cycle());
-  const DeviceLayout& layout = device.layout();
-  const std::uint64_t base =
-      layout.entry.sees_physical_addresses ? layout.windows[place.port].begin : 0;
-  port.begin({writes, base + place.offset, bytes});
-  soc_.run(max_cycles_for_an_answer, [&] { return !port.is_busy() || device.is_settled(); });
-  if (port.is_busy()) {
-    const std::string why = device.is_settled()
-                                ? "the design has stopped changing"
-                                : fmt::format("{} cycles have passed", max_cycles_for_an_answer);
-    soc_.caller().end_run({.kind = Kind::hang,
-                           .message = fmt::format("{} never ends: {} stays low, and {}", what(),
-                                                  port.awaited_signal(), why),
-                           .fix = "look at the design's clocks and resets in `presil init`'s list, "
-                                  "and at the port in --waves"});
-  }
-  if (!port.hasty_signal().empty() && soc_.has_checks() &&
-      hasty_signals_.emplace(place.device, port.hasty_signal()).second) {
-    soc_.caller().report(
-        {.kind = Kind::protocol,
-         .severity = Severity::warning,
-         .rule = std::string(port.hasty_signal()),
-         .message =
-             fmt::format("{} is answered too soon: {} rises in the cycle that takes the request",
-                         what(), port.hasty_signal()),
-         .fix = "AXI asks for the response a cycle later, and some interconnects lose an earlier "
-                "one"});
-  }
-  if (port.error().empty()) return;
-  soc_.caller().report(
-      {.kind = Kind::bad_register,
-       .rule = "response",
-       .message = fmt::format("{} is answered with {}, which is a bus fault on a board", what(),
-                              port.error()),
-       .fix = "check the offset, and whether the register may be accessed in this state"});
 }
 
 void RegisterBus::note(const Place& place, std::span<const std::byte> bytes, bool writes) {
@@ -148,14 +99,11 @@ void RegisterBus::access(std::uint64_t address, std::span<std::byte> bytes, bool
          .fix = "check the address against the `address` and `size` of each [[device]]"});
   }
   check_shape(*place, bytes.size(), writes);
-  soc_.pass_cycles(soc_.cycles_in(Soc::register_access_ns));
+  soc_.pass_cycles(soc_.platform().cycles_in(Soc::register_access_ns));
   if (writes) soc_.on_register_write(place->device);
-  const std::size_t port_bytes = bus_at(*place).data_bits / 8;
   while (!bytes.empty()) {
-    // The most that is aligned.
-    const std::size_t count = std::size_t{1} << std::countr_zero(place->offset | port_bytes |
-                                                                 std::bit_floor(bytes.size()));
-    transfer(*place, bytes.first(count), writes);
+    const std::size_t count = Platform::beat_bytes(port_at(*place), place->offset, bytes.size());
+    soc_.access(place->device, {place->port, place->offset, writes, bytes.first(count)});
     note(*place, bytes.first(count), writes);
     place->offset += count;
     bytes = bytes.subspan(count);

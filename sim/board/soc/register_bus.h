@@ -1,8 +1,6 @@
 // The CPU's accesses to the designs' slave ports, by their physical addresses.
 #pragma once
 
-#include <set>
-
 #include "sim/board/processes/registers.h"
 #include "sim/board/soc/waits.h"
 
@@ -26,16 +24,14 @@ class RegisterBus final : public fpga::Registers {
   };
 
   [[nodiscard]] std::optional<Place> find(std::uint64_t address) const;
-  [[nodiscard]] const rtl::Bus& bus_at(const Place& place) const;
+  [[nodiscard]] const SlavePort& port_at(const Place& place) const;
   [[nodiscard]] std::string name_of(const Place& place) const;
   void access(std::uint64_t address, std::span<std::byte> bytes, bool writes);
   void check_shape(const Place& place, std::size_t bytes, bool writes) const;
-  void transfer(const Place& place, std::span<std::byte> bytes, bool writes);
   void note(const Place& place, std::span<const std::byte> bytes, bool writes);
 
   Soc& soc_;
   Waits& waits_;
-  std::set<std::pair<std::size_t, std::string>> hasty_signals_;  // reported, with their devices
 };
 
 }  // namespace presil::soc_board

@@ -1,111 +1,132 @@
 #include "sim/board/soc/soc.h"
 
+#include <sys/mman.h>
+
 namespace presil::soc_board {
 namespace {
 
-using Wide = unsigned __int128;
-
-constexpr std::uint64_t ps_per_ns = 1000;
 constexpr std::uint64_t cycles_for_a_spin = 10'000;
-
-Layout layout_of(const Settings& settings) {
-  return lay_out(read_description(settings.board), settings.soc.designs);
-}
 
 }  // namespace
 
 Soc::Soc(fpga::Caller& caller)
     : caller_(caller),
-      layout_(layout_of(caller.reporter().settings())),
-      period_ps_(layout_.board.period_ps()),
-      memory_(caller, layout_.board, [this] { return fmt::format("cycle {}", cycle_); }),
+      layout_(lay_out(caller.reporter().settings())),
+      memory_(caller, layout_.board, [this] { return fmt::format("cycle {}", platform_.cycle()); }),
       log_(caller, memory_.table(), [this] { return now_ns(); }),
-      memory_watch_(memory_, layout_.board.buffers.size()) {
-  for (const DeviceLayout& device : layout_.devices) add_device(device);
-  for (Device& device : devices_) device.reset();
+      memory_watch_(memory_, layout_.board.buffers.size()),
+      injector_(caller, layout_.board),
+      operations_(layout_.devices.size()),
+      interrupts_(layout_.devices.size()),
+      platform_(layout_, caller.reporter(), surroundings()) {
+  platform_.reset();
 }
 
-void Soc::add_device(const DeviceLayout& layout) {
-  Reporter& reporter = caller_.reporter();
-  const Operation& operation = operations_.emplace_back();
-  const auto name_of = [&](const rtl::Bus& master) {
-    return layout.entry.name + "." + master.name;
-  };
-  const Device& device = devices_.emplace_back(
-      layout, layout_.board, reporter.settings(), [&](const rtl::Bus& master) -> rtl::Memory& {
-        return memory_.add_master(name_of(master), operation);
-      });
-  for (std::size_t i = 0; i < device.masters().size(); ++i) {
-    const std::string name = name_of(layout.wiring.masters[i]);
-    const auto counter = [&](const char* field) -> Reporter::Counter& {
-      return reporter.counter("masters", name, field);
-    };
-    rows_.push_back({device.masters()[i].counts, counter("bytes_read"), counter("bytes_written"),
-                     counter("busy_cycles"), counter("stall_cycles"), counter("bytes_per_second")});
+Surroundings Soc::surroundings() {
+  return {.memory_for = [this](std::size_t device, const std::string& master) -> rtl::Memory& {
+            return injector_.watch(
+                memory_.add_master(name_of(device) + "." + master, operations_[device]));
+          },
+          .bytes_at = [this](std::uint64_t address) -> const std::byte* {
+            const Buffer* buffer = buffers().at(address);
+            if (buffer == nullptr) return nullptr;
+            return buffer->device_view() + (address - buffer->allocation().physical.begin);
+          },
+          .origin = [this] { return caller_.origin(); },
+          .report = [this](Finding finding) { caller_.report(std::move(finding)); },
+          .on_line = [this](std::size_t device, bool is_high) { on_line(device, is_high); }};
+}
+
+void Soc::on_line(std::size_t device, bool is_high) {
+  const std::optional<std::uint64_t> delay_ns = is_high ? injector_.delay_of_interrupt() : 0;
+  if (!delay_ns) return;
+  if (*delay_ns == 0) return interrupts_[device].set_level(is_high);
+  late_.emplace(platform_.cycle() + platform_.cycles_in(*delay_ns), device);
+}
+
+// A line that has fallen meanwhile arrives as a pulse.
+void Soc::deliver_late_interrupts() {
+  for (; !late_.empty() && late_.begin()->first <= platform_.cycle(); late_.erase(late_.begin())) {
+    const std::size_t device = late_.begin()->second;
+    interrupts_[device].set_level(true);
+    interrupts_[device].set_level(platform_.device(device).is_line_high());
   }
 }
 
-std::uint64_t Soc::cycles_in(std::uint64_t ns) const {
-  return static_cast<std::uint64_t>((Wide{ns} * ps_per_ns + period_ps_ - 1) / period_ps_);
-}
-
-std::uint64_t Soc::ns_of(std::uint64_t cycles) const {
-  return static_cast<std::uint64_t>(Wide{cycles} * period_ps_ / ps_per_ns);
-}
-
-bool Soc::is_settled() const { return std::ranges::all_of(devices_, &Device::is_settled); }
-
 void Soc::pass_cycles(std::uint64_t cycles) {
-  const std::uint64_t end = cycle_ + cycles;
+  const std::uint64_t end = platform_.cycle() + cycles;
   run(cycles, [] { return false; });
-  cycle_ = end;
+  platform_.skip_to(end);
 }
 
 void Soc::on_register_write(std::size_t device) {
+  const bool has_masters = !layout_.devices[device].masters.empty();
+  if (has_masters) record_uncached_data();
   ++register_writes_;
   if (std::exchange(has_waited_, false)) {
-    ++operation_count_;
-    for (Device& each : devices_) {
-      each.checkpoint();
-      each.begin_operation(operation_count_, cycle_);
-    }
+    platform_.begin_operation(device);
+    earlier_work_ = platform_.work();
+    const std::uint64_t latency =
+        layout_.board.memory_latency_cycles + injector_.begin_operation(platform_.operation());
+    for (std::size_t i = 0; i < platform_.device_count(); ++i)
+      platform_.device(i).set_memory_latency(latency);
   }
-  operations_[device] = {operation_count_, caller_.origin()};
-  if (!devices_[device].masters().empty()) memory_watch_.start();
+  operations_[device] = {platform_.operation(), caller_.origin()};
+  if (has_masters) memory_watch_.start();
 }
 
-std::uint64_t Soc::activity() const {
-  std::uint64_t sum = register_writes_;
-  for (const Row& row : rows_) sum += row.counts.bytes_read + row.counts.bytes_written;
-  return sum;
+// A device that has finished at once needs no poll, so a single read may be the wait.
+void Soc::access(std::size_t device, const Access& access) {
+  interrupts_[device].may_be_pulse = false;
+  platform_.access(device, access);
+  memory_.commit_writes();
+  if (access.writes || has_waited_) return;
+  has_waited_ = layout_.devices[device].masters.empty() || has_worked_in_operation();
+}
+
+void Soc::record_cpu_data(const Buffer& buffer, Range range) {
+  if (!caller_.reporter().settings().record || range.empty()) return;
+  platform_.recorder()->look_at_memory(buffer.allocation().physical.begin + range.begin,
+                                       {buffer.device_view() + range.begin, range.size()});
+}
+
+// Stores to uncached memory need no sync, so they are looked for: in each page that is in use.
+void Soc::record_uncached_data() {
+  if (!caller_.reporter().settings().record || !memory_watch_.take_possible_stores()) return;
+  for (std::size_t i = 0; i < layout_.board.buffers.size(); ++i) {
+    const Buffer& buffer = memory_.buffer(i);
+    if (!buffer.is_coherent()) continue;
+    std::vector<unsigned char> is_in_use(buffer.all().size() / fpga::page_bytes);
+    if (mincore(buffer.device_view(), buffer.all().size(), is_in_use.data()) != 0)
+      std::ranges::fill(is_in_use, 1);
+    for (std::size_t page = 0; page < is_in_use.size(); ++page) {
+      if ((is_in_use[page] & 1) == 0) continue;
+      record_cpu_data(buffer, fpga::range_at(page * fpga::page_bytes, fpga::page_bytes));
+    }
+  }
 }
 
 bool Soc::may_be_awaited_unseen() const {
-  return !rows_.empty() && !memory_watch_.is_on() && !is_settled();
+  return memory_.has_masters() && !memory_watch_.is_on() && !is_settled();
+}
+
+void Soc::check_cpu_write(const Buffer& buffer, Range range) {
+  memory_.note_cpu_write(buffer, range);
+  if (buffer.is_coherent()) memory_watch_.note_store();
 }
 
 void Soc::on_coherent_access(Buffer& buffer, Range range, bool writes) {
+  if (!writes && has_worked_in_operation()) on_wait();
   if (!memory_watch_.is_spin(buffer, range, caller_.request().pc, writes)) return;
   on_wait();
-  const std::uint64_t earlier_writes = memory_.writes_so_far();
-  run(cycles_for_a_spin, [&] { return memory_.writes_so_far() != earlier_writes; });
+  bool has_written = false;
+  memory_.on_next_write([&] {
+    has_written = true;
+    platform_.pause();
+  });
+  run(cycles_for_a_spin, [&] { return has_written; });
+  memory_.on_next_write({});
   if (is_settled()) memory_watch_.stop();
-}
-
-void Soc::publish_counts() {
-  constexpr std::uint64_t ps_per_second = 1'000'000'000'000;
-  for (Row& row : rows_) {
-    const rtl::MasterCounts& counts = row.counts;
-    if (row.busy_cycles == counts.busy_cycles) continue;
-    row.bytes_read = counts.bytes_read;
-    row.bytes_written = counts.bytes_written;
-    row.busy_cycles = counts.busy_cycles;
-    row.stall_cycles = counts.stall_cycles;
-    const Wide bytes = counts.bytes_read + counts.bytes_written;
-    if (counts.busy_cycles == 0) continue;
-    row.bandwidth =
-        static_cast<std::uint64_t>(bytes * ps_per_second / (Wide{counts.busy_cycles} * period_ps_));
-  }
 }
 
 }  // namespace presil::soc_board

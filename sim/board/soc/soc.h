@@ -1,10 +1,12 @@
-// A board of the family "soc": its designs, its memory and its time. The designs are clocked
-// whenever simulated time passes, and only the program makes it pass.
+// A board of the family "soc" under a program: its platform, the memory that the program and the
+// devices share, and the interrupts as the kernel sees them.
 #pragma once
 
-#include "sim/board/soc/device.h"
 #include "sim/board/soc/dma_memory.h"
+#include "sim/board/soc/injector.h"
+#include "sim/board/soc/interrupt.h"
 #include "sim/board/soc/memory_watch.h"
+#include "sim/board/soc/platform/platform.h"
 
 namespace presil::soc_board {
 
@@ -15,32 +17,30 @@ class Soc final : public fpga::System {
   static constexpr std::uint64_t system_call_ns = 1000;
 
   explicit Soc(fpga::Caller& caller);
+  Soc(const Soc&) = delete;
+  Soc& operator=(const Soc&) = delete;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  std::deque<Device>& devices() { return devices_; }
+  [[nodiscard]] const std::string& name_of(std::size_t device) const {
+    return layout_.devices[device].entry.name;
+  }
+  Platform& platform() { return platform_; }
+  std::vector<Interrupt>& interrupts() { return interrupts_; }
   DmaMemory& memory() { return memory_; }
   MemoryWatch& memory_watch() { return memory_watch_; }
+  Injector& injector() { return injector_; }
 
   // ---- Time.
 
-  [[nodiscard]] std::uint64_t cycle() const { return cycle_; }
-  [[nodiscard]] std::uint64_t cycles_in(std::uint64_t ns) const;
-  [[nodiscard]] std::uint64_t ns_of(std::uint64_t cycles) const;
-  [[nodiscard]] bool is_settled() const;
+  // Will nothing more happen until the program acts?
+  [[nodiscard]] bool is_settled() const { return platform_.is_settled() && late_.empty(); }
 
-  // Clocks the designs for that many cycles, or until `done()` or until all have settled.
+  // Passes that many cycles, or stops once `done()` or once all has settled.
   template <typename Done>
   void run(std::uint64_t cycles, Done done) {
-    for (const std::uint64_t end = cycle_ + cycles; cycle_ < end;) {
-      bool is_any_awake = false;
-      for (Device& device : devices_) {
-        if (device.is_settled()) continue;
-        device.step();
-        is_any_awake = true;
-      }
-      if (!is_any_awake) break;
-      ++cycle_;
-      if (done()) break;
+    const std::uint64_t end = platform_.cycle() + cycles;
+    while (platform_.cycle() < end && !is_settled()) {
+      if (run_to_late_interrupt(end, done)) break;
     }
     memory_.commit_writes();
   }
@@ -48,13 +48,18 @@ class Soc final : public fpga::System {
 
   // ---- Operations.
 
+  // Call it once for each store of the CPU, before its beats.
   void on_register_write(std::size_t device);
+  void access(std::size_t device, const Access& access);
   void on_wait() { has_waited_ = true; }
   [[nodiscard]] const Operation& operation_of(std::size_t device) const {
     return operations_[device];
   }
-  // Grows with each register write, and each burst of a master.
-  [[nodiscard]] std::uint64_t activity() const;
+  // Grows with each register write, each burst of a master and each interrupt.
+  [[nodiscard]] std::uint64_t activity() const { return register_writes_ + platform_.work(); }
+
+  // The CPU has made these offsets of the buffer visible to the devices.
+  void record_cpu_data(const Buffer& buffer, Range range);
 
   // Could the program be spinning on uncached memory, for a design that gets no time?
   [[nodiscard]] bool may_be_awaited_unseen() const;
@@ -67,40 +72,47 @@ class Soc final : public fpga::System {
   bool check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) override {
     return memory_.check_cpu_read(buffer, range, used);
   }
-  void check_cpu_write(const Buffer& buffer, Range range) override {
-    memory_.note_cpu_write(buffer, range);
-  }
+  void check_cpu_write(const Buffer& buffer, Range range) override;
   void on_coherent_access(Buffer& buffer, Range range, bool writes) override;
-  [[nodiscard]] std::uint64_t now_ns() const override { return ns_of(cycle_); }
-  void pass_system_call() override { pass_cycles(cycles_in(system_call_ns)); }
-
-  // Brings the report's counts up to date.
-  void publish_counts();
+  [[nodiscard]] std::uint64_t now_ns() const override { return platform_.ns_of(platform_.cycle()); }
+  void pass_system_call() override { pass_cycles(platform_.cycles_in(system_call_ns)); }
+  void finish_all() override { platform_.finish(); }
 
  private:
-  struct Row {
-    const rtl::MasterCounts& counts;
-    Reporter::Counter& bytes_read;
-    Reporter::Counter& bytes_written;
-    Reporter::Counter& busy_cycles;
-    Reporter::Counter& stall_cycles;
-    Reporter::Counter& bandwidth;
-  };
+  // Returns whether it is done.
+  template <typename Done>
+  bool run_to_late_interrupt(std::uint64_t end, Done done) {
+    const std::size_t late_count = late_.size();
+    const std::uint64_t stop = late_.empty() ? end : std::min(end, late_.begin()->first);
+    bool is_done = false;
+    platform_.run(stop - std::min(stop, platform_.cycle()), [&] {
+      is_done = done();
+      return is_done || late_.size() != late_count;
+    });
+    if (is_done || late_.empty() || late_.size() != late_count) return is_done;
+    platform_.skip_to(stop);
+    deliver_late_interrupts();
+    return done();
+  }
 
-  void add_device(const DeviceLayout& layout);
+  Surroundings surroundings();
+  void on_line(std::size_t device, bool is_high);
+  void deliver_late_interrupts();
+  void record_uncached_data();
+  [[nodiscard]] bool has_worked_in_operation() const { return platform_.work() != earlier_work_; }
 
   fpga::Caller& caller_;
   Layout layout_;
-  std::uint64_t period_ps_;
-  std::uint64_t cycle_ = 0;
   DmaMemory memory_;
   fpga::TrafficLog log_;
   MemoryWatch memory_watch_;
-  std::deque<Operation> operations_;  // of each device
-  std::deque<Device> devices_;
-  std::vector<Row> rows_;
-  std::uint64_t operation_count_ = 0;
+  Injector injector_;
+  std::vector<Operation> operations_;  // of each device
+  std::vector<Interrupt> interrupts_;
+  std::multimap<std::uint64_t, std::size_t> late_;  // the devices of late interrupts, by cycle
+  Platform platform_;
   std::uint64_t register_writes_ = 0;
+  std::uint64_t earlier_work_ = 0;  // before this operation
   bool has_waited_ = true;
 };
 

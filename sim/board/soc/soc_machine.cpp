@@ -43,7 +43,7 @@ class SocMachine final : public fpga::Machine, private fpga::KernelDriver {
   void publish(link::Link& link) override {
     link.reply.device_busy = !soc_.is_settled();
     link.needs_time = link.reply.device_busy ? 1 : 0;
-    soc_.publish_counts();
+    soc_.platform().publish_counts();
     uio_.publish();
     udmabuf_.publish();
   }
@@ -116,8 +116,9 @@ class SocMachine final : public fpga::Machine, private fpga::KernelDriver {
   // Its time is taken afterwards, so that it hides no race with a short operation.
   long ioctl(std::uint16_t index, std::uint32_t request, std::uint64_t argument) override {
     const Node& node = nodes_[index];
+    if (node.kind != Kind::buffer) return -ENOTTY;
     const long result =
-        node.kind == Kind::buffer ? udmabuf_.ioctl(node.index, request, argument) : -ENOTTY;
+        soc_.injector().fail_ioctl() ? -EIO : udmabuf_.ioctl(node.index, request, argument);
     soc_.pass_system_call();
     return result;
   }

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "sim/board/checks/checks.h"
 #include "sim/board/checks/messages.h"
 
 namespace presil::soc_board {
@@ -72,6 +73,7 @@ Mappable UdmabufDriver::mmap(std::size_t index, std::uint64_t length, std::uint6
          .fix = "map at most its `size` in sysfs, or make the [[buffer]] larger"});
     return {.error = EINVAL};
   }
+  if (soc_.injector().fail_allocation()) return {.error = ENOMEM};
   const std::uint64_t mode = settings_[index].mode;
   const bool mode_applies =
       soc_.caller().request().file.is_synchronous || (mode & mode_always_bit) != 0;
@@ -120,6 +122,7 @@ long UdmabufDriver::sync(std::size_t index, bool for_device, std::uint64_t comma
   });
   if (for_device) {
     soc_.memory().sync_for_device(buffer, range, used.direction, origin);
+    soc_.record_cpu_data(buffer, fpga::lines_of(range));
   } else {
     soc_.memory().sync_for_cpu(buffer, range, used.direction, origin);
   }

@@ -16,14 +16,14 @@ constexpr std::uint32_t unmasks_that_show_no_clear = 2;
 }  // namespace
 
 UioDriver::UioDriver(Soc& soc, fpga::CpuAccesses& cpu, RegisterBus& bus, Waits& waits)
-    : soc_(soc), cpu_(cpu), bus_(bus), waits_(waits), states_(soc.devices().size()) {}
+    : soc_(soc), cpu_(cpu), bus_(bus), waits_(waits), states_(soc.interrupts().size()) {}
 
 bool UioDriver::has_interrupt(std::size_t device) const {
-  return !soc_.layout().devices[device].wiring.interrupts.empty();
+  return soc_.layout().devices[device].has_interrupt;
 }
 
 long UioDriver::open(std::size_t device) {
-  seen_count() = soc_.devices()[device].interrupt.count;
+  seen_count() = soc_.interrupts()[device].count;
   return 0;
 }
 
@@ -53,17 +53,16 @@ long UioDriver::read(std::size_t device, std::uint64_t address, std::uint64_t le
   if (!has_interrupt(device)) return -EIO;
   if (length != word_bytes) return -EINVAL;
   if (poll(device, POLLIN) == 0) return -EAGAIN;
-  const std::uint32_t count = seen_count() = soc_.devices()[device].interrupt.count;
+  const std::uint32_t count = seen_count() = soc_.interrupts()[device].count;
   soc_.on_wait();
-  soc_.log().call([&] {
-    return fmt::format("read  interrupt {} of {}", count, soc_.devices()[device].name());
-  });
+  soc_.log().call(
+      [&] { return fmt::format("read  interrupt {} of {}", count, soc_.name_of(device)); });
   return cpu_.copy_to_program(address, std::as_bytes(std::span(&count, 1))) ? long{word_bytes}
                                                                             : -EFAULT;
 }
 
 void UioDriver::unmask(std::size_t device) {
-  Interrupt& interrupt = soc_.devices()[device].interrupt;
+  Interrupt& interrupt = soc_.interrupts()[device];
   std::uint32_t& in_a_row = states_[device].unmasks_while_high;
   if (interrupt.is_masked) in_a_row = interrupt.has_fallen ? 0 : in_a_row + 1;
   interrupt.is_masked = false;
@@ -76,7 +75,7 @@ void UioDriver::unmask(std::size_t device) {
        .message = fmt::format(
            "this unmasks the interrupt of {}, whose line has never fallen since the last "
            "ones; it is counted again at once, so the next wait ends too soon",
-           soc_.devices()[device].name()),
+           soc_.name_of(device)),
        .fix = "clear the interrupt in the device's registers before unmasking it"});
 }
 
@@ -89,12 +88,12 @@ long UioDriver::write(std::size_t device, std::span<const std::byte> bytes, std:
   soc_.pass_system_call();
   soc_.log().call([&] {
     return fmt::format("{} the interrupt of {}", value != 0 ? "unmask" : "mask",
-                       soc_.devices()[device].name());
+                       soc_.name_of(device));
   });
   if (value != 0) {
     unmask(device);
   } else {
-    soc_.devices()[device].interrupt.is_masked = true;
+    soc_.interrupts()[device].is_masked = true;
   }
   return word_bytes;
 }
@@ -103,7 +102,7 @@ long UioDriver::write(std::size_t device, std::span<const std::byte> bytes, std:
 long UioDriver::poll(std::size_t device, std::uint32_t events) {
   if (!has_interrupt(device)) return POLLERR;
   if (!soc_.caller().request().is_continued) soc_.pass_system_call();
-  const std::uint32_t count = soc_.devices()[device].interrupt.count;
+  const std::uint32_t count = soc_.interrupts()[device].count;
   soc_.caller().link().reply.value = count;
   if (count != seen_count()) return events & (POLLIN | POLLRDNORM);
   waits_.note_awaited(device);
@@ -112,7 +111,7 @@ long UioDriver::poll(std::size_t device, std::uint32_t events) {
 
 void UioDriver::publish() {
   for (std::size_t i = 0; i < states_.size(); ++i) {
-    const std::uint32_t count = soc_.devices()[i].interrupt.count;
+    const std::uint32_t count = soc_.interrupts()[i].count;
     if (std::exchange(states_[i].shown_count, count) == count) continue;
     show_interrupt_count(soc_.caller().reporter().settings().soc.root_folder, i, count);
   }

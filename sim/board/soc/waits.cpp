@@ -23,6 +23,7 @@ constexpr std::uint64_t polls_between_looks_at_the_state = 240;
 
 Waits::Waits(Soc& soc)
     : soc_(soc),
+      platform_(soc.platform()),
       caller_(soc.caller()),
       polls_(caller_.link().run_pid),
       timeout_(caller_.reporter().settings().hang_after_seconds.value_or(usual_timeout.count())) {}
@@ -39,28 +40,30 @@ void Waits::show_progress() {
   constexpr double ns_per_ms = 1e6;
   write_all(STDERR_FILENO,
             fmt::format("presil: the design is still running, at cycle {} ({:.1f} ms)\n",
-                        soc_.cycle(), static_cast<double>(soc_.now_ns()) / ns_per_ms));
+                        platform_.cycle(), static_cast<double>(soc_.now_ns()) / ns_per_ms));
 }
 
 // Returns the nanoseconds that are left.
 template <typename Done>
 std::uint64_t Waits::run_for_a_while(std::uint64_t ns, Done done) {
   soc_.on_wait();
-  const std::uint64_t first_cycle = soc_.cycle();
-  const std::uint64_t cycles = ns == link::forever ? link::forever / 2 : soc_.cycles_in(ns);
+  const std::uint64_t first_cycle = platform_.cycle();
+  const std::uint64_t cycles = ns == link::forever ? link::forever / 2 : platform_.cycles_in(ns);
   follow_caller();
   const bool is_long = std::exchange(was_cut_short_, false) && polls_.is_alone();
   const Clock::time_point end = Clock::now() + (is_long ? long_run : usual_run);
+  std::uint64_t next_look = first_cycle + cycles_between_looks_at_the_clock;
   soc_.run(cycles, [&] {
     if (done()) return true;
-    if (soc_.cycle() % cycles_between_looks_at_the_clock != 0) return false;
+    if (platform_.cycle() < next_look) return false;
+    next_look = platform_.cycle() + cycles_between_looks_at_the_clock;
     was_cut_short_ = Clock::now() > end;
     return was_cut_short_;
   });
   show_progress();
   if (ns == link::forever) return ns;
   // Rounded down, it gives the same count of cycles again.
-  return soc_.ns_of(cycles - (soc_.cycle() - first_cycle));
+  return platform_.ns_of(cycles - (platform_.cycle() - first_cycle));
 }
 
 // Another thread or process may need it.
@@ -74,7 +77,7 @@ bool Waits::sleep(std::uint64_t ns) {
   if (!caller_.request().is_continued && polls_.unchanged_reads() < 3)
     soc_.log().call([&] { return fmt::format("sleep {} ns", ns); });
   std::uint64_t left = run_for_a_while(ns, [] { return false; });
-  if (soc_.is_settled()) soc_.pass_cycles(soc_.cycles_in(std::exchange(left, 0)));
+  if (soc_.is_settled()) soc_.pass_cycles(platform_.cycles_in(std::exchange(left, 0)));
   caller_.link().reply.value = left;
   return left != 0 || may_skip_real_time(whole_ns_);
 }
@@ -86,7 +89,7 @@ bool Waits::wait(std::uint64_t ns, bool has_only_nodes) {
   if (!soc_.is_settled()) {
     const auto interrupts = [&] {
       std::uint64_t sum = 0;
-      for (const Device& device : soc_.devices()) sum += device.interrupt.count;
+      for (const Interrupt& interrupt : soc_.interrupts()) sum += interrupt.count;
       return sum;
     };
     const std::uint64_t earlier = interrupts();
@@ -98,7 +101,7 @@ bool Waits::wait(std::uint64_t ns, bool has_only_nodes) {
   left = ns;
   if (ns != link::forever) {
     if (!has_only_nodes || !polls_.is_alone()) return true;
-    soc_.pass_cycles(soc_.cycles_in(std::exchange(left, 0)));
+    soc_.pass_cycles(platform_.cycles_in(std::exchange(left, 0)));
     return false;
   }
   polls_.on_read({.is_of_interrupts = true});
@@ -107,29 +110,31 @@ bool Waits::wait(std::uint64_t ns, bool has_only_nodes) {
 }
 
 Finding Waits::endless_wait() const {
-  const Device& device = soc_.devices()[awaited_device_];
+  const std::string& name = soc_.name_of(awaited_device_);
+  const Interrupt& interrupt = soc_.interrupts()[awaited_device_];
   Finding finding{
       .kind = Kind::hang,
       .message = fmt::format(
-          "this waits for an interrupt of {}, but the design has stopped changing", device.name())};
-  if (device.interrupt.is_masked) {
-    finding.message =
-        fmt::format("this waits for an interrupt of {}, whose line is masked{}", device.name(),
-                    device.interrupt.is_high ? ", though it is high" : "");
+          "this waits for an interrupt of {}, but the design has stopped changing", name)};
+  if (interrupt.is_masked) {
+    finding.message = fmt::format("this waits for an interrupt of {}, whose line is masked{}", name,
+                                  interrupt.is_high ? ", though it is high" : "");
     finding.fix = fmt::format(
         "each interrupt masks the line; write a 32-bit 1 to /dev/uio{} before the next wait",
         awaited_device_);
+  } else if (soc_.injector().has_lost_interrupt()) {
+    finding.fix = "give the wait a time-out: an injected lost-interrupt took its interrupt";
   } else {
     finding.fix =
         "start the device and enable its interrupt in its registers; and open the node before "
         "the interrupt comes, since an earlier one is not reported";
   }
-  for (const std::string& sentence : device.unfinished()) finding.others.push_back({sentence});
+  for (const std::string& sentence : platform_.device(awaited_device_).unfinished())
+    finding.others.push_back({sentence});
   const Operation& operation = soc_.operation_of(awaited_device_);
-  finding.others.push_back(
-      operation.number == 0
-          ? RelatedLocation{"no register of " + device.name() + " has been written"}
-          : operation.latest_write.labelled("its latest register write was"));
+  finding.others.push_back(operation.number == 0
+                               ? RelatedLocation{"no register of " + name + " has been written"}
+                               : operation.latest_write.labelled("its latest register write was"));
   return finding;
 }
 
@@ -141,10 +146,17 @@ void Waits::judge(const std::function<Finding()>& hang) {
 }
 
 bool Waits::has_state_changed(std::size_t device) {
-  const std::string* state = soc_.devices()[device].state();
+  const std::string* state = platform_.device(device).state();
   if (state != nullptr && *state == state_at_poll_) return false;
   if (state != nullptr) state_at_poll_ = *state;
   return true;
+}
+
+bool Waits::is_other_awake(std::size_t device) const {
+  for (std::size_t i = 0; i < platform_.device_count(); ++i) {
+    if (i != device && !platform_.device(i).is_settled()) return true;
+  }
+  return false;
 }
 
 void Waits::on_register_write() {
@@ -164,22 +176,18 @@ void Waits::on_register_read(std::size_t device, std::uint64_t address, std::uin
     show_progress();
     is_state_steady_ = !has_state_changed(device);
   }
-  const auto is_other_awake = [&](const Device& it) {
-    return &it != &soc_.devices()[device] && !it.is_settled();
-  };
-  if (!is_state_steady_ || unchanged < polls_between_looks_at_the_state ||
-      std::ranges::any_of(soc_.devices(), is_other_awake)) {
+  if (!is_state_steady_ || unchanged < polls_between_looks_at_the_state || is_other_awake(device)) {
     return polls_.restart_judging();
   }
   judge([&] {
-    const Device& polled = soc_.devices()[device];
     Finding finding{
         .kind = Kind::hang,
         .message =
             fmt::format("this poll reads {:#x} at {:#x} of {}, but the design has stopped changing",
-                        value, address, polled.name()),
+                        value, address, soc_.name_of(device)),
         .fix = "start the device before waiting for it, and check the bits that the loop tests"};
-    for (const std::string& sentence : polled.unfinished()) finding.others.push_back({sentence});
+    for (const std::string& sentence : platform_.device(device).unfinished())
+      finding.others.push_back({sentence});
     return finding;
   });
 }

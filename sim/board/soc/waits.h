@@ -34,8 +34,10 @@ class Waits {
   void judge(const std::function<Finding()>& hang);
   [[nodiscard]] Finding endless_wait() const;
   [[nodiscard]] bool has_state_changed(std::size_t device);
+  [[nodiscard]] bool is_other_awake(std::size_t device) const;
 
   Soc& soc_;
+  Platform& platform_;
   fpga::Caller& caller_;
   fpga::PollWatch polls_;
   fpga::PollWatch::Seconds timeout_;

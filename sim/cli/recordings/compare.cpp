@@ -24,11 +24,9 @@ enum class Rank : std::uint8_t { detail, ending, beginning, board, end };
 Rank rank_of(const Cursor& cursor) {
   if (cursor.as<event::End>() != nullptr) return Rank::end;
   if (cursor.as<event::Board>() != nullptr) return Rank::board;
-  if (cursor.as<event::Start>() != nullptr || cursor.as<event::Launch>() != nullptr ||
-      cursor.as<event::Copy>() != nullptr) {
+  if (cursor.is_any_of<event::Start, event::Launch, event::Copy, event::Begin>())
     return Rank::beginning;
-  }
-  const bool ends = cursor.as<event::Finish>() != nullptr || cursor.as<event::Return>() != nullptr;
+  const bool ends = cursor.is_any_of<event::Finish, event::Return, event::Done>();
   return ends ? Rank::ending : Rank::detail;
 }
 
@@ -40,6 +38,12 @@ struct Side {
     for (;;) {
       cursor.next();
       operations += rank_of(cursor) == Rank::beginning ? 1 : 0;
+      // On a board of the family "soc" these count when their operation is done.
+      const auto* access = cursor.as<event::Access>();
+      if ((access != nullptr && !access->writes) ||
+          cursor.is_any_of<event::CpuData, event::DeviceData, event::Line, event::Traffic>()) {
+        continue;
+      }
       const auto* read = cursor.as<event::Read>();
       const auto* span = cursor.as<event::Span>();
       if (read != nullptr && read->offset == fpga::offset_of("INTERRUPT") && read->value == 0) {
@@ -199,14 +203,34 @@ class Comparer {
   }
 
   void compare(const event::End& left, const event::End& right) {
+    compare_inputs_of_soc();
     if (left.status != right.status) note(Aspect::ending);
   }
 
-  // The cursors take these in.
-  void compare(const event::Memory& /*left*/, const event::Memory& /*right*/) {}
-  void compare(const event::Process& /*left*/, const event::Process& /*right*/) {}
-  void compare(const event::OwnScale& /*left*/, const event::OwnScale& /*right*/) {}
-  void compare(const event::Site& /*left*/, const event::Site& /*right*/) {}
+  void compare_inputs_of_soc() {
+    if (const auto found = left_.cursor.soc().take_difference_in_inputs(right_.cursor.soc()))
+      note(Aspect::inputs, *found);
+  }
+
+  void compare(const event::Access& left, const event::Access& right) {
+    compare_inputs_of_soc();
+    if (left.device != right.device || left.offset != right.offset || left.bytes != right.bytes)
+      note(Aspect::commands);
+  }
+
+  void compare(const event::Done& left, const event::Done& right) {
+    if (left.data != right.data) {
+      note(Aspect::outputs, left_.cursor.soc()
+                                .difference_in_outputs(right_.cursor.soc())
+                                .value_or("the registers gave other values"));
+    }
+    note_time(left.cycles != right.cycles);
+  }
+
+  // The cursors take the others in.
+  template <typename Other>
+    requires(!std::is_same_v<Other, event::Write> && !std::is_same_v<Other, event::Read>)
+  void compare(const Other& /*left*/, const Other& /*right*/) {}
 
   [[nodiscard]] Comparison result() const {
     if (left_.cursor.process() == 0 && right_.cursor.process() == 0) {

@@ -53,14 +53,15 @@ const event::Event& Cursor::next() {
   for (;;) {
     event_ = &reader_.next();
     note(*event_);
-    const bool is_hidden = as<event::Memory>() != nullptr || as<event::Site>() != nullptr ||
-                           as<event::Process>() != nullptr || as<event::OwnScale>() != nullptr;
+    const bool is_hidden = is_any_of<event::Memory, event::Site, event::Process, event::OwnScale,
+                                     event::BoardPath, event::Device, event::Settled>();
     if (!is_hidden) return *event_;
   }
 }
 
 void Cursor::note(const event::Event& event) {
   processes_.take(event);
+  soc_.take(event);
   std::visit(
       event::Overload{
           [&](const event::Board& board) {
@@ -84,6 +85,8 @@ void Cursor::note(const event::Event& event) {
             operation_ = copy.number;
             operation_ended_ = true;
           },
+          [&](const event::Begin& begin) { operation_ = begin.number; },
+          [&](const event::Done&) { operation_ended_ = true; },
           [&](const event::Finish&) { operation_ended_ = true; },
           [&](const event::Return&) { operation_ended_ = true; }, [](const auto&) {}},
       event);
@@ -157,7 +160,7 @@ std::string Cursor::text() const {
                                name_of(it.path), it.bytes, duration_text(it.duration), it.data);
           },
           [&](const event::End& it) { return fmt::format("end, with status {}", it.status); },
-          [](const auto&) { return std::string(); }},
+          [&](const auto&) { return soc_.text_of(*event_, operation_); }},
       *event_);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/fpga/params.h"
+#include "sim/cli/recordings/soc_operation.h"
 #include "traces/events/names.h"
 #include "traces/events/processes.h"
 #include "traces/recording/memory_image.h"
@@ -18,13 +19,17 @@ class Cursor {
  public:
   explicit Cursor(const std::filesystem::path& path) : reader_(path) {}
 
-  // Moves to the next event that is not a Memory, a Site or a Process.
+  // Moves to the next event that has a text.
   const event::Event& next();
 
   [[nodiscard]] const event::Event& event() const { return *event_; }
   template <typename T>
   [[nodiscard]] const T* as() const {
     return std::get_if<T>(event_);
+  }
+  template <typename... Types>
+  [[nodiscard]] bool is_any_of() const {
+    return (std::holds_alternative<Types>(*event_) || ...);
   }
 
   // The event in one line, without its time.
@@ -43,6 +48,7 @@ class Cursor {
   [[nodiscard]] const std::byte* bytes(const event::Operand& operand) const {
     return memory_->at(operand.layout.address);
   }
+  SocOperation& soc() { return soc_; }
   [[nodiscard]] const event::Place& place(const event::Span& span) const {
     return sites_.at(span.site);
   }
@@ -56,6 +62,7 @@ class Cursor {
   std::vector<event::Place> sites_;
   fpga::Interface interface_ = fpga::Interface::v2;
   event::Operand output_;
+  SocOperation soc_;
   event::Processes processes_;
   event::Number operation_ = 1;
   bool operation_ended_ = false;

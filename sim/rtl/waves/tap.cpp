@@ -9,7 +9,8 @@ WaveTap::WaveTap(Design& design, const Settings& settings, const std::vector<Lab
     : operations(settings.waves.operations.numbers),
       design_(design),
       declarations_("$scope module presil $end\n"),
-      scopes_(settings.waves.traced_scopes) {
+      scopes_(settings.waves.traced_scopes),
+      ends_at_error_(settings.waves.last_cycles != 0) {
   for (std::size_t i = 0; i < labels.size(); ++i) {
     declarations_ +=
         fmt::format("$var {} presil{} {} $end\n", labels[i].is_text ? "string 1" : "wire 64", i,
@@ -26,7 +27,10 @@ WaveTap::~WaveTap() {
   if (owner_ == getpid()) delete ring_;
 }
 
-void WaveTap::send(std::string_view text) { reporter_.send(*ring_, text); }
+void WaveTap::send(std::string_view text) {
+  if (ends_at_error_ && reporter_.any_error()) return design_.trace(false);
+  reporter_.send(*ring_, text);
+}
 
 void WaveTap::trace(bool on) {
   if (on && owner_ != getpid()) {

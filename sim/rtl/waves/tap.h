@@ -39,6 +39,7 @@ class WaveTap {
   Ring* ring_ = nullptr;  // a forked child leaves its parent's alone
   std::string declarations_;
   std::string scopes_;
+  bool ends_at_error_;
   pid_t owner_ = 0;  // of the ring
 };
 

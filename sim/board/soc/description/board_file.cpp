@@ -23,7 +23,9 @@ constexpr std::uint64_t buffer_alignment = 1 << 20;
 constexpr std::uint64_t max_address = std::uint64_t{1} << 48;
 constexpr std::uint64_t max_window_bytes = std::uint64_t{1} << 32;
 constexpr std::uint64_t max_buffer_bytes = std::uint64_t{2} << 30;  // of all together
-constexpr std::size_t max_entries = 32;                             // of each kind
+constexpr double min_mhz = 1;
+constexpr double max_mhz = 10'000;
+constexpr std::size_t max_entries = 32;  // of each kind
 
 std::optional<Names> names_if_given(TomlTable& table, std::string_view key) {
   return table.has(key) ? std::optional(table.texts(key)) : std::nullopt;
@@ -49,13 +51,34 @@ void check_pages(TomlTable& table, std::string_view key, std::uint64_t value) {
   if (value % page_bytes != 0) table.reject(key, "must be a multiple of 0x1000");
 }
 
+Uncompared read_uncompared(TomlTable& table) {
+  constexpr std::uint32_t all_bits = ~std::uint32_t{0};
+  Uncompared uncompared;
+  const auto add = [&](std::string_view key, std::uint64_t offset, std::uint32_t mask) {
+    if (offset % sizeof mask != 0) table.reject(key, "has an offset that is no multiple of 4");
+    uncompared.masks[offset] |= mask;
+  };
+  if (table.has("uncompared")) {
+    for (const std::uint64_t offset : table.integers("uncompared", 0, max_address))
+      add("uncompared", offset, all_bits);
+  }
+  for (TomlTable& bits : table.tables("uncompared_bits")) {
+    const std::uint64_t offset = bits.integer("offset", 0, max_address);
+    const std::uint64_t mask = bits.integer("mask", 1, all_bits);
+    bits.finish();
+    add("uncompared_bits", offset, mask);
+  }
+  return uncompared;
+}
+
 DeviceEntry read_device(TomlTable& table, const fs::path& folder,
                         const std::vector<BufferEntry>& buffers) {
   DeviceEntry device{.name = table.text("name"), .where = table.where()};
   device.address = table.integer("address", 0, max_address);
   device.size = table.integer("size", page_bytes, max_window_bytes);
-  if (table.has("model")) table.reject("model", "is not supported: a device needs `rtl`");
-  device.sources = {.files = from_folder(folder, table.texts("rtl")),
+  if (table.has("model")) device.model = from_folder(folder, {table.text("model")})[0];
+  device.uncompared = read_uncompared(table);
+  device.sources = {.files = from_folder(folder, names_or_none(table, "rtl")),
                     .top = table.has("top") ? table.text("top") : "",
                     .include_folders = from_folder(folder, names_or_none(table, "include")),
                     .defines = names_or_none(table, "defines"),
@@ -67,6 +90,11 @@ DeviceEntry read_device(TomlTable& table, const fs::path& folder,
                  .slaves = names_if_given(table, "slaves"),
                  .tie_high = names_or_none(table, "tie_high"),
                  .ignore = names_or_none(table, "ignore")};
+  for (TomlTable& clock : table.tables("other_clocks")) {
+    device.clock_rates.push_back(
+        {clock.text("pin"), clock.number("mhz", min_mhz, max_mhz), names_or_none(clock, "buses")});
+    clock.finish();
+  }
   device.sees_physical_addresses =
       table.has("addresses") && table.choice("addresses", {"offset", "physical"}) == 1;
   device.starts_random =
@@ -81,7 +109,9 @@ DeviceEntry read_device(TomlTable& table, const fs::path& folder,
   check_name(table, device.name);
   check_pages(table, "address", device.address);
   check_pages(table, "size", device.size);
-  if (device.sources.files.empty()) table.reject("rtl", "must name a file");
+  if (!device.has_rtl() && !device.has_model()) {
+    throw Error("{}: {} needs its sources in `rtl`, or a `model`", device.where, device.name);
+  }
   for (const std::string& file : device.sources.files) {
     if (!fs::exists(file)) table.reject("rtl", fmt::format("names {}, which does not exist", file));
   }
@@ -107,13 +137,37 @@ BufferEntry read_buffer(TomlTable& table, std::uint64_t usual_address) {
 
 std::uint64_t Description::period_ps() const { return std::llround(1e6 / clock_mhz); }
 
+bool Description::has_any_model() const {
+  return std::ranges::any_of(devices, &DeviceEntry::has_model);
+}
+
+std::string Description::place_of(std::uint64_t address) const {
+  for (const BufferEntry& buffer : buffers) {
+    if (address >= buffer.address && address < buffer.address + buffer.size)
+      return fmt::format("byte {} of {}", address - buffer.address, buffer.name);
+  }
+  return fmt::format("address {:#x}", address);
+}
+
+std::string Uncompared::without(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  std::string kept(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (masks.empty()) return kept;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    const std::uint64_t in_word = (offset + i) % sizeof(std::uint32_t);
+    const auto mask = masks.find(offset + i - in_word);
+    if (mask != masks.end())
+      kept[i] = static_cast<char>(kept[i] & ~(mask->second >> (8 * in_word)));
+  }
+  return kept;
+}
+
 bool is_soc(const BoardSource& source) {
   return !source.text.empty() && BoardFile(source).family() == "soc";
 }
 
 Description read_description(const BoardSource& source) {
   BoardFile file(source);
-  Description board{.name = file.name(), .clock_mhz = file.number("clock_mhz", 1, 10'000)};
+  Description board{.name = file.name(), .clock_mhz = file.number("clock_mhz", min_mhz, max_mhz)};
   if (file.has("memory.latency_cycles")) {
     board.memory_latency_cycles = file.integer("memory.latency_cycles", 1, 10'000);
   }

@@ -2,7 +2,7 @@
 
 #include "sim/board/link/messages.h"
 #include "sim/rtl/plugin/design.h"
-#include "util/os/error.h"
+#include "util/os/units.h"
 
 namespace presil::soc_board {
 namespace {
@@ -23,41 +23,54 @@ void claim(std::vector<Claim>& claims, Claim added) {
   claims.push_back(std::move(added));
 }
 
-// An Error gets the device's place in the board file.
-template <typename Work>
-auto for_device(const DeviceEntry& device, Work work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw Error("{}: {}: {}", device.where, device.name, error.what());
+void add_ports_of_rtl(DeviceLayout& device, const std::string& library) {
+  device.plugin = &rtl::load_plugin(library);
+  device.pins = rtl::PinList::from_text(device.plugin->own_ports->pins);
+  device.wiring = rtl::wire(device.pins, device.entry.keys);
+  for (const rtl::Bus& bus : device.wiring.slaves) {
+    const bool has_strobes = bus.find("wstrb") != nullptr || bus.find("pstrb") != nullptr;
+    device.slaves.push_back(
+        {bus.name, bus.data_bits / 8, bus.can_read(), bus.can_write(), has_strobes});
+  }
+  for (const rtl::Bus& bus : device.wiring.masters) device.masters.push_back(bus.name);
+  device.has_interrupt = !device.wiring.interrupts.empty();
+}
+
+void add_ports_of_model(DeviceLayout& device, const ModelPorts& model) {
+  for (const auto& socket : model.targets) device.slaves.push_back({socket.name, socket.bits / 8});
+  for (const auto& socket : model.initiators) device.masters.push_back(socket.name);
+  device.has_interrupt = !model.interrupts.empty();
+}
+
+void add_ports(DeviceLayout& device, const DeviceSettings& settings) {
+  if (device.engine == EngineKind::model) return add_ports_of_model(device, settings.model);
+  add_ports_of_rtl(device, settings.design);
+  const std::size_t targets = settings.model.targets.size();
+  if (device.engine == EngineKind::lockstep && targets != device.slaves.size()) {
+    throw Error("its model has {} and its RTL has {}; lockstep needs as many of each",
+                counted(targets, "target socket"), counted(device.slaves.size(), "slave port"));
   }
 }
 
 }  // namespace
 
+std::string DeviceLayout::name_of(std::uint64_t offset) const {
+  return fmt::format("{}.{}+{:#x}", entry.name, slaves.at(offset / entry.size).name,
+                     offset % entry.size);
+}
+
 Range addresses_of(const BufferEntry& buffer) {
   return Range{buffer.address, buffer.address + buffer.size}.pages();
 }
 
-std::vector<std::string> build_designs(const Description& board, bool coverage) {
-  std::vector<std::string> designs;
-  designs.reserve(board.devices.size());
-  for (const DeviceEntry& device : board.devices) {
-    designs.push_back(for_device(device, [&] {
-      return rtl::cached_design(device.name, device.sources, device.keys, coverage);
-    }));
-  }
-  return designs;
-}
-
-Layout lay_out(Description board, const std::vector<std::string>& designs) {
-  Layout layout{std::move(board)};
+Layout lay_out(const Settings& settings) {
+  Layout layout{read_description(settings.board)};
   std::vector<Claim> claims;
   for (const DeviceEntry& entry : layout.board.devices) {
-    DeviceLayout device{entry, &rtl::load_plugin(designs.at(layout.devices.size()))};
-    device.pins = rtl::PinList::from_text(device.plugin->own_ports->pins);
-    device.wiring = for_device(entry, [&] { return rtl::wire(device.pins, entry.keys); });
-    for (const rtl::Bus& slave : device.wiring.slaves) {
+    const DeviceSettings& chosen = settings.soc.devices.at(layout.devices.size());
+    DeviceLayout device{.entry = entry, .engine = chosen.engine, .model = chosen.model};
+    for_device(entry, [&] { add_ports(device, chosen); });
+    for (const SlavePort& slave : device.slaves) {
       const std::uint64_t begin = entry.address + device.windows.size() * entry.size;
       device.windows.push_back({begin, begin + entry.size});
       claim(claims, {device.windows.back(), entry.name + "." + slave.name, entry.where});

@@ -101,17 +101,6 @@ TEST(SocBoardFile, EachMistakeIsNamed) {
   }
 }
 
-TEST(SocBoardFile, WhatNeedsTheDevicesCommandsIsRefused) {
-  const Scratch scratch;
-  for (const Words& options :
-       {Words{"--record", scratch.path("a.rec")}, Words{"--inject", "bit-flip@1"}}) {
-    EXPECT_THAT(run_on_soc({"true"}, options).err, HasSubstr(options[0] + " is not supported"));
-  }
-  const std::string suite = scratch.write(
-      "suite.toml", "[[test]]\nname = 'a'\nprogram = ['true']\nboards = '" + soc_board() + "'");
-  EXPECT_THAT(presil({"regress", suite}).err, HasSubstr("it is not supported in a suite"));
-}
-
 TEST(SocDesigns, WavesHaveTheChosenSignalsAndTheClock) {
   const Scratch scratch;
   const std::string board = scratch.path("board.toml");

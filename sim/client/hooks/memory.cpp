@@ -10,6 +10,7 @@
 #include "sim/client/hooks/hook.h"
 #include "sim/client/mailbox.h"
 #include "sim/client/nodes.h"
+#include "sim/client/redirect.h"
 
 namespace presil::client {
 namespace {
@@ -38,6 +39,20 @@ long reserve(void* address, std::size_t length, int flags) {
   return kernel(SYS_mmap, address, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | placing, -1, 0);
 }
 
+// Linux takes a hint if that place is free, and some drivers count on it to have pointers that equal
+// the physical addresses. Null leaves the choice to the board.
+void* reserve_wanted_place(void* hint, std::size_t length, std::uint16_t node) {
+  constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+  long place = -1;
+  if (hint != nullptr && board_has_sysfs()) {
+    place = kernel(SYS_mmap, hint, length, PROT_NONE, flags | MAP_FIXED_NOREPLACE, -1, 0);
+  }
+  if (place < 0 && find_link()->nodes[node].maps_low) {
+    place = kernel(SYS_mmap, nullptr, length, PROT_NONE, flags | MAP_32BIT, -1, 0);
+  }
+  return place > 0 ? reinterpret_cast<void*>(place) : nullptr;
+}
+
 long ask_to_map(const link::Request& request) {
   // A process that has the node from before an exec may not have joined yet.
   if (!has_joined()) ask({.call = Call::collect});
@@ -60,12 +75,8 @@ long map(void* address, std::size_t length, int protection, int flags, int fd, o
   const auto file = (flags & MAP_ANONYMOUS) != 0 ? std::nullopt : file_of(fd);
   if (!file) return real();
 
-  if (!is_fixed && find_link()->nodes[file->node].maps_low) {
-    const long low = kernel(SYS_mmap, nullptr, length, PROT_NONE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
-    if (low > 0)
-      return map(reinterpret_cast<void*>(low), length, protection, flags | MAP_FIXED, fd, offset,
-                 real);
+  if (void* place = is_fixed ? nullptr : reserve_wanted_place(address, length, file->node)) {
+    return map(place, length, protection, flags | MAP_FIXED, fd, offset, real);
   }
   const long reserved = is_fixed ? reserve(address, length, flags) : 0;
   if (reserved < 0) return with_errno(reserved);

@@ -92,20 +92,6 @@ bool drop_absent(Parameters& parameters, const std::string& message) {
   return std::erase_if(parameters, is_absent) != 0;
 }
 
-// Verilator's output without its warnings, among which the errors would be lost.
-std::string errors_in(const std::string& output) {
-  std::string errors;
-  bool is_warning = false;
-  bool has_cause = false;
-  std::istringstream lines(output);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with('%')) is_warning = line.starts_with("%Warning");
-    has_cause |= line.starts_with("%Error") && !line.starts_with("%Error: Exiting");
-    if (!is_warning) errors += line + "\n";
-  }
-  return has_cause ? errors : output;
-}
-
 // With `makes_code`, leaves the design's C++ in `work`.
 //
 // Verilator refuses a parameter that the top module lacks, so those are dropped for a second try. A
@@ -139,8 +125,7 @@ Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames
     }
     if (drop_absent(parameters, output.err)) continue;
     if (request.form.has_own_ports() && repairs.repair(output.err)) continue;
-    throw Error("Verilator refused the design{}:\n{}", advice_on(output.err),
-                errors_in(names.restored(output.err, false)));
+    throw Error("{}", explained(names.restored(output.err, false)));
   }
 }
 

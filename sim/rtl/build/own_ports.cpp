@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "sim/rtl/build/cache.h"
+#include "sim/rtl/build/refusals.h"
 #include "sim/rtl/build/sources.h"
 #include "sim/rtl/build/wrapper.h"
 #include "sim/rtl/plugin/plugin.h"
@@ -82,13 +83,31 @@ DesignPorts described(const DesignSources& sources) {
   return {wrapped.top, wrapped.pins};
 }
 
+// Does a file that declares it so much as mention a bus?
+bool may_have_a_bus(const std::string& module, const DesignSources& sources) {
+  static const std::regex signal("a[rw]_?valid|penable|axi|apb", std::regex::icase);
+  const std::regex heading("module\\s+" + module + "\\b");
+  for (const fs::path& source : find_sources(request_for(sources).sources)) {
+    const std::string code = without_comments(read_file(source));
+    if (std::regex_search(code, heading)) return std::regex_search(code, signal);
+  }
+  return true;
+}
+
 // Of the modules that Verilator's refusal names as possible tops, those that a driver could reach.
 std::vector<DesignPorts> tops_with_slaves(DesignSources sources, const std::string& refusal) {
   static const std::regex candidate("Top module '([^']+)'");
   std::vector<DesignPorts> tops;
   for (std::sregex_iterator it(refusal.begin(), refusal.end(), candidate), end; it != end; ++it) {
     sources.top = it->str(1);
-    DesignPorts ports = described(sources);
+    DesignPorts ports;
+    try {
+      ports = described(sources);
+    } catch (const Error& error) {
+      if (!may_have_a_bus(sources.top, sources)) continue;
+      throw Error("{} may be the top module; if it is not, name that with --top. {}", sources.top,
+                  error.what());
+    }
     const std::vector<Bus> buses = find_buses(ports.pins, {});
     if (!std::ranges::all_of(buses, &Bus::is_master)) tops.push_back(std::move(ports));
   }
@@ -101,12 +120,7 @@ DesignPorts ports_of(const DesignSources& sources) {
   try {
     return described(sources);
   } catch (const Error& refusal) {
-    std::vector<DesignPorts> tops;
-    try {
-      tops = tops_with_slaves(sources, refusal.what());
-    } catch (const Error&) {
-      throw refusal;
-    }
+    std::vector<DesignPorts> tops = tops_with_slaves(sources, refusal.what());
     if (tops.size() != 1) throw;
     return std::move(tops[0]);
   }

@@ -1,10 +1,43 @@
 #include "sim/rtl/build/refusals.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <regex>
+#include <set>
 #include <sstream>
 
 namespace presil::rtl {
+namespace {
+
+// Verilator's output without its warnings, among which the errors would be lost.
+std::string errors_in(const std::string& output) {
+  std::string errors;
+  bool is_warning = false;
+  bool has_cause = false;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with('%')) is_warning = line.starts_with("%Warning");
+    has_cause |= line.starts_with("%Error") && !line.starts_with("%Error: Exiting");
+    if (!is_warning) errors += line + "\n";
+  }
+  return has_cause ? errors : output;
+}
+
+// A line for each. Verilator has an error for each instance, and lists every path that it tried.
+std::string missing_modules_in(const std::string& output) {
+  std::string lines;
+  std::set<std::string> seen;
+  for (const Refusal& refusal : refusals_in(output)) {
+    if (!refusal.is_for_a_missing_module()) continue;
+    const std::string name = refusal.message.substr(refusal.message.rfind(' ') + 1);
+    if (!seen.insert(name).second) continue;
+    lines += fmt::format("\n  {}, at {}:{}", name, refusal.file.string(), refusal.line);
+  }
+  return lines;
+}
+
+}  // namespace
 
 std::vector<Refusal> refusals_in(const std::string& output) {
   static const std::regex heading(R"(%Error[-A-Z0-9]*: (.+?):(\d+):(\d+): (.*))");
@@ -29,11 +62,14 @@ std::vector<Refusal> refusals_in(const std::string& output) {
   return refusals;
 }
 
-std::string advice_on(const std::string& output) {
-  if (output.find("Cannot find file containing module") != std::string::npos) {
-    return "; a module is missing, and if that is VHDL or a vendor's IP, add a Verilog model of it";
+std::string explained(const std::string& output) {
+  if (const std::string missing = missing_modules_in(output); !missing.empty()) {
+    return "Verilator refused the design, since no source has these modules; if one is VHDL or a "
+           "vendor's IP, add a Verilog model of it:" + missing;
   }
-  return output.find("MULTITOP") != std::string::npos ? "; name the top module with --top" : "";
+  const bool has_several_tops = output.find("MULTITOP") != std::string::npos;
+  return fmt::format("Verilator refused the design{}:\n{}",
+                     has_several_tops ? "; name the top module with --top" : "", errors_in(output));
 }
 
 std::size_t start_of_line(const std::string& text, std::size_t line) {

@@ -18,12 +18,15 @@ struct Refusal {
   [[nodiscard]] bool says(std::string_view words) const {
     return message.find(words) != std::string::npos;
   }
+  [[nodiscard]] bool is_for_a_missing_module() const {
+    return says("Cannot find file containing module");
+  }
 };
 
 std::vector<Refusal> refusals_in(const std::string& output);
 
-// What the user can do, as the end of a sentence. It may be empty.
-std::string advice_on(const std::string& output);
+// For the user: why Verilator refused the design, and what to do.
+std::string explained(const std::string& output);
 
 // Where that line begins, or the text's size.
 std::size_t start_of_line(const std::string& text, std::size_t line);

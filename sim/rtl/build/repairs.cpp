@@ -66,7 +66,8 @@ bool Repairs::repair(const std::string& output) {
   for (const Refusal& refusal : refusals) {
     const std::pair place(refusal.file, refusal.line);
     if (repaired.contains(place) || !fs::is_regular_file(refusal.file)) continue;
-    if (allow_zero_times(refusal) || add_primitives(refusal)) repaired.insert(place);
+    if (allow_zero_times(refusal) || allow_newer_lint_code(refusal) || add_primitives(refusal)) {
+repaired.insert(place);}
   }
   if (!repaired.empty()) return true;
   // After an error of syntax, later errors mean little.
@@ -114,10 +115,23 @@ bool Repairs::read_as_verilog(const Refusal& refusal) {
   return true;
 }
 
+// As in `lint_off WIDTHEXPAND`, which a later Verilator brought.
+bool Repairs::allow_newer_lint_code(const Refusal& refusal) {
+  static const std::regex unknown(R"(Unknown verilator lint message code: '(\w+)')");
+  std::smatch code;
+  return std::regex_search(refusal.message, code, unknown) &&
+         add_argument("-Wfuture-" + code.str(1));
+}
+
 // Only now, so that the user's own models of these come first.
 bool Repairs::add_primitives(const Refusal& refusal) {
-  if (!refusal.says("Cannot find file containing module") || !arguments_.empty()) return false;
-  arguments_ = {"-y", names_.plain(install_root() / "share/presil/primitives")};
+  return refusal.is_for_a_missing_module() &&
+         add_argument("-I" + names_.plain(install_root() / "share/presil/primitives").string());
+}
+
+bool Repairs::add_argument(const std::string& argument) {
+  if (std::ranges::count(arguments_, argument) != 0) return false;
+  arguments_.push_back(argument);
   return true;
 }
 

@@ -25,8 +25,10 @@ class Repairs {
  private:
   bool allow_zero_times(const Refusal& refusal);
   bool read_as_verilog(const Refusal& refusal);
+  bool allow_newer_lint_code(const Refusal& refusal);
   bool add_primitives(const Refusal& refusal);
   bool leave_out_translate_off();
+  bool add_argument(const std::string& argument);
 
   PlainNames& names_;
   std::vector<std::filesystem::path> sources_;

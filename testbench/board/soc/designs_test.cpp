@@ -68,6 +68,15 @@ TEST(Init, TakesTheOnlyTopThatADriverCanReach) {
   EXPECT_THAT(output.out, testing::StartsWith("core\n")) << output;
 }
 
+TEST(Init, PassesOverABrokenModuleOnlyIfItHasNoBus) {
+  const Scratch scratch;
+  const std::string core = "module core(input clk" + lite_ports("s_{}") + "); endmodule\n";
+  const std::string spare = scratch.write("spare.v", "module spare(input a); ip i(); endmodule\n");
+  EXPECT_THAT(init(scratch, core, {spare}).out, testing::StartsWith("core\n"));
+  scratch.write("spare.v", "module spare(input awvalid); ip i(); endmodule\n");
+  EXPECT_THAT(init(scratch, core, {spare, "--force"}).err, HasSubstr("spare may be the top module"));
+}
+
 TEST(Init, NamesWhatIsMissingAndKeepsAnEarlierFile) {
   const Scratch scratch;
   EXPECT_THAT(init(scratch, "module top(input clk); endmodule\n").err,
@@ -143,7 +152,7 @@ TEST(SocDesigns, MayHoldWhatOnlyFpgaToolsAccept) {
   const Output made = init(scratch,
                            "module top(input clk, inout sda" + lite_ports("s_{}") + R"();
       wire [7:0] a, b, c, d;
-      wire one;
+      wire one;  // verilator lint_off WIDTHEXPAND
       old #(0) none(a, b);
       old #(3) three(c, d);
       (* DONT_TOUCH = "true" *) FDRE flop(.C(clk), .CE(1), .R(0), .D(1), .Q(one));
@@ -160,7 +169,7 @@ TEST(Init, ShowsTheUsersOwnErrorWhenNoRepairHelps) {
   EXPECT_THAT(presil({"init", broken, "-o", scratch.path("b.toml")}).err,
               HasSubstr(broken + ":2:8: syntax error"));
   EXPECT_THAT(init(scratch, "module top(input clk); fifo_generator_0 f(); endmodule\n").err,
-              HasSubstr("add a Verilog model of it"));
+              HasSubstr("add a Verilog model of it:\n  'fifo_generator_0', at "));
 }
 
 TEST(Init, LeavesOutTheTestbenchesInAFolder) {

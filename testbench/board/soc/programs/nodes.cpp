@@ -226,6 +226,20 @@ CASE(shares_with_a_child) {
   require_scaled(buffer.words);
 }
 
+CASE(maps_at_the_physical_address) {
+  constexpr std::uintptr_t address = 0xA0000000;
+  auto* const wanted = reinterpret_cast<std::uint32_t*>(address);
+  const auto map_there = [&] {
+    return mmap(wanted, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, open_node("/dev/mem"), address);
+  };
+  REQUIRE(map_there() == wanted);
+  const auto* const elsewhere = static_cast<volatile std::uint32_t*>(map_there());
+  REQUIRE(elsewhere != wanted && elsewhere != MAP_FAILED);
+  constexpr int factor = 5;
+  static_cast<volatile std::uint32_t*>(wanted)[factor] = 77;
+  REQUIRE(elsewhere[factor] == 77);
+}
+
 CASE(finds_devices_in_sysfs) {
   std::set<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator("/sys/class/uio")) {

@@ -39,8 +39,8 @@ long reserve(void* address, std::size_t length, int flags) {
   return kernel(SYS_mmap, address, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | placing, -1, 0);
 }
 
-// Linux takes a hint if that place is free, and some drivers count on it to have pointers that equal
-// the physical addresses. Null leaves the choice to the board.
+// Linux takes a hint if that place is free, and some drivers count on it to have pointers that
+// equal the physical addresses. Null leaves the choice to the board.
 void* reserve_wanted_place(void* hint, std::size_t length, std::uint16_t node) {
   constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS;
   long place = -1;

@@ -99,15 +99,13 @@ bool drop_absent(Parameters& parameters, const std::string& message) {
 Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames& names,
                    Parameters& parameters, bool makes_code) {
   const Arguments command = verilator_command(request, work);
-  const std::vector<fs::path> sources = sources_for(request.form, request.sources);
-  Repairs repairs(names, sources);
+  Repairs repairs(request, sources_for(request.form, request.sources), names);
   Verilated verilated;
   for (;;) {
     Arguments values;
     for (const auto& [name, value] : parameters)
       values.push_back(fmt::format("-G{}={}", name, value));
-    Arguments whole =
-        command + values + names.arguments(sources, request.include_folders) + repairs.arguments();
+    Arguments whole = command + values + repairs.arguments();
     Output output = capture({whole + Arguments{"--xml-only", "--xml-output", work / "design.xml"}});
     if (output.status == 0) {
       verilated.top = read_top_module(work / "design.xml");

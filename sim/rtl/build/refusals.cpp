@@ -65,7 +65,8 @@ std::vector<Refusal> refusals_in(const std::string& output) {
 std::string explained(const std::string& output) {
   if (const std::string missing = missing_modules_in(output); !missing.empty()) {
     return "Verilator refused the design, since no source has these modules; if one is VHDL or a "
-           "vendor's IP, add a Verilog model of it:" + missing;
+           "vendor's IP, add a Verilog model of it:" +
+           missing;
   }
   const bool has_several_tops = output.find("MULTITOP") != std::string::npos;
   return fmt::format("Verilator refused the design{}:\n{}",

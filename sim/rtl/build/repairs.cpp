@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <regex>
-#include <sstream>
 
+#include "sim/rtl/build/source_edits.h"
 #include "util/os/files.h"
 
 namespace presil::rtl {
@@ -14,85 +14,119 @@ namespace {
 namespace fs = std::filesystem;
 constexpr std::size_t nowhere = std::string::npos;
 
-// The brace in `code` that Verilator points at. Macros move a column, so braces are counted.
-std::size_t brace_of(const Refusal& refusal, const std::string& code) {
-  const std::size_t start = start_of_line(code, refusal.line);
-  const std::string line = code.substr(start, code.find('\n', start) - start);
-  const std::string shown = without_comments(refusal.shown);
-  if (shown.empty()) return code.find('{', start + refusal.column);  // a very long line
-  if (std::ranges::count(line, '{') != std::ranges::count(shown, '{')) return nowhere;
-  std::size_t brace = code.find('{', start);
-  for (auto earlier = std::ranges::count(shown.substr(0, refusal.column), '{'); earlier > 0;
-       --earlier) {
-    brace = code.find('{', brace + 1);
-  }
-  return brace;
-}
-
-// From within a pair of braces, the one that closes it if `step` is 1, or opens it if that is -1.
-std::size_t enclosing_brace(const std::string& code, std::size_t from, int step) {
-  int depth = 1;
-  for (std::size_t at = from; at > 0 && at + 1 < code.size();) {
-    at += step;
-    if (code[at] == '{') depth += step;
-    if (code[at] == '}') depth -= step;
-    if (depth == 0) return at;
-  }
-  return nowhere;
-}
-
-std::string without_translate_off(const std::string& text) {
-  static const std::regex mark(R"((//|/\*)\s*(synthesis|synopsys|pragma)\s+translate_(on|off))");
-  std::string kept;
-  bool is_off = false;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line); kept += '\n') {
-    std::smatch found;
-    if (line.find("translate_o") != nowhere && std::regex_search(line, found, mark)) {
-      is_off = found[3] == "off";
-    } else if (!is_off) {
-      kept += line;
-    }
-  }
-  return kept;
-}
-
 }  // namespace
+
+std::vector<std::string> Repairs::arguments() {
+  std::vector<std::string> all = names_.arguments(sources_, request_.include_folders);
+  all.insert(all.end(), added_.begin(), added_.end());
+  if (unroll_count_ != verilators_unroll_count) {
+    all.insert(all.end(),
+               {"--unroll-count", std::to_string(unroll_count_), "--unroll-stmts", "10000000"});
+  }
+  return all;
+}
 
 bool Repairs::repair(const std::string& output) {
   std::vector<Refusal> refusals = refusals_in(names_.restored(output, false));
+  std::erase_if(refusals, [](const Refusal& it) { return !fs::is_regular_file(it.file); });
   // A repair moves what follows it in its line, and each instance of a module has its own error.
   std::set<std::pair<fs::path, std::size_t>> repaired;
   for (const Refusal& refusal : refusals) {
     const std::pair place(refusal.file, refusal.line);
-    if (repaired.contains(place) || !fs::is_regular_file(refusal.file)) continue;
-    if (allow_zero_times(refusal) || allow_newer_lint_code(refusal) || add_primitives(refusal)) {
-repaired.insert(place);}
+    if (repaired.contains(place)) continue;
+    if (allow_zero_times(refusal) || allow_newer_lint_code(refusal) ||
+        allow_any_enum_value(refusal) || add_primitives(refusal) || find_include(refusal)) {
+      repaired.insert(place);
+    }
   }
   if (!repaired.empty()) return true;
-  // After an error of syntax, later errors mean little.
-  if (!refusals.empty() && read_as_verilog(refusals[0])) return true;
-  return leave_out_translate_off();
+  if (refusals.empty()) return false;
+  // Later errors may follow from the first.
+  const Refusal& first = refusals[0];
+  return find_macro(first) || unroll_further(first) || leave_out_assertion(first) ||
+         read_as_verilog(first) || define_synthesis(first) || leave_out_translate_off(first);
 }
 
-// In Verilog-2001, {0{bits}} is a zero. SystemVerilog allows it only beside other bits. Any other
-// count keeps its meaning, as it may have one in another instance.
 bool Repairs::allow_zero_times(const Refusal& refusal) {
   if (!refusal.says("Replication value of 0 is only legal")) return false;
-  std::string text = names_.text_of(refusal.file);
-  const std::string code = without_comments(text);
-  const std::size_t inner = brace_of(refusal, code);
-  const std::size_t outer = inner != nowhere ? enclosing_brace(code, inner, -1) : nowhere;
-  const std::size_t end = inner != nowhere ? enclosing_brace(code, inner, 1) : nowhere;
-  if (outer == nowhere || end == nowhere) return false;
-  std::string count = code.substr(outer + 1, inner - outer - 1);
-  constexpr std::string_view at_least_once = ") == 0 ? 1 : (";
-  if (count.find(at_least_once) != nowhere) return false;
-  std::ranges::replace(count, '\n', ' ');
-  text.insert(end + 1, "}");
-  text.insert(inner, fmt::format("){{({}) == 0 ? 1'b0 : ", count));
-  text.insert(outer + 1, fmt::format("({}{}", count, at_least_once));
-  names_.replace(refusal.file, text);
+  const auto edited = with_zero_times_allowed(names_.text_of(refusal.file), refusal);
+  if (edited) names_.replace(refusal.file, *edited);
+  return edited.has_value();
+}
+
+bool Repairs::allow_any_enum_value(const Refusal& refusal) {
+  return refusal.says("Implicit conversion to enum") && add_argument("-Wno-ENUMVALUE");
+}
+
+// As in `lint_off WIDTHEXPAND`, which a later Verilator brought.
+bool Repairs::allow_newer_lint_code(const Refusal& refusal) {
+  static const std::regex unknown(R"(Unknown verilator lint message code: '(\w+)')");
+  std::smatch code;
+  return std::regex_search(refusal.message, code, unknown) &&
+         add_argument("-Wfuture-" + code.str(1));
+}
+
+// Only now, so that the user's own models of these come first.
+bool Repairs::add_primitives(const Refusal& refusal) {
+  return refusal.is_for_a_missing_module() &&
+         add_argument("-I" + names_.plain(install_root() / "share/presil/primitives").string());
+}
+
+bool Repairs::add_argument(const std::string& argument) {
+  if (std::ranges::count(added_, argument) != 0) return false;
+  added_.push_back(argument);
+  return true;
+}
+
+// A project in an FPGA tool finds a header wherever it is.
+bool Repairs::find_include(const Refusal& refusal) {
+  constexpr std::string_view words = "Cannot find include file: ";
+  if (!refusal.message.starts_with(words)) return false;
+  const std::string tail = "/" + refusal.message.substr(words.size());
+  std::vector<fs::path> files = headers_in(request_.sources);
+  std::erase_if(files, [&](const fs::path& file) { return !file.string().ends_with(tail); });
+  if (files.size() != 1) return false;
+  const std::string path = files[0];
+  return add_argument("-I" + names_.plain(path.substr(0, path.size() - tail.size())).string());
+}
+
+// It also orders the files, and has headers that every file sees.
+bool Repairs::find_macro(const Refusal& refusal) {
+  static const std::regex undefined(R"(Define or directive not defined: '`(\w+)')");
+  std::smatch name;
+  if (!std::regex_search(refusal.message, name, undefined)) return false;
+  const std::regex definition("`define\\s+" + name.str(1) + "\\b");
+  std::set<fs::path> files(sources_.begin(), sources_.end());
+  std::ranges::copy(headers_in(request_.sources), std::inserter(files, files.end()));
+  std::erase_if(files, [&](const fs::path& file) {
+    const std::string text = read_file(file);
+    return text.find(name.str(1)) == nowhere ||
+           !std::regex_search(without_comments(text), definition);
+  });
+  if (files.size() != 1 || !moved_first_.insert(*files.begin()).second) return false;
+  std::erase(sources_, *files.begin());
+  sources_.insert(sources_.begin(), *files.begin());
+  return true;
+}
+
+// Verilator must unroll a loop that assigns to an array with <=, as one that resets a memory does.
+// Each step unrolls other loops too, which then take longer to compile.
+bool Repairs::unroll_further(const Refusal& refusal) {
+  constexpr unsigned max_count = 65536;
+  const bool is_too_long = refusal.says("Delayed assignment to array inside for loops") ||
+                           refusal.says("Loop unrolling took too long");
+  if (!is_too_long || unroll_count_ == max_count) return false;
+  unroll_count_ *= 4;
+  return true;
+}
+
+bool Repairs::leave_out_assertion(const Refusal& refusal) {
+  const auto edited = without_assertion_at(names_.text_of(refusal.file), refusal.line);
+  if (!edited) return false;
+  names_.replace(refusal.file, *edited);
+  notes_ +=
+      fmt::format("presil: note: Verilator refused the assertion at {}:{}, so that is left out\n",
+                  refusal.file.string(), refusal.line);
   return true;
 }
 
@@ -115,29 +149,20 @@ bool Repairs::read_as_verilog(const Refusal& refusal) {
   return true;
 }
 
-// As in `lint_off WIDTHEXPAND`, which a later Verilator brought.
-bool Repairs::allow_newer_lint_code(const Refusal& refusal) {
-  static const std::regex unknown(R"(Unknown verilator lint message code: '(\w+)')");
-  std::smatch code;
-  return std::regex_search(refusal.message, code, unknown) &&
-         add_argument("-Wfuture-" + code.str(1));
-}
-
-// Only now, so that the user's own models of these come first.
-bool Repairs::add_primitives(const Refusal& refusal) {
-  return refusal.is_for_a_missing_module() &&
-         add_argument("-I" + names_.plain(install_root() / "share/presil/primitives").string());
-}
-
-bool Repairs::add_argument(const std::string& argument) {
-  if (std::ranges::count(arguments_, argument) != 0) return false;
-  arguments_.push_back(argument);
+bool Repairs::define_synthesis(const Refusal& refusal) {
+  const std::string text = names_.text_of(refusal.file);
+  const bool may_be_guarded = text.find("`ifndef SYNTHESIS") < start_of_line(text, refusal.line);
+  if (!may_be_guarded || !add_argument("-DSYNTHESIS")) return false;
+  notes_ +=
+      "presil: note: Verilator refused code that is not for synthesis, so SYNTHESIS is defined\n";
   return true;
 }
 
-bool Repairs::leave_out_translate_off() {
+bool Repairs::leave_out_translate_off(const Refusal& refusal) {
+  std::set<fs::path> files(sources_.begin(), sources_.end());
+  files.insert(refusal.file);  // a list may name it, or it may be included
   bool any = false;
-  for (const fs::path& source : sources_) {
+  for (const fs::path& source : files) {
     const std::string text = names_.text_of(source);
     if (text.find("translate_off") == nowhere) continue;
     const std::string kept = without_translate_off(text);
@@ -146,9 +171,10 @@ bool Repairs::leave_out_translate_off() {
     any = true;
   }
   if (!any) return false;
-  notes_ =
+  constexpr std::string_view note =
       "presil: note: Verilator refused the code between translate_off and translate_on, so that is "
       "left out\n";
+  if (notes_.find(note) == nowhere) notes_ += note;
   read_as_verilog_.clear();  // the error may have been in that code
   return true;
 }

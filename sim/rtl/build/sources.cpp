@@ -78,14 +78,13 @@ void place(Source& source, std::vector<Source>& all, std::vector<fs::path>& orde
   ordered.push_back(source.path);
 }
 
-std::set<fs::path> sources_below(const fs::path& folder) {
+std::set<fs::path> files_below(const fs::path& folder, const std::set<fs::path>& extensions) {
   std::set<fs::path> found;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     const fs::path& path = entry.path();
     const bool hidden = path.filename().string().starts_with('.');
-    if (!hidden && (path.extension() == ".sv" || path.extension() == ".v")) found.insert(path);
+    if (!hidden && extensions.contains(path.extension())) found.insert(path);
   }
-  if (found.empty()) throw Error("the folder {} holds no .sv or .v file", folder.string());
   return found;
 }
 
@@ -112,7 +111,8 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
   for (const std::string& name : names) {
     const fs::path path = fs::absolute(name).lexically_normal();
     if (fs::is_directory(path)) {
-      std::set<fs::path> files = sources_below(path);
+      std::set<fs::path> files = files_below(path, {".sv", ".v"});
+      if (files.empty()) throw Error("the folder {} holds no .sv or .v file", path.string());
       if (wanted_list != nullptr && fs::exists(path / wanted_list) &&
           fs::exists(path / unwanted_list)) {
         const std::set<fs::path> wanted = listed_in(path / wanted_list);
@@ -131,6 +131,15 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
     if (!is_testbench(source, sources)) place(source, sources, ordered);
   }
   return ordered;
+}
+
+std::vector<fs::path> headers_in(const std::vector<std::string>& names) {
+  std::set<fs::path> headers;
+  for (const std::string& name : names) {
+    const fs::path path = fs::absolute(name).lexically_normal();
+    if (fs::is_directory(path)) headers.merge(files_below(path, {".vh", ".svh", ".h"}));
+  }
+  return {headers.begin(), headers.end()};
 }
 
 fs::path PlainNames::plain(const fs::path& path) {
@@ -199,6 +208,7 @@ fs::path PlainNames::with_copies(const fs::path& list) {
   }
   const fs::path copy = folder_ / fmt::format("list{}.f", std::hash<std::string>()(list));
   write_file(copy, text);
+  links_[list] = copy;
   return copy;
 }
 

@@ -74,7 +74,8 @@ TEST(Init, PassesOverABrokenModuleOnlyIfItHasNoBus) {
   const std::string spare = scratch.write("spare.v", "module spare(input a); ip i(); endmodule\n");
   EXPECT_THAT(init(scratch, core, {spare}).out, testing::StartsWith("core\n"));
   scratch.write("spare.v", "module spare(input awvalid); ip i(); endmodule\n");
-  EXPECT_THAT(init(scratch, core, {spare, "--force"}).err, HasSubstr("spare may be the top module"));
+  EXPECT_THAT(init(scratch, core, {spare, "--force"}).err,
+              HasSubstr("spare may be the top module"));
 }
 
 TEST(Init, NamesWhatIsMissingAndKeepsAnEarlierFile) {
@@ -163,11 +164,43 @@ TEST(SocDesigns, MayHoldWhatOnlyFpgaToolsAccept) {
   EXPECT_EQ(values_at(scratch, {"0xA0000000"}), "0x80000754\n");
 }
 
+TEST(SocDesigns, MayBeAFolderInAnyOrderWithCodeForOtherSimulators) {
+  const Scratch scratch;
+  std::filesystem::create_directories(scratch.path("headers/core"));
+  scratch.write("headers/core/words.svh", "localparam int Words = 200;\n");
+  scratch.write("headers/global.vh", "`define STEP 3\n");
+  scratch.write("z_later.sv", "`define BASE pkg::Base\n");
+  scratch.write("z_package.sv", "package pkg; localparam int Base = 4096; endpackage\n");
+  const std::string top = scratch.write("top.sv",
+                                        "module top(input clk, rst" + lite_ports("s_{}") + R"();
+      import pkg::*;
+      `include "core/words.svh"
+      int memory[Words];
+      enum logic {Off, On} state;
+      always @(posedge clk) if (rst) for (int i = 0; i < Words; ++i) memory[i] <= `BASE + `STEP * i;
+      always @(posedge clk) state <= 1'b1;
+      sequence twice; s_rvalid ##1 s_rvalid; endsequence : twice
+      held: assert property (@(posedge clk) twice |-> state)
+        else begin $error("a;b"); end
+      `ifndef SYNTHESIS
+      initial wait (state) $display("started");
+      `endif
+    )" + answers_with("memory[s_araddr]") + "endmodule\n");
+  const Output made = presil({"init", scratch.path(""), "-o", scratch.path("board.toml")});
+  ASSERT_EQ(made.status, 0) << made;
+  const std::string output = values_at(scratch, {"0xA00000C0"});
+  EXPECT_THAT(output, HasSubstr("refused the assertion at " + top + ":9, so that is left out"));
+  EXPECT_THAT(output, testing::EndsWith("so SYNTHESIS is defined\n0x00001240\n"));
+}
+
 TEST(Init, ShowsTheUsersOwnErrorWhenNoRepairHelps) {
   const Scratch scratch;
   const std::string broken = scratch.write("broken.v", "module b(input logic a);\nassign = 1;\n");
   EXPECT_THAT(presil({"init", broken, "-o", scratch.path("b.toml")}).err,
               HasSubstr(broken + ":2:8: syntax error"));
+  // A zero in its place would move the other bit.
+  EXPECT_THAT(init(scratch, "module top(input a); wire [1:0] b = {a, {{0{a}}}}; endmodule\n").err,
+              HasSubstr("Replication value of 0"));
   EXPECT_THAT(init(scratch, "module top(input clk); fifo_generator_0 f(); endmodule\n").err,
               HasSubstr("add a Verilog model of it:\n  'fifo_generator_0', at "));
 }

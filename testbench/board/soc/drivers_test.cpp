@@ -13,9 +13,9 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values("waits_with_read", "waits_with_poll", "waits_with_select", "waits_with_epoll",
                     "waits_with_a_sleep", "waits_in_a_thread", "times_out_in_simulated_time",
                     "spins_on_memory", "syncs_with_ioctls", "fills_a_buffer_often",
-                    "interrupts_while_masked", "through_dev_mem", "maps_at_the_physical_address", "through_uio_maps",
-                    "maps_again_and_again", "shares_with_a_child", "finds_devices_in_sysfs",
-                    "finds_a_device_by_its_address", "finds_nodes_in_dev",
+                    "interrupts_while_masked", "through_dev_mem", "maps_at_the_physical_address",
+                    "through_uio_maps", "maps_again_and_again", "shares_with_a_child",
+                    "finds_devices_in_sysfs", "finds_a_device_by_its_address", "finds_nodes_in_dev",
                     "gets_the_kernels_errors", "design_features"),
     [](auto& info) { return info.param; });
 

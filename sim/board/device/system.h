@@ -23,6 +23,8 @@ class System {
   virtual void pass_system_call() = 0;  // its simulated time
   // Lets running operations end, where the board knows of any.
   virtual void finish_all() {}
+  // Called once, when all of the run's processes have ended.
+  virtual void on_end_of_run() {}
 
   // Does mmap allocate a buffer, which is freed with its last mapping? Only then do these follow.
   [[nodiscard]] virtual bool allocates_on_mmap() const { return false; }

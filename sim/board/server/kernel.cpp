@@ -144,6 +144,7 @@ void Kernel::finish() {
   caller_.begin_alone();
   board_.finish_all();
   mappings_.clean_up_all_processes();
+  board_.on_end_of_run();
 }
 
 }  // namespace presil::fpga

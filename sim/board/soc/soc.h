@@ -76,7 +76,7 @@ class Soc final : public fpga::System {
   void on_coherent_access(Buffer& buffer, Range range, bool writes) override;
   [[nodiscard]] std::uint64_t now_ns() const override { return platform_.ns_of(platform_.cycle()); }
   void pass_system_call() override { pass_cycles(platform_.cycles_in(system_call_ns)); }
-  void finish_all() override { platform_.finish(); }
+  void on_end_of_run() override { platform_.finish(); }
 
  private:
   // Returns whether it is done.

@@ -166,7 +166,10 @@ std::array<std::string, 3> generated_parts(const fs::path& work, const PlainName
                                                                 : trace_part;
     parts[part] += names.restored(read_file(work / name), true);
   }
-  parts[design_part] = seeded_by_name(parts[design_part]);
+  parts[design_part] =
+      "#include <verilated.h>\n"
+      "#define VL_READMEM_N(...) (PresilReadingMemory(), VL_READMEM_N(__VA_ARGS__))\n" +
+      seeded_by_name(parts[design_part]);
   return parts;
 }
 

@@ -359,6 +359,21 @@ extern "C" int __wrap_open(const char* path, int flags, mode_t mode) {
 }
 
 #ifdef PRESIL_OWN_PORTS
+// Verilator drops the last value of a file that has no line end after it, and refuses the mark that
+// Windows puts at the start. This closes the file, and gives a copy that has neither fault.
+static std::FILE* clean_copy_of(std::FILE* file) {
+  std::string text;
+  for (int letter = std::fgetc(file); letter != EOF; letter = std::fgetc(file)) text += letter;
+  std::fclose(file);
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  text += '\n';
+  std::FILE* copy = fmemopen(nullptr, text.size() + 1, "w+");
+  std::fwrite(text.data(), 1, text.size(), copy);
+  std::rewind(copy);
+  return copy;
+}
+
 // It is linked with --wrap=fopen too. A file that $readmemh names from the folder of a source is
 // found wherever the program runs.
 extern "C" std::FILE* __real_fopen(const char* path, const char* mode);
@@ -367,7 +382,7 @@ extern "C" std::FILE* __wrap_fopen(const char* path, const char* mode) {
   for (const std::string folder : {PRESIL_SOURCE_FOLDERS}) {
     if (file == nullptr && *mode == 'r') file = __real_fopen((folder + "/" + path).c_str(), mode);
   }
-  return file;
+  return file != nullptr && PresilReadingMemory::is_reading ? clean_copy_of(file) : file;
 }
 #endif
 

@@ -13,5 +13,13 @@
 // Called before the variable of that name gets its initial value.
 void presil_rtl_seed_for(const char* name);
 
+// Lives while $readmemh or $readmemb runs.
+struct PresilReadingMemory {
+  PresilReadingMemory() { is_reading = true; }
+  ~PresilReadingMemory() { is_reading = false; }
+
+  static inline bool is_reading = false;
+};
+
 int presil_rtl_printf(const char* format, ...);
 int presil_rtl_vprintf(const char* format, std::va_list arguments);

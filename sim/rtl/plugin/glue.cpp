@@ -375,12 +375,15 @@ static std::FILE* clean_copy_of(std::FILE* file) {
 }
 
 // It is linked with --wrap=fopen too. A file that $readmemh names from the folder of a source is
-// found wherever the program runs.
+// found wherever the program runs. So is one beside a source, if the path is of another machine.
 extern "C" std::FILE* __real_fopen(const char* path, const char* mode);
 extern "C" std::FILE* __wrap_fopen(const char* path, const char* mode) {
   std::FILE* file = __real_fopen(path, mode);
-  for (const std::string folder : {PRESIL_SOURCE_FOLDERS}) {
-    if (file == nullptr && *mode == 'r') file = __real_fopen((folder + "/" + path).c_str(), mode);
+  const std::string whole = path;
+  for (const std::string& name : {whole, whole.substr(whole.find_last_of("/\\") + 1)}) {
+    for (const std::string folder : {PRESIL_SOURCE_FOLDERS}) {
+      if (file == nullptr && *mode == 'r') file = __real_fopen((folder + "/" + name).c_str(), mode);
+    }
   }
   return file != nullptr && PresilReadingMemory::is_reading ? clean_copy_of(file) : file;
 }

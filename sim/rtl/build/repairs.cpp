@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <regex>
 
+#include "sim/rtl/build/needed_files.h"
 #include "sim/rtl/build/source_edits.h"
 #include "util/os/files.h"
 
@@ -43,8 +44,9 @@ bool Repairs::repair(const std::string& output) {
   if (refusals.empty()) return false;
   // Later errors may follow from the first.
   const Refusal& first = refusals[0];
-  return find_macro(first) || unroll_further(first) || leave_out_assertion(first) ||
-         read_as_verilog(first) || define_synthesis(first) || leave_out_translate_off(first);
+  return declare_earlier(first) || leave_out_unneeded_files(first) || unroll_further(first) ||
+         leave_out_assertion(first) || read_as_verilog(first) || define_synthesis(first) ||
+         leave_out_translate_off(first);
 }
 
 bool Repairs::allow_zero_times(const Refusal& refusal) {
@@ -91,21 +93,36 @@ bool Repairs::find_include(const Refusal& refusal) {
 }
 
 // It also orders the files, and has headers that every file sees.
-bool Repairs::find_macro(const Refusal& refusal) {
-  static const std::regex undefined(R"(Define or directive not defined: '`(\w+)')");
-  std::smatch name;
-  if (!std::regex_search(refusal.message, name, undefined)) return false;
-  const std::regex definition("`define\\s+" + name.str(1) + "\\b");
+bool Repairs::declare_earlier(const Refusal& refusal) {
+  static const std::regex unknown(R"((Define or directive not defined: '`|Package/class ')(\w+)')");
+  std::smatch found;
+  if (!std::regex_search(refusal.message, found, unknown)) return false;
+  const std::string name = found[2];
+  const std::regex declaration("(`define|package)\\s+" + name + "\\b");
   std::set<fs::path> files(sources_.begin(), sources_.end());
   std::ranges::copy(headers_in(request_.sources), std::inserter(files, files.end()));
   std::erase_if(files, [&](const fs::path& file) {
     const std::string text = read_file(file);
-    return text.find(name.str(1)) == nowhere ||
-           !std::regex_search(without_comments(text), definition);
+    return text.find(name) == nowhere || !std::regex_search(without_comments(text), declaration);
   });
-  if (files.size() != 1 || !moved_first_.insert(*files.begin()).second) return false;
-  std::erase(sources_, *files.begin());
-  sources_.insert(sources_.begin(), *files.begin());
+  if (files.size() != 1) return false;
+  const fs::path& declaring = *files.begin();
+  if (declaring == refusal.file || !moved_.emplace(declaring, refusal.file).second) return false;
+  std::erase(sources_, declaring);
+  const auto user = std::ranges::find(sources_, refusal.file);
+  sources_.insert(user != sources_.end() ? user : sources_.begin(), declaring);
+  return true;
+}
+
+// A library's folder often has test code that Verilator cannot read.
+bool Repairs::leave_out_unneeded_files(const Refusal& refusal) {
+  const auto is_list = [](const fs::path& source) { return source.extension() == ".f"; };
+  if (request_.top.empty() || std::ranges::any_of(sources_, is_list)) return false;
+  if (std::ranges::count(sources_, refusal.file) == 0) return false;
+  std::vector<fs::path> needed =
+      files_needed_by(request_.top, sources_, headers_in(request_.sources));
+  if (needed.empty() || std::ranges::count(needed, refusal.file) != 0) return false;
+  sources_ = std::move(needed);
   return true;
 }
 

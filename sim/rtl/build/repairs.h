@@ -35,7 +35,8 @@ class Repairs {
   bool add_primitives(const Refusal& refusal);
   bool add_argument(const std::string& argument);
   bool find_include(const Refusal& refusal);
-  bool find_macro(const Refusal& refusal);
+  bool declare_earlier(const Refusal& refusal);
+  bool leave_out_unneeded_files(const Refusal& refusal);
   bool unroll_further(const Refusal& refusal);
   bool leave_out_assertion(const Refusal& refusal);
   bool read_as_verilog(const Refusal& refusal);
@@ -47,7 +48,7 @@ class Repairs {
   PlainNames& names_;
   std::vector<std::string> added_;
   unsigned unroll_count_ = verilators_unroll_count;
-  std::set<std::filesystem::path> moved_first_;
+  std::set<std::pair<std::filesystem::path, std::filesystem::path>> moved_;  // one before the other
   std::set<std::filesystem::path> read_as_verilog_;
   std::string notes_;
 };

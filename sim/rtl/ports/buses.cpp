@@ -48,11 +48,16 @@ constexpr auto first_signals = std::to_array<std::pair<std::string_view, std::st
 constexpr unsigned min_data_bits = 8;
 constexpr unsigned max_data_bits = 1024;
 
+std::string_view channel_of(std::string_view signal) {
+  return signal.substr(0, signal.starts_with('a') ? 2 : 1);
+}
+
 // The names of a bus's pins differ only in the signal between these.
 struct Pattern {
   std::string before;
   std::string after;
   bool with_direction = false;
+  bool repeats_channel = false;  // as in ctrl_aw_awvalid
 
   auto operator<=>(const Pattern&) const = default;
 };
@@ -68,8 +73,10 @@ class Finder {
   }
 
   [[nodiscard]] const Pin* find(const Pattern& pattern, std::string_view signal) const {
-    const auto found = by_spelling_.find(
-        {pattern.before + std::string(signal) + pattern.after, pattern.with_direction});
+    std::string spelling = pattern.before;
+    if (pattern.repeats_channel) spelling += channel_of(signal);
+    spelling += signal;
+    const auto found = by_spelling_.find({spelling + pattern.after, pattern.with_direction});
     return found != by_spelling_.end() ? found->second : nullptr;
   }
 
@@ -83,7 +90,15 @@ class Finder {
       const std::size_t at = spelling.rfind(signal);
       if (at == std::string::npos) return std::nullopt;
       pattern = {spelling.substr(0, at), spelling.substr(at + signal.size()), with_direction};
-      if (find(*pattern, partner) != nullptr) return pattern;
+      if (find(*pattern, partner) == nullptr) continue;
+      const std::vector<std::string> words = words_of(pin.name);
+      const auto has_pair = [&](std::string_view first, std::string_view second) {
+        return !std::ranges::search(words, std::array{first, second}).empty();
+      };
+      if (has_pair("a", signal.substr(1))) return std::nullopt;  // the rvalid of a bus named "a"
+      pattern->repeats_channel = has_pair(channel_of(signal), signal);
+      if (pattern->repeats_channel) pattern->before.resize(at - channel_of(signal).size());
+      return pattern;
     }
     return std::nullopt;
   }
@@ -93,9 +108,9 @@ class Finder {
 };
 
 std::string name_from(const Pin& pin, const Pattern& pattern, bool is_apb) {
-  static const std::regex signal("_?(a[rw]_?valid|penable)", std::regex::icase);
+  static const std::regex signal("(^a[rw]|_a[rw])?_?(a[rw]_?valid|penable)", std::regex::icase);
   static const std::regex direction("^(i|o|in|out)(_|$)|_(i|o|in|out)$", std::regex::icase);
-  std::string name = std::regex_replace(pin.name, signal, "");
+  std::string name = std::regex_replace(unescaped(pin.name), signal, "");
   if (!pattern.with_direction) name = std::regex_replace(name, direction, "");
   name.erase(0, name.find_first_not_of('_'));
   if (name.empty()) return is_apb ? "apb" : "axi";

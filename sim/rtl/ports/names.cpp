@@ -28,10 +28,16 @@ bool has_clock_word(std::string_view name) {
 
 }  // namespace
 
+std::string unescaped(std::string_view name) {
+  if (name.find("__") == std::string_view::npos) return std::string(name);
+  static const std::regex separators("(__0[0-9a-fA-F]{2}|_)+");
+  return std::regex_replace(std::string(name), separators, "_");
+}
+
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words(1);
   unsigned char previous = '_';
-  for (const unsigned char letter : name) {
+  for (const unsigned char letter : unescaped(name)) {
     const bool starts_word =
         letter == '_' || (std::isupper(letter) != 0 && std::islower(previous) != 0);
     if (starts_word && !words.back().empty()) words.emplace_back();
@@ -74,8 +80,12 @@ bool names_an_interrupt(std::string_view name) {
 }
 
 bool names_active_low(std::string_view name) {
-  static const std::regex low(R"(n|ni|no|b|l|n(rst|reset)\d*|[a-z]*(rst|reset)[nb]\d*|irqn)");
-  return has_word(name, low);
+  static const std::regex low(R"(n|ni|no|n(rst|reset)\d*|[a-z]*(rst|reset)[nb]\d*|irqn)");
+  // Only at the end, since `b_rst` is the reset of a port named b.
+  std::vector<std::string> words = words_of(name);
+  std::erase_if(words, is_direction);
+  const bool ends_so = !words.empty() && (words.back() == "b" || words.back() == "l");
+  return ends_so || has_word(name, low);
 }
 
 }  // namespace presil::rtl

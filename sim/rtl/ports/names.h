@@ -8,6 +8,9 @@
 
 namespace presil::rtl {
 
+// With one underscore in place of several, and of each sign that Verilator has escaped for C++.
+std::string unescaped(std::string_view name);
+
 // In lower case, split at underscores and where a capital follows a small letter.
 std::vector<std::string> words_of(std::string_view name);
 

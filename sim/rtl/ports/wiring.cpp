@@ -89,10 +89,21 @@ std::vector<Bus> in_order(std::vector<Bus> slaves, const std::optional<Names>& o
   return ordered;
 }
 
+// Beside `rst_a`, the b of `rst_b` does not stand for a bar.
+bool is_second_of_two(const Pin& pin, const std::vector<Pin>& pins) {
+  std::vector<std::string> first = words_of(pin.name);
+  std::ranges::replace(first, std::string("b"), std::string("a"));
+  return std::ranges::any_of(pins, [&](const Pin& other) {
+    return &other != &pin && words_of(other.name) == first && !names_active_low(other.name);
+  });
+}
+
 void add_lines(std::vector<Wiring::Line>& lines, const std::vector<Pin>& pins,
                std::optional<bool> is_active_low) {
-  for (const Pin& pin : pins)
-    lines.push_back({pin, is_active_low.value_or(names_active_low(pin.name))});
+  for (const Pin& pin : pins) {
+    const bool says_low = names_active_low(pin.name) && !is_second_of_two(pin, pins);
+    lines.push_back({pin, is_active_low.value_or(says_low)});
+  }
 }
 
 template <typename Item>

@@ -42,6 +42,14 @@ TEST(Init, FindsBusesClocksAndResetsInEachStyleOfNames) {
       {"input clock, input reset, input clk_en" + lite_ports("@_bus_{}"),
        "clock resets: reset (active high) slaves: bus (AXI4-Lite, 32 bits, reads only) tied to 1: "
        "clk_en"},
+      {"input clk, b_rst, core_rst_b, rst_a, rst_b" + lite_ports("s_{}"),
+       "clk resets: b_rst (active high), core_rst_b (active low), rst_a (active high), rst_b "
+       "(active high) slaves: s (AXI4-Lite, 32 bits, reads only)"},
+      {"input clk" + lite_ports("s_a_{}") + lite_ports("soc__b__{}"),
+       "clk slaves: s_a (AXI4-Lite, 32 bits, reads only), soc_b (AXI4-Lite, 32 bits, reads only)"},
+      {"input clk, io_ar_arvalid, io_r_rready, input [7:0] io_ar_araddr, output io_ar_arready, "
+       "io_r_rvalid, output [31:0] io_r_rdata",
+       "clk slaves: io (AXI4-Lite, 32 bits, reads only)"},
   };
   for (const Style& style : styles) {
     const Output output = init(Scratch(), "module top(" + style.ports + "); endmodule\n");
@@ -203,6 +211,30 @@ TEST(Init, ShowsTheUsersOwnErrorWhenNoRepairHelps) {
               HasSubstr("Replication value of 0"));
   EXPECT_THAT(init(scratch, "module top(input clk); fifo_generator_0 f(); endmodule\n").err,
               HasSubstr("add a Verilog model of it:\n  'fifo_generator_0', at "));
+}
+
+TEST(Init, TakesFromALibraryWhatTheTopNeeds) {
+  const Scratch scratch;
+  scratch.write("a.sv", "`include \"byte.svh\"\nmodule core(input clk" + lite_ports("s_{}") +
+                            "); `BYTE b; part p(); endmodule\n");
+  scratch.write("byte.svh", "`define BYTE types::byte_t\n");
+  scratch.write("parts.sv", "module part(input a); endmodule\n");
+  scratch.write("tests.sv", "package tests; covergroup g; endgroup endpackage\n");
+  scratch.write("types.sv", "package types; typedef logic [7:0] byte_t; endpackage\n");
+  const Output output =
+      presil({"init", scratch.path(""), "--top", "core", "-o", scratch.path("b.toml")});
+  EXPECT_THAT(output.out, testing::StartsWith("core\n")) << output;
+}
+
+TEST(SocDesigns, FindAMemorysFileBesideThemIfItsPathIsOfAnotherMachine) {
+  const Scratch scratch;
+  scratch.write("rom.mem", "c0ffee\n");
+  const Output made = init(scratch, "module top(input clk" + lite_ports("s_{}") + R"();
+      int rom[1];
+      initial $readmemh("C:/Users/me/project/rom.mem", rom);
+    )" + answers_with("rom[0]") + "endmodule\n");
+  ASSERT_EQ(made.status, 0) << made;
+  EXPECT_EQ(values_at(scratch, {"0xA0000000"}), "0x00C0FFEE\n");
 }
 
 TEST(Init, LeavesOutTheTestbenchesInAFolder) {

@@ -33,6 +33,7 @@ std::string designs_of(const Suite& suite, const std::vector<Result>& results) {
   for (const Result& result : results) ids.insert(result.id);
   for (const Test& test : suite.tests) {
     if (test.engine == "model" || !ids.contains(test.id)) continue;
+    if (!test.soc_board.empty()) continue;  // it is always built from its sources
     designs.insert(test.entry->rtl.empty() ? "presil's own" : std::string_view(test.entry->rtl));
   }
   Words named;

@@ -38,3 +38,13 @@ presil_program(soc_cases tests
 target_compile_options(soc_cases PRIVATE -g -fno-sanitize=all)  # their bugs are meant
 presil_test(soc_run_test SOURCES soc/buses_test.cpp soc/designs_test.cpp soc/drivers_test.cpp
   NEEDS product soc_cases)
+
+presil_program(summer_driver tests SOURCES soc/programs/summer_driver.cpp)
+target_compile_options(summer_driver PRIVATE -g)
+add_library(summer_model MODULE soc/designs/summer_model.cpp)
+target_link_libraries(summer_model PRIVATE models_device)
+target_compile_options(summer_model PRIVATE -g -O1)
+set_target_properties(summer_model PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+presil_own_code(summer_model)
+presil_test(soc_engines_test SOURCES soc/models_test.cpp soc/traces_test.cpp USES traces_waves
+  NEEDS product soc_cases summer_driver summer_model)

@@ -86,6 +86,30 @@ const WriteComparison::Holder* WriteComparison::holder_of(std::size_t offset) co
   return latest;
 }
 
+// Of several batches that wait for some of the bytes, the oldest that has just these values, or
+// else the oldest that has had none, or else the oldest.
+const WriteComparison::Holder* WriteComparison::holder_of_beat(
+    std::size_t first, std::span<const std::byte> bytes) const {
+  if (holders_.size() == 1) return holders_.data();
+  const Holder* oldest = nullptr;
+  const Holder* oldest_unwritten = nullptr;
+  for (const Holder& holder : holders_) {
+    bool waits = false;
+    bool is_unwritten = false;
+    bool agrees = true;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      const State state = holder.page->states[first + i];
+      waits |= state == State::missing || state == State::wrong;
+      is_unwritten |= state == State::missing;
+      agrees &= state == State::absent || holder.page->expected[first + i] == bytes[i];
+    }
+    if (waits && agrees) return &holder;
+    if (waits && oldest == nullptr) oldest = &holder;
+    if (is_unwritten && oldest_unwritten == nullptr) oldest_unwritten = &holder;
+  }
+  return oldest_unwritten != nullptr ? oldest_unwritten : oldest;
+}
+
 bool WriteComparison::observe(std::uint64_t address, std::span<const std::byte> bytes,
                               std::uint64_t cycle) {
   const std::size_t first = address % sparse_page_bytes;
@@ -93,9 +117,11 @@ bool WriteComparison::observe(std::uint64_t address, std::span<const std::byte> 
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (holder_of(first + i) == nullptr) return false;
   }
+  const Holder* const meant = holder_of_beat(first, bytes);
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     const std::size_t offset = first + i;
-    const auto [batch, page] = *holder_of(offset);
+    const bool has_byte = meant != nullptr && meant->page->states[offset] != State::absent;
+    const auto [batch, page] = *(has_byte ? meant : holder_of(offset));
     const bool is_right = page->expected[offset] == bytes[i];
     batch->set_state(page->states[offset], is_right ? State::met : State::wrong);
     page->found[offset] = bytes[i];

@@ -95,6 +95,8 @@ class WriteComparison {
 
   void find_holders(std::uint64_t page);
   [[nodiscard]] const Holder* holder_of(std::size_t offset) const;
+  [[nodiscard]] const Holder* holder_of_beat(std::size_t first,
+                                             std::span<const std::byte> bytes) const;
   void drop_older_met_batches();
   [[nodiscard]] Finding describe(const Batch& batch) const;
   [[nodiscard]] Finding mismatch(const Cause& cause, std::string rule, std::string message) const;

@@ -161,6 +161,14 @@ std::string Uncompared::without(std::uint64_t offset, std::span<const std::byte>
   return kept;
 }
 
+std::string advice_to_leave_out(std::uint64_t offset) {
+  return fmt::format(
+      "if the register depends on timing, as a counter does, give the device `uncompared = "
+      "[{:#x}]` "
+      "in the board file",
+      offset);
+}
+
 bool is_soc(const BoardSource& source) {
   return !source.text.empty() && BoardFile(source).family() == "soc";
 }

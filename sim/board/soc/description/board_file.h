@@ -21,6 +21,9 @@ struct Uncompared {
   [[nodiscard]] std::string without(std::uint64_t offset, std::span<const std::byte> bytes) const;
 };
 
+// The likely fix of a finding about the register at that offset.
+std::string advice_to_leave_out(std::uint64_t offset);
+
 struct DeviceEntry {
   std::string name;
   std::string where;  // "FILE:LINE"

@@ -6,6 +6,7 @@
 // that a read clears is not lost.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -37,7 +38,7 @@ class ReadComparison {
   void on_write();
 
   [[nodiscard]] bool has_doubt() const;
-  // Reports each answer that the RTL has never come to give.
+  // Reports each answer that the RTL has never come to give: as a warning, if it was still working.
   void finish();
 
  private:
@@ -54,11 +55,14 @@ class ReadComparison {
     bool has_write_since = false;
   };
 
+  void set_aside(const Held& held);
   void report(const Held& held) const;
 
   std::function<std::string(std::uint64_t offset)> name_of_;
   std::function<void(Finding)> report_;
   std::map<std::pair<std::uint64_t, std::size_t>, Held> held_;  // by offset and width
+  // Early answers of earlier commands, which the RTL may still come to give.
+  std::map<std::uint64_t, std::deque<Held>> unproven_;
   // The RTL has settled, and has had only reads of this register since, as of a FIFO.
   std::optional<std::uint64_t> exact_offset_;
 };

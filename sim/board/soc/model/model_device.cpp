@@ -158,7 +158,8 @@ class ModelDevice final : public Device {
  private:
   // In the kernel's ticks, and well short of their overflow.
   [[nodiscard]] std::uint64_t time_of(std::uint64_t cycle) const {
-    return origin_ + (std::min<std::uint64_t>(cycle, never / 2 / period_.value()) * period_.value());
+    return origin_ +
+           (std::min<std::uint64_t>(cycle, never / 2 / period_.value()) * period_.value());
   }
 
   [[noreturn]] void stop(const std::string& why) const {

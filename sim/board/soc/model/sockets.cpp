@@ -22,8 +22,7 @@ CpuSocket::CpuSocket(const sc_core::sc_module_name& name, const Module::Socket& 
     if (bits != target.bits) return;
     auto socket = std::make_shared<tlm::tlm_initiator_socket<bits>>("socket");
     socket->bind(backward);
-    // A target socket of many bindings sets itself up only when it is the one that binds.
-    dynamic_cast<tlm::tlm_base_target_socket<bits>&>(*target.object).bind(*socket);
+    socket->bind(dynamic_cast<tlm::tlm_base_target_socket_b<bits>&>(*target.object));
     socket_ = std::move(socket);
   });
   SC_THREAD(serve);

@@ -6,6 +6,8 @@ namespace presil::soc_board {
 namespace {
 
 constexpr std::size_t max_phases_ahead = 256;
+// In one phase. A counter gives something new each time.
+constexpr std::uint64_t max_reads_that_begin_batches = 64;
 
 bool is_write(const event::Event& event) {
   const auto* access = std::get_if<event::Access>(&event);
@@ -14,8 +16,21 @@ bool is_write(const event::Event& event) {
 
 }  // namespace
 
-bool begins_batch(const event::Event& event) {
-  return is_write(event) || std::holds_alternative<event::CpuData>(event);
+// Those are a change of memory, a register write, and a read that gives something new.
+bool BatchMarks::begins_batch(const event::Event& event) {
+  const auto* access = std::get_if<event::Access>(&event);
+  if (access == nullptr) return std::holds_alternative<event::CpuData>(event);
+  if (access->writes) {
+    values_.clear();
+    changes_ = 0;
+    return true;
+  }
+  if (changes_ == max_reads_that_begin_batches) return false;
+  std::string& value = values_[{access->device, access->offset, access->bytes.size()}];
+  if (value == access->bytes) return false;
+  value = access->bytes;
+  ++changes_;
+  return true;
 }
 
 Lookahead::Lookahead(const std::string& path, const Description& board)
@@ -26,7 +41,7 @@ Lookahead::Lookahead(const std::string& path, const Description& board)
 }
 
 void Lookahead::take(const event::Event& event, Phase& phase) {
-  if (begins_batch(event)) {
+  if (marks_.begins_batch(event)) {
     for (WriteComparison& writes : writes_) writes.begin_batch({operation_});
   }
   std::visit(event::Overload{

@@ -22,8 +22,17 @@ struct Phase {
   std::map<std::size_t, std::uint64_t> reads_before_work;
 };
 
-// Each register write, and each change of memory by the CPU, begins a batch in each comparison.
-bool begins_batch(const event::Event& event);
+// Says which events begin a batch in each WriteComparison: the points at which the CPU may depend
+// on what the devices have done so far.
+class BatchMarks {
+ public:
+  // Call it with every event.
+  bool begins_batch(const event::Event& event);
+
+ private:
+  std::map<Phase::Register, std::string> values_;  // in this phase
+  std::uint64_t changes_ = 0;
+};
 
 class Lookahead {
  public:
@@ -44,6 +53,7 @@ class Lookahead {
   recording::Reader reader_;
   const Description& board_;
   std::deque<WriteComparison> writes_;
+  BatchMarks marks_;
   std::deque<Phase> phases_;
   std::uint64_t phases_read_ = 0;
   std::vector<std::uint64_t> settled_in_;  // the latest such phase of each device, from 1

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "sim/board/soc/platform/platform.h"
-#include "sim/board/soc/replay/lookahead.h"
+#include "sim/board/soc/replay/recorded_reads.h"
 #include "sim/board/soc/replay/replay_memory.h"
 #include "util/os/files.h"
 #include "util/os/units.h"
@@ -28,19 +28,23 @@ class Replay {
         layout_(lay_out(reporter.settings())),
         memory_(layout_.board, reporter),
         ahead_(path, layout_.board),
+        reads_(layout_.board),
         devices_(layout_.devices.size()),
         platform_(layout_, reporter, surroundings()) {
-    phase_ = ahead_.next_phase();
+    reads_.begin_phase(ahead_.next_phase());
     platform_.reset();
   }
 
   // Returns false once there is no more to replay.
   bool take(const event::Event& event) {
+    begins_batch_ = marks_.begins_batch(event);
     std::visit([this](const auto& it) { this->on(it); }, event);
+    batch_ += begins_batch_ ? 1 : 0;
     return !is_done_;
   }
 
   void finish() {
+    for (const Finding& doubt : reads_.doubts()) reporter_.report(doubt);
     platform_.finish();
     platform_.publish_counts();
     reporter_.simulated_ns() += platform_.ns_of(platform_.cycle());
@@ -48,11 +52,15 @@ class Replay {
 
   [[nodiscard]] std::uint64_t operations() const { return platform_.operation(); }
 
+  [[nodiscard]] std::string_view verdict() const {
+    if (reporter_.any_error()) return "it has errors";
+    return reads_.doubts().empty() ? "each answer is as recorded" : "some reads are in doubt";
+  }
+
   [[nodiscard]] std::string summary() const {
     return fmt::format(
         "presil: replayed {} on {}: {}; {}\n", counted(operations(), "operation"),
-        presil::name_of(reporter_.settings().engine),
-        reporter_.any_error() ? "it has errors" : "each answer is as recorded",
+        presil::name_of(reporter_.settings().engine), verdict(),
         lag_ == 0 ? "it kept up with the recording"
                   : fmt::format("it took {} more than the recording", counted(lag_, "cycle")));
   }
@@ -61,11 +69,6 @@ class Replay {
   struct DeviceState {
     std::uint64_t recorded_interrupts = 0;
     std::uint64_t interrupts = 0;
-  };
-  // Of one register in this phase.
-  struct Progress {
-    std::uint64_t reads_of_run = 0;
-    std::optional<std::string> previous;  // the device's latest answer
   };
 
   Surroundings surroundings() {
@@ -89,11 +92,10 @@ class Replay {
     patience_cycles_ = short_patience_cycles;
   }
 
-  void mismatch(std::string rule, const std::string& message, std::string fix = "") {
+  void mismatch(std::string rule, const std::string& message) {
     report(Finding{.kind = Kind::mismatch,
                    .rule = std::move(rule),
-                   .message = fmt::format("operation {}: {}", platform_.operation(), message),
-                   .fix = std::move(fix)});
+                   .message = fmt::format("operation {}: {}", platform_.operation(), message)});
   }
 
   // ---- What the devices do.
@@ -158,16 +160,20 @@ class Replay {
     state.interrupts = state.recorded_interrupts;
   }
 
-  // Comes before each action of the CPU. If a device is late, the action is as much later.
+  [[nodiscard]] std::uint64_t cycle_of(Number time) const { return (time / period_) + lag_; }
+
+  // If the device is late, all that follows is as much later.
+  void await_device(std::size_t device, Number time) {
+    pass_to(cycle_of(time));
+    if (has_caught_up(device)) return;
+    catch_up(device);
+    lag_ += platform_.cycle() - std::min(platform_.cycle(), cycle_of(latest_work_));
+  }
+
+  // Comes before each register write, and each change of memory.
   void await(Number time) {
-    pass_to(time / period_ + lag_);
-    for (std::size_t device = 0; device < devices_.size(); ++device) {
-      if (has_caught_up(device)) continue;
-      catch_up(device);
-      lag_ =
-          std::max(lag_ + (latest_work_ / period_), platform_.cycle()) - (latest_work_ / period_);
-    }
-    pass_to(time / period_ + lag_);
+    for (std::size_t device = 0; device < devices_.size(); ++device) await_device(device, time);
+    pass_to(cycle_of(time));
   }
 
   // ---- The recording's events.
@@ -194,7 +200,6 @@ class Replay {
 
   void on(const event::CpuData& data) {
     await(data.time);
-    ++batch_;
     for_each_page(data.address, bytes_of_text(data.bytes),
                   [&](std::uint64_t page, std::size_t offset, auto part) {
                     std::byte* const place = memory_.at(page + offset);
@@ -226,10 +231,7 @@ class Replay {
   void on(const event::Access& access) {
     if (!access.writes) return replay_read(access);
     await(access.time);
-    ++batch_;
-    phase_ = ahead_.next_phase();
-    progress_.clear();
-    reads_in_phase_ = 0;
+    reads_.begin_phase(ahead_.next_phase());
     make(access);
   }
 
@@ -257,70 +259,39 @@ class Replay {
     return device.entry.uncompared.without(recorded.offset, bytes);
   }
 
-  // The device may be slower. Returns its last answer.
-  std::string read_until(const event::Access& read, const std::string& wanted, std::string answer) {
+  void replay_read(const event::Access& read) {
     const Device& device = platform_.device(read.device);
+    bool had_settled = false;
+    std::uint64_t earlier_work = 0;
+    const auto read_in_time = [&](bool is_in_mid_work) {
+      if (begins_batch_ || !is_in_mid_work) await_device(read.device, read.time);
+      pass_to(cycle_of(read.time));
+      had_settled = device.is_settled();
+      earlier_work = platform_.work();
+      return make(read);
+    };
+    const auto read_until = [&](const std::string& wanted, bool may_be_slower) {
+      may_be_slower |= platform_.work() != earlier_work;
+      return may_be_slower && !had_settled && read_again_until(read, wanted);
+    };
+    report(reads_.check({read.device, read.offset, read.bytes.size()},
+                        {platform_.operation(), cycle_of(read.time)}, {read_in_time, read_until}));
+  }
+
+  // Ever more rarely, until the device has settled.
+  bool read_again_until(const event::Access& read, const std::string& wanted) {
     const std::uint64_t start = platform_.cycle();
     std::uint64_t pause = first_cycles_before_reading_again;
-    for (bool is_last = false; answer != wanted && !is_last;) {
+    bool has_come = false;
+    for (bool is_last = false; !has_come && !is_last;) {
       const std::uint64_t earlier_work = platform_.work();
       pass_to(platform_.cycle() + pause);
       pause = platform_.work() == earlier_work ? 2 * pause : first_cycles_before_reading_again;
-      is_last = device.is_settled() || pause > patience_cycles_;
-      answer = make(read);
+      is_last = platform_.device(read.device).is_settled() || pause > patience_cycles_;
+      has_come = make(read) == wanted;
     }
     lag_ += platform_.cycle() - start;
-    return answer;
-  }
-
-  void replay_read(const event::Access& read) {
-    const Phase::Register key{read.device, read.offset, read.bytes.size()};
-    std::deque<Phase::Run>& runs = phase_.runs[key];
-    if (runs.empty()) throw Error("{} has changed during its replay", path_);
-    Progress& progress = progress_[key];
-    const Phase::Run run = runs.front();
-    const bool is_first = !progress.previous;
-    const bool is_in_mid_work = reads_in_phase_++ < phase_.reads_before_work[read.device];
-    const bool is_polling = runs.size() > 1 && (run.count > 1 || (is_first && runs.size() == 2));
-    if (++progress.reads_of_run == run.count) {
-      runs.pop_front();
-      progress.reads_of_run = 0;
-    }
-    const bool is_early = is_in_mid_work || is_polling;
-
-    // A faster device has given this answer already, and a second read might find it cleared.
-    if (const auto held = early_answers_.find(key); held != early_answers_.end()) {
-      const bool has_come = held->second == run.value;
-      if (has_come || !is_early) early_answers_.erase(held);
-      if (has_come || is_early) return;
-    }
-    pass_to(read.time / period_ + lag_);
-    const bool had_settled = platform_.device(read.device).is_settled();
-    const std::uint64_t earlier_work = platform_.work();
-    const std::string answer = make(read);
-    const std::optional<std::string> previous = std::exchange(progress.previous, answer);
-    if (answer == run.value) return;
-    const bool comes_later = std::ranges::count(runs, answer, &Phase::Run::value) != 0;
-    if (is_in_mid_work || (is_polling && comes_later)) {
-      early_answers_[key] = answer;
-      return;
-    }
-    const bool may_be_slower =
-        !had_settled && (is_first || answer == previous || platform_.work() != earlier_work ||
-                         !has_caught_up(read.device));
-    const std::string& wanted = is_polling ? runs.back().value : run.value;
-    progress.previous = may_be_slower ? read_until(read, wanted, answer) : answer;
-    if (progress.previous == wanted) {
-      if (is_polling) early_answers_[key] = wanted;
-      return;
-    }
-    const std::string place = fmt::format("{}+{:#x}", name_of(read.device), read.offset);
-    mismatch("read " + place,
-             fmt::format("in cycle {}, a read of {} gives {}, where the recording has {}",
-                         read.time / period_ + lag_, place, hex_of(answer), hex_of(run.value)),
-             fmt::format("if the register depends on timing, as a counter does, give the device "
-                         "`uncompared = [{:#x}]` in the board file",
-                         read.offset));
+    return has_come;
   }
 
   const std::string& path_;
@@ -328,6 +299,7 @@ class Replay {
   Layout layout_;
   ReplayMemory memory_;
   Lookahead ahead_;
+  RecordedReads reads_;
   std::vector<DeviceState> devices_;
   Platform platform_;
 
@@ -338,13 +310,10 @@ class Replay {
   std::uint64_t lag_ = 0;  // cycles behind the recording
   std::uint64_t patience_cycles_ = usual_patience_cycles;
   std::uint64_t batch_ = 1;  // as WriteComparison numbers them
+  BatchMarks marks_;
+  bool begins_batch_ = false;  // the current event
   bool is_catching_up_ = false;
   bool is_done_ = false;
-
-  Phase phase_;
-  std::uint64_t reads_in_phase_ = 0;
-  std::map<Phase::Register, Progress> progress_;
-  std::map<Phase::Register, std::string> early_answers_;
 };
 
 }  // namespace

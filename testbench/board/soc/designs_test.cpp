@@ -201,6 +201,35 @@ TEST(SocDesigns, MayBeAFolderInAnyOrderWithCodeForOtherSimulators) {
   EXPECT_THAT(output, testing::EndsWith("so SYNTHESIS is defined\n0x00001240\n"));
 }
 
+TEST(SocDesigns, MayUseXilinxsSimplePrimitives) {
+  const Scratch scratch;
+  // Each digit of `rose` has the cycle in which one of the outputs was first high.
+  const Output made = init(scratch, "module top(input clk_in, inout io" + lite_ports("s_{}") + R"();
+      wire clk, buffered, driven;
+      wire [7:0] out;
+      logic [3:0] cycle = 0;
+      logic [7:0][3:0] rose = 0;
+      wire go = cycle >= 2;
+      IBUF ibuf(.I(clk_in), .O(buffered));
+      BUFG bufg(.I(buffered), .O(clk));
+      OBUF obuf(.I(go), .O(driven));
+      IOBUF iobuf(.I(driven), .T(1'b0), .IO(io), .O(out[0]));
+      FDRE fdre(.C(clk), .CE(1), .R(!go), .D(1), .Q(out[1]));
+      FDSE #(.INIT(0)) fdse(.C(clk), .CE(0), .S(go), .D(1), .Q(out[2]));
+      FDCE fdce(.C(clk), .CE(1), .CLR(!go), .D(1), .Q(out[3]));
+      FDPE #(.INIT(0)) fdpe(.C(clk), .CE(0), .PRE(go), .D(1), .Q(out[4]));
+      SRL16E srl16(.CLK(clk), .CE(1), .D(go), .A0(0), .A1(1), .A2(0), .A3(0), .Q(out[5]));
+      SRLC32E srl32(.CLK(clk), .CE(1), .D(go), .A(5'd6), .Q(out[6]));
+      xpm_cdc_single cdc(.src_clk(clk), .src_in(go), .dest_clk(clk), .dest_out(out[7]));
+      always @(posedge clk) begin
+        if (cycle != 15) cycle <= cycle + 1;
+        for (int i = 0; i < 8; ++i) if (out[i] && rose[i] == 0) rose[i] <= cycle;
+      end
+    )" + answers_with("rose") + "endmodule\n");
+  ASSERT_EQ(made.status, 0) << made;
+  EXPECT_EQ(values_at(scratch, {"0xA0000000"}), "0x79523332\n");
+}
+
 TEST(Init, ShowsTheUsersOwnErrorWhenNoRepairHelps) {
   const Scratch scratch;
   const std::string broken = scratch.write("broken.v", "module b(input logic a);\nassign = 1;\n");

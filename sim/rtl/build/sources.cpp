@@ -128,7 +128,7 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
   }
   std::vector<fs::path> ordered;
   for (Source& source : sources) {
-    if (!is_testbench(source, sources)) place(source, sources, ordered);
+    if (wanted_list != nullptr || !is_testbench(source, sources)) place(source, sources, ordered);
   }
   return ordered;
 }

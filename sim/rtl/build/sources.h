@@ -9,9 +9,9 @@
 
 namespace presil::rtl {
 
-// A folder stands for the .sv and .v files below it, but for testbenches. Packages come before the
-// files that use them. If it has both of the two lists, files that only the unwanted one names are
-// left out. Throws Error.
+// A folder stands for the .sv and .v files below it. Packages come before the files that use them.
+// If it has both of the two lists, files that only the unwanted one names are left out. Where no
+// lists are asked for, its testbenches are. Throws Error.
 std::vector<std::filesystem::path> find_sources(const std::vector<std::string>& names,
                                                 const char* wanted_list = nullptr,
                                                 const char* unwanted_list = nullptr);

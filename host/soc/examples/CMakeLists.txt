@@ -1,3 +1,4 @@
+presil_name_sources_relative()
 presil_ship_files(examples . *.sv *.c *.cpp)
 presil_program(scaler_driver examples SOURCES scaler_driver.c)
 target_compile_options(scaler_driver PRIVATE -g)

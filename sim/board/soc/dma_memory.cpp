@@ -151,7 +151,8 @@ RelatedLocation excuse(const auto& sync, const Buffer& buffer, Range bytes, std:
 
 }  // namespace
 
-bool DmaMemory::check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) {
+bool DmaMemory::check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used,
+                               bool is_spin) {
   const Range read = has_checks_ ? fpga::stale_bytes_read(buffer, range, used) : Range();
   if (read.empty()) return false;
   const fpga::Job& writer = buffer.stale().writer(read.begin);
@@ -160,16 +161,22 @@ bool DmaMemory::check_cpu_read(const Buffer& buffer, Range range, link::BytesUse
                               ? fmt::format(", but its direction was {}, so it did nothing",
                                             name_of_direction(sync.direction))
                               : ", but came before the device wrote";
-  caller_.report(
-      {.kind = Kind::missing_invalidate,
-       .rule = buffer.allocation().label,
-       .message = fmt::format("the CPU reads {} of {}, which {} wrote, with no sync for the CPU "
-                              "since: it gets old data",
-                              bytes_text(read), buffer.allocation().name(), writer.operation.name),
-       .fix = "wait for the device, then sync its output for the CPU; or map the buffer uncached, "
-              "with O_SYNC",
-       .others = {writer.started.labelled("the device's latest register write was"),
-                  excuse(sync, buffer, read, "CPU", why)}});
+  Finding finding{
+      .kind = Kind::missing_invalidate,
+      .rule = buffer.allocation().label,
+      .message = fmt::format("the CPU reads {} of {}, which {} wrote, with no sync for the CPU "
+                             "since: it gets old data",
+                             bytes_text(read), buffer.allocation().name(), writer.operation.name),
+      .fix =
+          "wait for the device, then sync its output for the CPU; or map the buffer uncached, "
+          "with O_SYNC",
+      .others = {writer.started.labelled("the device's latest register write was"),
+                 excuse(sync, buffer, read, "CPU", why)}};
+  if (is_spin) {
+    finding.message += ", so this loop never ends";
+    caller_.end_run(std::move(finding));
+  }
+  caller_.report(std::move(finding));
   return true;
 }
 

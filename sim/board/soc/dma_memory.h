@@ -50,8 +50,8 @@ class DmaMemory {
   void sync_for_cpu(Buffer& buffer, Range range, std::uint64_t direction, const Origin& origin);
 
   void note_cpu_write(const Buffer& buffer, Range range);
-  // Returns whether the read was a finding.
-  bool check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used);
+  // Returns whether the read was a finding. That ends the run if the program spins on it.
+  bool check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used, bool is_spin);
 
  private:
   static constexpr std::uint64_t no_page = ~std::uint64_t{0};

@@ -6,6 +6,10 @@ namespace presil::soc_board {
 namespace {
 
 constexpr std::uint64_t cycles_for_a_spin = 10'000;
+constexpr std::uint64_t max_cycles_for_a_cached_spin = 100'000'000;
+// In real time.
+constexpr std::uint64_t short_silence_ns = 10'000'000;
+constexpr std::uint64_t long_silence_ns = 1'000'000'000;
 
 }  // namespace
 
@@ -15,6 +19,7 @@ Soc::Soc(fpga::Caller& caller)
       memory_(caller, layout_.board, [this] { return fmt::format("cycle {}", platform_.cycle()); }),
       log_(caller, memory_.table(), [this] { return now_ns(); }),
       memory_watch_(memory_, layout_.board.buffers.size()),
+      cached_spin_watch_(memory_, layout_.board.buffers.size()),
       injector_(caller, layout_.board),
       operations_(layout_.devices.size()),
       interrupts_(layout_.devices.size()),
@@ -66,6 +71,7 @@ void Soc::on_register_write(std::size_t device) {
   if (std::exchange(has_waited_, false)) {
     platform_.begin_operation(device);
     earlier_work_ = platform_.work();
+    has_watched_cached_ = false;
     const std::uint64_t latency =
         layout_.board.memory_latency_cycles + injector_.begin_operation(platform_.operation());
     for (std::size_t i = 0; i < platform_.device_count(); ++i)
@@ -106,8 +112,37 @@ void Soc::record_uncached_data() {
   }
 }
 
-bool Soc::may_be_awaited_unseen() const {
-  return memory_.has_masters() && !memory_watch_.is_on() && !is_settled();
+std::uint64_t Soc::patience_ns() const {
+  if (cached_spin_watch_.is_on()) return short_silence_ns;  // a spin traps at once
+  if (!memory_.has_masters() || is_settled()) return 0;
+  if (!memory_watch_.is_on()) return short_silence_ns;
+  return has_checks() && !has_watched_cached_ ? long_silence_ns : 0;
+}
+
+void Soc::on_silence() {
+  if (cached_spin_watch_.is_on()) return cached_spin_watch_.stop();
+  if (!memory_watch_.is_on()) return memory_watch_.start();
+  has_watched_cached_ = true;
+  cached_spin_watch_.start();
+}
+
+void Soc::on_other_work() {
+  if (cached_spin_watch_.is_on()) cached_spin_watch_.stop();
+}
+
+// A spin lets the designs run until they write those bytes, which makes the read a finding.
+bool Soc::check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) {
+  const bool is_spin = cached_spin_watch_.is_spin(buffer, range);
+  if (is_spin) {
+    const auto is_stale = [&] { return !buffer.stale().first_run(range).empty(); };
+    for (std::uint64_t cycles = 0;
+         cycles < max_cycles_for_a_cached_spin && !is_stale() && !is_settled();
+         cycles += cycles_for_a_spin) {
+      pass_cycles(cycles_for_a_spin);
+    }
+    cached_spin_watch_.stop();
+  }
+  return memory_.check_cpu_read(buffer, range, used, is_spin);
 }
 
 void Soc::check_cpu_write(const Buffer& buffer, Range range) {

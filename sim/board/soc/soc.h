@@ -2,6 +2,7 @@
 // devices share, and the interrupts as the kernel sees them.
 #pragma once
 
+#include "sim/board/soc/cached_spin_watch.h"
 #include "sim/board/soc/dma_memory.h"
 #include "sim/board/soc/injector.h"
 #include "sim/board/soc/interrupt.h"
@@ -27,7 +28,6 @@ class Soc final : public fpga::System {
   Platform& platform() { return platform_; }
   std::vector<Interrupt>& interrupts() { return interrupts_; }
   DmaMemory& memory() { return memory_; }
-  MemoryWatch& memory_watch() { return memory_watch_; }
   Injector& injector() { return injector_; }
 
   // ---- Time.
@@ -61,17 +61,19 @@ class Soc final : public fpga::System {
   // The CPU has made these offsets of the buffer visible to the devices.
   void record_cpu_data(const Buffer& buffer, Range range);
 
-  // Could the program be spinning on uncached memory, for a design that gets no time?
-  [[nodiscard]] bool may_be_awaited_unseen() const;
+  // The program may be spinning on memory, for a design that gets no time. After no request for
+  // that long, unless it is 0, call on_silence().
+  [[nodiscard]] std::uint64_t patience_ns() const;
+  void on_silence();
+  // Call it before each request that is no load.
+  void on_other_work();
 
   // ---- fpga::System
   fpga::Caller& caller() override { return caller_; }
   fpga::BufferTable& buffers() override { return memory_.table(); }
   fpga::TrafficLog& log() override { return log_; }
   [[nodiscard]] bool has_checks() const override { return caller_.reporter().settings().check; }
-  bool check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) override {
-    return memory_.check_cpu_read(buffer, range, used);
-  }
+  bool check_cpu_read(const Buffer& buffer, Range range, link::BytesUsed used) override;
   void check_cpu_write(const Buffer& buffer, Range range) override;
   void on_coherent_access(Buffer& buffer, Range range, bool writes) override;
   [[nodiscard]] std::uint64_t now_ns() const override { return platform_.ns_of(platform_.cycle()); }
@@ -106,6 +108,7 @@ class Soc final : public fpga::System {
   DmaMemory memory_;
   fpga::TrafficLog log_;
   MemoryWatch memory_watch_;
+  CachedSpinWatch cached_spin_watch_;
   Injector injector_;
   std::vector<Operation> operations_;  // of each device
   std::vector<Interrupt> interrupts_;
@@ -114,6 +117,7 @@ class Soc final : public fpga::System {
   std::uint64_t register_writes_ = 0;
   std::uint64_t earlier_work_ = 0;  // before this operation
   bool has_waited_ = true;
+  bool has_watched_cached_ = false;  // in this operation
 };
 
 }  // namespace presil::soc_board

@@ -14,9 +14,6 @@
 namespace presil::soc_board {
 namespace {
 
-// After this long a program may have begun to spin on uncached memory.
-constexpr std::uint64_t silence_ns = 10'000'000;
-
 class SocMachine final : public fpga::Machine, private fpga::KernelDriver {
  public:
   explicit SocMachine(fpga::Caller& caller)
@@ -31,6 +28,7 @@ class SocMachine final : public fpga::Machine, private fpga::KernelDriver {
   // Between the polls of one trap the program has made no system call, and has started nothing.
   void before_request() override {
     const link::Request& request = caller_.request();
+    if (request.call != link::Call::load) soc_.on_other_work();
     if (request.call == link::Call::load && !request.program_has_run) return;
     soc_.memory().forget_clean_pages();
     take_stdio_writes();
@@ -48,10 +46,8 @@ class SocMachine final : public fpga::Machine, private fpga::KernelDriver {
     udmabuf_.publish();
   }
 
-  [[nodiscard]] std::uint64_t patience_ns() const override {
-    return soc_.may_be_awaited_unseen() ? silence_ns : 0;
-  }
-  void on_silence() override { soc_.memory_watch().start(); }
+  [[nodiscard]] std::uint64_t patience_ns() const override { return soc_.patience_ns(); }
+  void on_silence() override { soc_.on_silence(); }
 
  private:
   using Kind = Node::Kind;

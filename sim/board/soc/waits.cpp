@@ -127,7 +127,8 @@ Finding Waits::endless_wait() const {
   } else {
     finding.fix =
         "start the device and enable its interrupt in its registers; and open the node before "
-        "the interrupt comes, since an earlier one is not reported";
+        "the interrupt comes, since an earlier one is not reported" +
+        soc_.layout().devices[awaited_device_].advice_on_addresses();
   }
   for (const std::string& sentence : platform_.device(awaited_device_).unfinished())
     finding.others.push_back({sentence});
@@ -185,7 +186,8 @@ void Waits::on_register_read(std::size_t device, std::uint64_t address, std::uin
         .message =
             fmt::format("this poll reads {:#x} at {:#x} of {}, but the design has stopped changing",
                         value, address, soc_.name_of(device)),
-        .fix = "start the device before waiting for it, and check the bits that the loop tests"};
+        .fix = "start the device before waiting for it, and check the bits that the loop tests" +
+               soc_.layout().devices[device].advice_on_addresses()};
     for (const std::string& sentence : platform_.device(device).unfinished())
       finding.others.push_back({sentence});
     return finding;

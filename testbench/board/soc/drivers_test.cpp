@@ -44,6 +44,7 @@ INSTANTIATE_TEST_SUITE_P(
         Bug{"dirty_output", "error: missing-flush", "writes over byte 4096 of udmabuf0"},
         Bug{"cleared_output", "error: missing-flush", "scaler.m_axi writes over bytes 4"},
         Bug{"no_sync_for_cpu", "error: missing-invalidate", "has never been synced for the CPU"},
+        Bug{"spins_on_cached_memory", "error: missing-invalidate", "so this loop never ends"},
         Bug{"sync_in_wrong_direction", "error: missing-invalidate",
             "its direction was to the device"},
         Bug{"sync_of_wrong_range", "error: missing-invalidate", "covered bytes 0..4095 only"},

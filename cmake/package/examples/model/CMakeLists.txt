@@ -1,3 +1,4 @@
+# model/CMakeLists.txt
 cmake_minimum_required(VERSION 3.21)
 project(scaler CXX)
 find_package(presil REQUIRED)

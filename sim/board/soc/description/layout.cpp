@@ -59,6 +59,18 @@ std::string DeviceLayout::name_of(std::uint64_t offset) const {
                      offset % entry.size);
 }
 
+std::string DeviceLayout::advice_on_addresses() const {
+  constexpr unsigned whole_address_bits = 32;
+  const auto takes_whole_addresses = [](const rtl::Bus& bus) {
+    return std::ranges::any_of(std::array{"araddr", "awaddr", "paddr"}, [&](const char* signal) {
+      return bus.find(signal) != nullptr && bus.find(signal)->bits >= whole_address_bits;
+    });
+  };
+  if (entry.sees_physical_addresses || std::ranges::none_of(wiring.slaves, takes_whole_addresses))
+    return "";
+  return "; if the design decodes its whole address, give it `addresses = \"physical\"`";
+}
+
 Range addresses_of(const BufferEntry& buffer) {
   return Range{buffer.address, buffer.address + buffer.size}.pages();
 }

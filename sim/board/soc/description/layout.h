@@ -36,6 +36,8 @@ struct DeviceLayout {
 
   // From an offset from its first window: "scaler.s_axi+0x14".
   [[nodiscard]] std::string name_of(std::uint64_t offset) const;
+  // For the fix of a hang: the sentence that names the key `addresses`, if that could be the cause.
+  [[nodiscard]] std::string advice_on_addresses() const;
 };
 
 struct Layout {

@@ -170,7 +170,8 @@ Finding Platform::no_answer(std::size_t device, const Access& access,
           .fix = is_model
                      ? "look at what the model waits for there"
                      : "look at the design's clocks and resets in `presil init`'s list, and at "
-                       "the port in --waves"};
+                       "the port in --waves" +
+                           layout_.devices[device].advice_on_addresses()};
 }
 
 void Platform::check_answer(std::size_t device, const Access& access, const rtl::CpuPort& port) {

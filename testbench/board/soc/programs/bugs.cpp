@@ -68,6 +68,17 @@ CASE(no_sync_for_cpu) {
   REQUIRE(GUILTY(load(buffer.words[output_word])) == 0);
 }
 
+CASE(spins_on_cached_memory) {
+  const Buffer buffer;
+  buffer.words[999] = 1;
+  Buffer::set("sync_for_device");
+  Scaler().start(buffer.physical, buffer.physical + (4 * output_word), 1000);
+  const auto spin = [&] {
+    while (load(buffer.words[output_word + 999]) == 0) continue;
+  };
+  GUILTY(spin());
+}
+
 CASE(sync_in_wrong_direction) {
   const Buffer buffer = scaled_buffer();
   Buffer::set("sync_direction", 1);

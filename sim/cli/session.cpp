@@ -45,6 +45,7 @@ Session::Session(CLI::App& app, Runs runs) : app_(app) {
       ->check(CLI::IsMember({"on", "off"}))
       ->capture_default_str()
       ->group(runs == Runs::program ? "Options" : "");
+  app.add_flag("--strict", settings.strict, "Take each warning as an error");
   app.add_option("--report", report_, "Write operations, time and findings as JSON")
       ->type_name("FILE");
   app.add_option("--time-limit", time_limit_, "End the run after this long, with status 124")
@@ -110,6 +111,14 @@ void Session::prepare_for_soc() {
                             app_.count("--engine") != 0, settings);
 }
 
+// The RTL of a board of the family "soc" runs whenever that board is used.
+bool Session::has_used_rtl(const Collector& collector, const BoardProcess* board) const {
+  if (!settings.soc.devices.empty()) return board == nullptr || !board->was_never_used();
+  const bool has_run_kernels = collector.total("operations", "tasks") != 0;
+  return has_run_kernels ? collector.total("builtins", "rtl") != 0
+                         : collector.total("operations", "count") != 0;
+}
+
 int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
   settings.check = check_ == "on";
   if (soc_board::is_soc(settings.board)) prepare_for_soc();
@@ -139,11 +148,16 @@ int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
   if (board != nullptr && board->was_never_used()) {
     write_all(STDERR_FILENO, "presil: note: no program opened a device of the board\n");
   }
+  std::map<std::string, std::string> members = outputs_.members();
+  if (settings.engine != EngineKind::model && !has_used_rtl(collector, board)) {
+    if (status == 0) write_all(STDERR_FILENO, "presil: note: nothing ran on the RTL\n");
+    members["ran_on_rtl"] = "false";
+  }
   write_all(STDERR_FILENO, debug_.unused_faults(collector) + collector.summary());
   attempt([&] {
     if (!report_) return;
     const std::string name = settings.board.text.empty() ? "" : BoardFile(settings.board).name();
-    write_file(*report_, collector.report(name, name_of(settings.engine), outputs_.members()));
+    write_file(*report_, collector.report(name, name_of(settings.engine), members));
   });
   attempt([&] { finish_engine_outputs(settings, status); });
   return status;

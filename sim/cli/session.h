@@ -30,6 +30,7 @@ class Session {
  private:
   void check_files(const std::string& input) const;
   void prepare_for_soc();
+  [[nodiscard]] bool has_used_rtl(const Collector& collector, const BoardProcess* board) const;
   int run(const Command& command, SharedLog& log, BoardProcess* board);
 
   const CLI::App& app_;

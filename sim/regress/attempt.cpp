@@ -11,6 +11,15 @@
 #include "util/os/files.h"
 
 namespace presil::regress {
+namespace {
+
+Descriptor new_file(const std::filesystem::path& path) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
+  if (file.get() < 0) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
+  return file;
+}
+
+}  // namespace
 
 std::string Attempt::last_lines() const {
   constexpr std::streamoff max_bytes = 4000;
@@ -25,11 +34,9 @@ Attempt Bench::run(const Test& test, const std::string& name, Words options) con
   Attempt attempt{.output = folder / (name + ".txt")};
   const std::filesystem::path report = folder / (name + ".json");
   const Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  const Descriptor output(
-      open(attempt.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
-  if (output.get() < 0) {
-    throw Error("cannot write {}: {}", attempt.output.string(), std::strerror(errno));
-  }
+  const Descriptor output = new_file(attempt.output);
+  const bool keeps_apart = name == "run" && test.entry->compares_output;
+  const Descriptor printed = keeps_apart ? new_file(folder / "stdout.txt") : Descriptor();
   std::filesystem::remove(report);
   options.insert(options.end(), {"--digests", "--report", report});
   const Words command = command_of(test, options);
@@ -38,7 +45,7 @@ Attempt Bench::run(const Test& test, const std::string& name, Words options) con
       {.argv = command,
        .environment = {{"PRESIL_SEED", std::to_string(test.seed)}, {"PRESIL_TEST_FOLDER", folder}},
        .directory = suite_folder,
-       .stdio = {input.get(), output.get(), output.get()}});
+       .stdio = {input.get(), (keeps_apart ? printed : output).get(), output.get()}});
   attempt.report = read_report(report);
   return attempt;
 }

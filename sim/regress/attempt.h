@@ -23,7 +23,8 @@ struct Bench {
   std::filesystem::path suite_folder;
   std::filesystem::path folder;
 
-  // Leaves NAME.json, and NAME.txt, which starts with the command unless NAME is "run".
+  // Leaves NAME.json, and NAME.txt, which starts with the command unless NAME is "run". If the
+  // test compares its standard output, the run named "run" puts that in stdout.txt.
   // Throws Interrupted.
   [[nodiscard]] Attempt run(const Test& test, const std::string& name, Words options) const;
 };

@@ -36,6 +36,7 @@ Words command_of(const Test& test, const Words& more) {
   if (test.engine != "model" && test.soc_board.empty() && !entry.rtl.empty())
     add({"--rtl", entry.rtl});
   add({"--time-limit", fmt::format("{}", entry.time_limit)});
+  if (entry.strict && std::ranges::count(entry.options, "--strict") == 0) add({"--strict"});
   add(entry.options);
   add(more);
   if (entry.kind == Entry::Kind::program) {

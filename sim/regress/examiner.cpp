@@ -10,6 +10,7 @@
 #include "models/boards/catalog.h"
 #include "sim/board/soc/description/engines.h"
 #include "sim/regress/explanation.h"
+#include "sim/regress/printed.h"
 #include "traces/digests/digests_json.h"
 #include "traces/events/hash.h"
 #include "util/os/error.h"
@@ -51,6 +52,9 @@ void judge_ending(const Test& test, const Attempt& attempt, Result& result) {
   } else if (result.digests.operations == 0) {
     result.cause = "no operation";
     result.message = "it never gave the device anything to do";
+  } else if (!result.has_used_engine && test.entry->strict) {
+    result.cause = "nothing ran on the RTL";
+    result.message = "all of its work ran on the model, so give this test that engine";
   }
 }
 
@@ -112,6 +116,10 @@ std::string Examiner::designs_of(const Test& test) const {
 std::uint64_t Examiner::fingerprint(const Test& test) const {
   const auto golden = goldens_.find(test.id);
   std::string all = updating_ || golden == goldens_.end() ? "" : to_json(golden->second);
+  if (test.entry->compares_output) {
+    const bool has_printed = !all.empty() && golden->second.printed;
+    all += fmt::format("\nprints {}", has_printed ? golden->second.printed->digest : 0);
+  }
   for (const std::string& word : command_of(test, {})) {
     struct stat file{};
     const bool is_program = !test.entry->program.empty() && word == test.entry->program[0];
@@ -133,18 +141,22 @@ bool Examiner::may_have_waves(const std::string& cause) {
 
 Result Examiner::examine(const Test& test) {
   Result result{.id = test.id, .fingerprint = fingerprint(test)};
-  const Bench bench{suite_.path.parent_path(), folder_.path() / Folder::folder_of(test.id)};
+  Bench bench{suite_.path.parent_path(), folder_.first_folder_of(test.id)};
   fs::remove_all(bench.folder);
   fs::create_directories(bench.folder);
 
   const auto start = std::chrono::steady_clock::now();
-  const Attempt attempt = bench.run(test, "run", options_of_first_run(test, bench));
+  Attempt attempt = bench.run(test, "run", options_of_first_run(test, bench));
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  bench.folder = folder_.admit(test.id);
+  attempt.output = bench.folder / attempt.output.filename();
   if (attempt.report) {
     result.digests = attempt.report->digests;
     result.coverage = attempt.report->coverage;
+    result.has_used_engine = attempt.report->has_used_engine;
   }
   result.digests.definition = test.definition();
+  if (test.entry->compares_output) result.digests.printed = printed_in(bench.folder / "stdout.txt");
   judge_ending(test, attempt, result);
   result.ran_clean = result.passed();
 
@@ -166,6 +178,15 @@ Result Examiner::examine(const Test& test) {
     result.cause = "no golden";
     result.message = fmt::format("{} has no digests for it; --update stores them",
                                  suite_.golden.filename().string());
+  }
+  const bool prints_otherwise = result.passed() && golden != nullptr && result.digests.printed &&
+                                result.digests.printed != golden->printed;
+  if (prints_otherwise) {
+    result.cause = golden->printed ? "the printed output differs" : "no golden";
+    result.message = golden->printed ? describe(*golden->printed, *result.digests.printed)
+                                     : "its golden has no printed output; --update stores it";
+    result.folder = Folder::folder_of(test.id);
+    return result;
   }
   if (result.ran_clean && !deviation) {
     fs::remove_all(bench.folder);

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
+#include <charconv>
+#include <deque>
+#include <set>
 #include <utility>
 
-#include "traces/waves/reader.h"
+#include "sim/regress/differences.h"
 
 namespace presil::regress {
 namespace {
@@ -19,64 +20,34 @@ constexpr std::uint64_t cycles_after = 6;
 constexpr std::size_t max_rows = 28;
 constexpr std::size_t max_changes = 400;
 
-// Those that are always drawn.
-constexpr auto ports = std::to_array<std::string_view>(
-    {"clk_i",         "irq_o",        "m_axi_arvalid", "m_axi_arready", "m_axi_araddr",
-     "m_axi_arlen",   "m_axi_rvalid", "m_axi_rready",  "m_axi_rdata",   "m_axi_awvalid",
-     "m_axi_awready", "m_axi_awaddr", "m_axi_awlen",   "m_axi_wvalid",  "m_axi_wready",
-     "m_axi_wdata",   "m_axi_wstrb",  "m_axi_wlast",   "m_axi_bvalid",  "m_axi_bready"});
-
-// The port without which this one means nothing, if there is one.
-std::string valid_of(std::string_view port) {
-  constexpr std::size_t prefix = std::string_view("m_axi_").size();
-  if (port.size() <= prefix || port.ends_with("valid") || port.ends_with("ready")) return "";
-  return std::string(port.substr(0, prefix + (port[prefix] == 'a' ? 2 : 1))) + "valid";
-}
-
-// A waveform, with the outermost variable of each name.
-struct Waves : waves::Reader {
-  explicit Waves(const fs::path& path) : Reader(path) {
-    std::map<std::string_view, std::size_t> depths;
-    for (const waves::Variable& variable : header().variables) {
-      const std::size_t depth = header().path(variable).size();
-      const auto [known, added] = depths.try_emplace(variable.name, depth);
-      if (added || depth < known->second) named[variable.name] = variable.signal;
-      known->second = std::min(known->second, depth);
-    }
-  }
-
-  [[nodiscard]] bool has_ports() const {
-    return std::ranges::all_of(ports, [&](std::string_view port) { return named.contains(port); });
-  }
-
-  // Only the bits that count.
-  [[nodiscard]] std::string meaning(std::string_view port) const {
-    const auto valid = named.find(valid_of(port));
-    if (!named.contains(port) || (valid != named.end() && value(valid->second) != "1")) return "";
-    std::string bits(value(named.at(port)));
-    if (port != "m_axi_wdata") return bits;
-    const std::string_view strobes = value(named.at("m_axi_wstrb"));
-    for (std::size_t i = 0; i < bits.size() && i / 8 < strobes.size(); ++i) {
-      if (strobes[i / 8] != '1') bits[i] = '0';
-    }
-    return bits;
-  }
-
-  std::map<std::string_view, waves::Signal> named;
-};
+using Port = TracedPorts::Port;
 
 struct Outline {
   std::uint64_t first = 0, last = 0, period = 0;
-  std::optional<std::uint64_t> interrupt;  // when it last rose
+  std::optional<std::uint64_t> interrupt;  // when one last rose
+  std::optional<std::uint64_t> cycle;      // when that of the focus began
   std::vector<bool> moves;                 // for each signal
 };
 
-Outline outline_of(const fs::path& path) {
-  Waves waves(path);
-  const bool has_ports = waves.has_ports();
+bool has_risen(const waves::Reader& waves, const Port& port, bool& was_high) {
+  const bool is_high = waves.value(port.signal) == "1";
+  return !std::exchange(was_high, is_high) && is_high;
+}
+
+bool has_reached(const waves::Reader& waves, waves::Signal label, std::uint64_t cycle) {
+  const std::string_view bits = waves.value(label);
+  std::uint64_t value = 0;
+  std::from_chars(bits.begin(), bits.end(), value, 2);
+  return value == cycle;
+}
+
+Outline outline_of(const fs::path& path, const Focus& focus) {
+  waves::Reader waves(path);
+  const TracedPorts ports(waves.header());
   Outline outline{.moves = std::vector<bool>(waves.header().shapes.size())};
   std::optional<std::uint64_t> rose;
-  bool raised = false;
+  bool is_clock_high = false;
+  std::deque<bool> are_interrupts_high(ports.interrupts.size());
   for (int steps = 0; waves.step(); steps = std::min(steps + 1, 2)) {
     outline.last = waves.time();
     // A file may begin at 0, long before its first operation.
@@ -84,48 +55,29 @@ Outline outline_of(const fs::path& path) {
     if (steps != 0) {
       for (const waves::Signal signal : waves.changed()) outline.moves[signal] = true;
     }
-    if (!has_ports) continue;
-    const waves::Signal clock = waves.named["clk_i"];
-    if (waves.has_changed(clock) && waves.value(clock) == "1") {
-      if (rose) outline.period = waves.time() - *rose;
+    if (!ports.has_buses()) continue;
+    if (has_risen(waves, *ports.clock, is_clock_high)) {
+      // The clock stands still while the design has settled.
+      const std::uint64_t gap = waves.time() - rose.value_or(waves.time());
+      if (outline.period == 0 || (gap != 0 && gap < outline.period)) outline.period = gap;
       rose = waves.time();
     }
-    const bool high = waves.value(waves.named["irq_o"]) == "1";
-    if (!std::exchange(raised, high) && high) outline.interrupt = waves.time();
+    for (std::size_t i = 0; i < ports.interrupts.size(); ++i) {
+      if (has_risen(waves, ports.interrupts[i], are_interrupts_high[i]))
+        outline.interrupt = waves.time();
+    }
+    for (const waves::Signal label : ports.cycle_labels) {
+      if (focus.cycle && !outline.cycle && has_reached(waves, label, *focus.cycle))
+        outline.cycle = waves.time();
+    }
   }
   return outline;
-}
-
-// The first time at which ports differ after the reset, those ports, and up to which bit.
-std::optional<std::uint64_t> first_difference(const fs::path& path, const fs::path& reference,
-                                              std::vector<std::string>& names, std::size_t& bit) {
-  Waves one(path), other(reference);
-  if (!one.has_ports() || !other.has_ports() || !one.named.contains("rst_ni")) return std::nullopt;
-  std::map<std::string_view, waves::Signal> compared = one.named;
-  std::erase_if(compared,
-                [](const auto& it) { return it.first != "irq_o" && it.first.find("_axi_") != 1; });
-  while (one.next_time() && other.next_time()) {
-    const std::uint64_t time = std::min(*one.next_time(), *other.next_time());
-    for (Waves* waves : {&one, &other}) {
-      if (waves->next_time() == time) waves->step();
-    }
-    if (one.value(one.named["rst_ni"]) != "1") continue;
-    for (const auto& [port, signal] : compared) {
-      const std::string left = one.meaning(port);
-      const std::string right = other.meaning(port);
-      if (left == right || left.empty() || right.empty()) continue;
-      names.emplace_back(port);
-      bit = std::max<std::size_t>(bit, left.end() - std::ranges::mismatch(left, right).in1);
-    }
-    if (!names.empty()) return time;
-  }
-  return std::nullopt;
 }
 
 using Chosen = std::vector<std::pair<std::string, waves::Signal>>;
 
 // Ends the excerpt sooner if a row would get too long.
-std::vector<Row> read_rows(Waves& waves, const Chosen& chosen, Excerpt& excerpt) {
+std::vector<Row> read_rows(waves::Reader& waves, const Chosen& chosen, Excerpt& excerpt) {
   std::vector<Row> rows;
   for (const auto& [name, signal] : chosen) {
     const std::uint32_t bits = waves.header().shapes[signal].bits;
@@ -147,16 +99,60 @@ std::vector<Row> read_rows(Waves& waves, const Chosen& chosen, Excerpt& excerpt)
   return rows;
 }
 
-Chosen ports_of(const Waves& waves, const std::vector<std::string>& more) {
-  Chosen chosen;
-  for (const std::string_view port : ports) chosen.emplace_back(port, waves.named.at(port));
-  for (const std::string& port : more) {
-    if (std::ranges::count(ports, port) == 0) chosen.emplace_back(port, waves.named.at(port));
+std::string without_top(const std::string& path) { return path.substr(path.find('.') + 1); }
+
+std::optional<waves::Signal> signal_at(const waves::Header& header, const std::string& path) {
+  for (const waves::Variable& variable : header.variables) {
+    if (header.path(variable) == path) return variable.signal;
   }
-  return chosen;
+  return std::nullopt;
 }
 
-void show_all(Waves& waves, const Outline& outline, Excerpt& excerpt) {
+// Those of the channels that are in use in the excerpt, and those that are wrong.
+void show_ports(const fs::path& path, const std::vector<std::string>& wrong, Excerpt& excerpt) {
+  waves::Reader waves(path);
+  const TracedPorts traced(waves.header());
+  std::vector<Port> ports = traced.all();
+  ports.insert(ports.begin(), *traced.clock);
+  if (const auto inner = signal_at(waves.header(), excerpt.inner_signal)) {
+    ports.push_back({without_top(excerpt.inner_signal), excerpt.inner_signal, *inner});
+  }
+  Chosen chosen;
+  for (const Port& port : ports) chosen.emplace_back(port.name, port.signal);
+  std::vector<Row> rows = read_rows(waves, chosen, excerpt);
+  std::set<waves::Signal> ever_high;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    if (std::ranges::count(rows[i].changes, "1", &Excerpt::Change::value) != 0)
+      ever_high.insert(ports[i].signal);
+  }
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const Port& port = ports[i];
+    const bool is_in_use = !port.valid || (port.is_usual && ever_high.contains(*port.valid));
+    if (is_in_use || std::ranges::count(wrong, port.name) != 0)
+      excerpt.rows.push_back(std::move(rows[i]));
+  }
+}
+
+// Puts the reference's row below each wrong one.
+void show_reference(const fs::path& path, const std::vector<std::string>& wrong, Excerpt& excerpt) {
+  waves::Reader reference(path);
+  Chosen chosen;
+  for (const Port& port : TracedPorts(reference.header()).all()) {
+    if (std::ranges::count(wrong, port.name) != 0) chosen.emplace_back(port.name, port.signal);
+  }
+  if (const auto inner = signal_at(reference.header(), excerpt.inner_signal))
+    chosen.emplace_back(without_top(excerpt.inner_signal), *inner);
+  for (Row& row : read_rows(reference, chosen, excerpt)) {
+    const auto own = std::ranges::find(excerpt.rows, row.name, &Row::name);
+    if (own == excerpt.rows.end()) continue;
+    own->role = Row::Role::wrong;
+    row.role = Row::Role::reference;
+    row.name = "as it should be";
+    excerpt.rows.insert(own + 1, std::move(row));
+  }
+}
+
+void show_all(waves::Reader& waves, const Outline& outline, Excerpt& excerpt) {
   Chosen chosen;
   std::vector<bool> unseen = outline.moves;
   for (const waves::Variable& variable : waves.header().variables) {
@@ -174,57 +170,59 @@ void show_all(Waves& waves, const Outline& outline, Excerpt& excerpt) {
 }  // namespace
 
 Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
-  const Outline outline = outline_of(path);
-  Waves waves(path);
+  const Outline outline = outline_of(path, focus);
+  waves::Reader waves(path);
   Excerpt excerpt{.tick_fs = waves.header().tick_fs};
   if (outline.period == 0) {
     show_all(waves, outline, excerpt);
     return excerpt;
   }
   excerpt.grid = 3 * outline.period;
-  std::vector<std::string> wrong;
-  if (!focus.reference.empty()) {
-    excerpt.marker = first_difference(path, focus.reference, wrong, excerpt.wrong_bits);
-    excerpt.caption = "The line marks the first difference from the reference design.";
+  const auto text_of = [&](std::uint64_t time) {
+    return waves::time_text(__int128{time} * excerpt.tick_fs);
+  };
+
+  std::optional<std::uint64_t> found;
+  if (outline.cycle) found = *outline.cycle + outline.period;
+  if (focus.ns) found = static_cast<std::uint64_t>(*focus.ns * 1e6 / double(excerpt.tick_fs));
+  const bool has_reference = !focus.reference.empty();
+  std::optional<PortDifference> at_ports;
+  if (has_reference) at_ports = first_at_ports(path, focus.reference);
+  // Designs that have parted long before differ in their timing too, which is not the fault.
+  if (at_ports && found && at_ports->time + cycles_before * outline.period < *found)
+    at_ports.reset();
+  std::vector<std::string> sentences;
+  if (at_ports) {
+    excerpt.wrong_bits = at_ports->bits;
+    sentences.push_back(fmt::format(
+        "{} {} first from the reference design's, at {}", fmt::join(at_ports->names, " and "),
+        at_ports->names.size() == 1 ? "differs" : "differ", text_of(at_ports->time)));
   }
-  if (excerpt.marker) {
-    excerpt.difference =
-        fmt::format("{} {} first from the reference design's, at {}", fmt::join(wrong, " and "),
-                    wrong.size() == 1 ? "differs" : "differ",
-                    waves::time_text(__int128{*excerpt.marker} * excerpt.tick_fs));
+  if (const auto inner = has_reference ? first_inside(path, focus.reference) : std::nullopt) {
+    excerpt.inner_signal = inner->path;
+    sentences.push_back(fmt::format("within the design, {} is the first to differ, at {}",
+                                    inner->path, text_of(inner->time)));
   }
-  if (focus.ns) {
-    const auto found = static_cast<std::uint64_t>(*focus.ns * 1e6 / double(excerpt.tick_fs));
-    // Designs that have parted long before differ in their timing too, which is not the fault.
-    if (excerpt.marker.value_or(0) + cycles_before * outline.period < found) {
-      wrong.clear();
-      excerpt.difference.clear();
-    }
+  excerpt.difference = fmt::format("{}", fmt::join(sentences, "\n"));
+
+  if (found) {
     excerpt.marker = found;
     excerpt.caption = fmt::format("The line marks {}.", focus.what);
-  }
-  if (!excerpt.marker) {
+  } else if (at_ports) {
+    excerpt.marker = at_ports->time;
+    excerpt.caption = "The line marks the first difference from the reference design.";
+  } else {
     excerpt.marker = outline.interrupt.value_or(outline.last);
     excerpt.caption =
-        "The line marks the operation's end. A golden does not say in which cycle pins differ; "
-        "with a reference_rtl that gives it, that cycle is drawn.";
+        "The line marks the operation's end. Nothing tells in which cycle it went wrong.";
   }
   excerpt.start = *excerpt.marker - std::min(*excerpt.marker, cycles_before * outline.period);
   excerpt.end = std::max(
       excerpt.start + 1,
       std::min(*excerpt.marker + cycles_after * outline.period, outline.last + outline.period / 2));
-  excerpt.rows = read_rows(waves, ports_of(waves, wrong), excerpt);
-  if (wrong.empty()) return excerpt;
-
-  Waves reference(focus.reference);
-  for (Row& row : read_rows(reference, ports_of(reference, wrong), excerpt)) {
-    if (std::ranges::count(wrong, row.name) == 0) continue;
-    const auto own = std::ranges::find(excerpt.rows, row.name, &Row::name);
-    own->role = Row::Role::wrong;
-    row.role = Row::Role::reference;
-    row.name = "as it should be";
-    excerpt.rows.insert(own + 1, std::move(row));
-  }
+  const std::vector<std::string> wrong = at_ports ? at_ports->names : std::vector<std::string>();
+  show_ports(path, wrong, excerpt);
+  if (has_reference) show_reference(focus.reference, wrong, excerpt);
   return excerpt;
 }
 

@@ -12,8 +12,9 @@ namespace presil::regress {
 // What is known of where to look.
 struct Focus {
   std::optional<double> ns;
-  std::string what;                 // happens then
-  std::filesystem::path reference;  // the waves as they should be, if there are any
+  std::optional<std::uint64_t> cycle;  // in its place, as the signal presil.cycle gives it
+  std::string what;                    // happens then
+  std::filesystem::path reference;     // the waves as they should be, if there are any
 };
 
 struct Excerpt {
@@ -35,6 +36,7 @@ struct Excerpt {
   std::optional<std::uint64_t> marker;
   std::string caption;
   std::string difference;      // from the reference, in words
+  std::string inner_signal;    // the path of the first that differs from it within the design
   std::size_t wrong_bits = 0;  // the highest bit that differs, plus 1
   std::vector<Row> rows;
 };

@@ -5,6 +5,8 @@
 
 #include "sim/cli/recordings/cursor.h"
 #include "sim/regress/drawing.h"
+#include "traces/waves/reader.h"
+#include "traces/waves/save_file.h"
 #include "util/os/error.h"
 
 namespace presil::regress {
@@ -30,6 +32,10 @@ std::optional<T> number_between(const std::string& text, std::string_view prefix
   return std::nullopt;
 }
 
+std::optional<std::uint64_t> operation_in(const Report::Finding& finding) {
+  return number_between<std::uint64_t>(finding.message, "operation ", "");
+}
+
 bool records_first_run(const Test& test) {
   return test.on_fpga && test.engine != "model" && test.entry->kind == Entry::Kind::program;
 }
@@ -51,13 +57,17 @@ class Explainer {
     } else {
       run_again();
     }
-    if (result_.ran_clean && place_ && !focus_.ns) name_operation();
+    if (result_.ran_clean && place_ && focus_.what.empty()) name_operation();
     if (!fs::exists(waves_)) return;
     result_.waves = result_.folder + "/" + waves_.filename().string();
     const Excerpt excerpt = take_excerpt(waves_, focus_);
     result_.drawing = draw(excerpt);
     result_.caption = excerpt.caption;
     if (!excerpt.difference.empty()) result_.message += "\n" + excerpt.difference;
+    if (!excerpt.marker) return;
+    waves::focus_save_file(waves_, waves::Reader(waves_).header(),
+                           {"First to differ", {excerpt.inner_signal}}, excerpt.start,
+                           *excerpt.marker);
   }
 
  private:
@@ -81,7 +91,8 @@ class Explainer {
     }
   }
 
-  // The first that differs from the golden, or that a finding names, or else the last.
+  // The one that the headline names: that of a finding, or the first that differs from the golden.
+  // Else it is the last.
   void choose_operations() {
     const Digests& run = first_.digests;
     Stretch last = run.processes.empty() ? Stretch() : run.processes.back();
@@ -89,16 +100,17 @@ class Explainer {
       last.process = any_process;
       for (const Stretch& stretch : run.processes) last.last = std::max(last.last, stretch.last);
     }
-    const auto named = first_.errors.empty() ? std::nullopt
-                                             : number_between<std::uint64_t>(
-                                                   first_.errors[0].message, "operation ", "");
+    const auto named = first_.errors.empty() ? std::nullopt : operation_in(first_.errors[0]);
     const std::optional<Deviation>& deviation = failure_.deviation;
-    if (deviation && deviation->operations != 0) {
-      place_ = run.locate(deviation->index, deviation->operations);
-    } else if (deviation && deviation->count && deviation->index < run.operations && !named) {
-      place_ = run.locate(deviation->index, run.step());
-    } else if (named && run.boards <= 1) {
+    // A finding that ends the run is in its last operation, whatever differed before.
+    const bool follows_golden = deviation && (first_.errors.empty() || run.boards > 1);
+    if (named && run.boards <= 1) {
       place_ = {last.process, *named, *named};
+    } else if (follows_golden && deviation->operations != 0) {
+      place_ = run.locate(deviation->index, deviation->operations);
+      deviation_ = deviation;
+    } else if (follows_golden && deviation->count && deviation->index < run.operations) {
+      place_ = run.locate(deviation->index, run.step());
     } else if (run.operations != 0 || !first_.errors.empty()) {
       // One more may have begun and never finished. A kernel's finding does not say which it is.
       place_ = {last.process, is_on_mlu() ? 1 : std::max<std::uint64_t>(last.last, 1),
@@ -123,9 +135,13 @@ class Explainer {
     }
     Test test = failure_.test;
     if (test.engine != "model") test.entry = with_more_time(*test.entry);
+    // The model then says which byte is wrong, and when it was written.
+    const bool adds_model = test.engine == "rtl" && test.has_lockstep && first_.errors.empty();
+    if (adds_model) test.engine = "lockstep";
     const Attempt again = bench_.run(test, "waves", options);
+    if (!test.soc_board.empty()) focus_on_finding(again);
     const bool same =
-        again.status == failure_.attempt.status && again.report &&
+        (again.status == failure_.attempt.status || adds_model) && again.report &&
         (again.status == exit_out_of_time || again.report->digests.whole == first_.digests.whole);
     result_.waves_note = fmt::format(
         "waves of {}, from a second run{}", subject(),
@@ -174,20 +190,43 @@ class Explainer {
   [[nodiscard]] bool reproduces(const Attempt& again) const {
     if (!again.report) return false;
     const Digests& run = first_.digests;
-    const std::optional<Deviation>& deviation = failure_.deviation;
-    if (deviation && deviation->operations != 0) {
+    const std::optional<Deviation>& deviation = deviation_;
+    if (deviation) {
       Mark expected;
       for (std::uint64_t i = 0; i < deviation->operations; i += run.step()) {
         expected += run.marks.at((deviation->index + i) / run.step());
       }
       return again.report->digests.whole == expected;
     }
-    if (first_.errors.empty() || open_ended_) return true;
+    if (first_.errors.empty()) return true;
     const std::string& kind = first_.errors[0].kind;
     const bool about_rtl = kind == "mismatch" || kind == "protocol" ||
                            first_.errors[0].message.find("RTL") != std::string::npos;
     return !about_rtl ||
            std::ranges::count(again.report->errors, kind, &Report::Finding::kind) != 0;
+  }
+
+  // The waves' own finding has their times, so it becomes the headline.
+  void focus_on_finding(const Attempt& traced) {
+    if (!traced.report) return;
+    for (const Report::Finding& finding : traced.report->errors) {
+      const std::optional<std::uint64_t> number = operation_in(finding);
+      const bool is_elsewhere = number && (*number < place_->first || *number > place_->last);
+      const bool is_other_kind = !first_.errors.empty() && finding.kind != first_.errors[0].kind;
+      if (is_elsewhere || is_other_kind) continue;
+      focus_.ns = number_between<double>(finding.message, "(", " ns)");
+      focus_.cycle = number_between<std::uint64_t>(finding.message, "in cycle ", "");
+      if (!focus_.ns && !focus_.cycle) continue;
+      focus_.what = fmt::format("the {} finding", finding.kind);
+      if (result_.ran_clean) {
+        result_.message += "\nagainst the model, " + finding.message;
+      } else if (!first_.errors.empty() && number == operation_in(first_.errors[0])) {
+        const bool has_time = first_.errors[0].message.find("cycle") != std::string::npos;
+        result_.message =
+            (has_time ? "" : result_.message + "\nagainst the model, ") + finding.message;
+      }
+      return;
+    }
   }
 
   // In lockstep, since the model then says which element is wrong, and when it was written.
@@ -205,13 +244,7 @@ class Explainer {
         "waves of {}, {}", subject(),
         from_start ? "replayed from the start, since it fails only after the earlier ones"
                    : "replayed alone");
-    for (const Report::Finding& finding : again.report.value_or(Report()).errors) {
-      focus_.ns = number_between<double>(finding.message, "(", " ns)");
-      if (!focus_.ns) continue;
-      focus_.what = fmt::format("the {} finding", finding.kind);
-      if (result_.ran_clean) result_.message += "\nagainst the model, " + finding.message;
-      break;
-    }
+    focus_on_finding(again);
     find_reference(test, from_start);
   }
 
@@ -224,12 +257,12 @@ class Explainer {
     const std::string name = entry->rtl.empty() ? "presil's design" : entry->rtl;
     const fs::path waves = bench_.folder / "reference.fst";
     const Attempt attempt = replay(test, "reference", waves, false);
-    const std::optional<Deviation>& deviation = failure_.deviation;
+    const std::optional<Deviation>& deviation = deviation_;
     const bool is_sound = attempt.report && attempt.report->errors.empty();
-    const bool gives_golden = is_sound && deviation && deviation->operations != 0 &&
-                              shortened(attempt.report->digests.whole) == deviation->expected;
+    const bool gives_golden =
+        is_sound && deviation && shortened(attempt.report->digests.whole) == deviation->expected;
     // Against a design that is wrong in itself, any sound one is of use.
-    if (gives_golden || (is_sound && focus_.ns)) {
+    if (gives_golden || (is_sound && !focus_.what.empty())) {
       if (from_start) std::ignore = replay(test, "reference", waves, true);
       focus_.reference = waves;
       result_.waves_note += fmt::format("; reference.fst beside it has those of {}",
@@ -239,7 +272,7 @@ class Explainer {
     for (const char* ending : {".fst", ".gtkw", ".txt", ".json"}) {
       fs::remove(fs::path(waves).replace_extension(ending));
     }
-    if (!is_sound || !deviation || deviation->operations == 0) return;
+    if (!is_sound || !deviation) return;
     result_.waves_note += fmt::format(
         "; {} does not give the golden, so set reference_rtl to a design that does", name);
   }
@@ -254,6 +287,7 @@ class Explainer {
                         : entry_.kind == Entry::Kind::random  ? bench_.folder / "model.rec"
                                                               : bench_.folder / "run.rec";
   std::optional<Stretch> place_;
+  std::optional<Deviation> deviation_;  // if that has given the place
   bool open_ended_ = false;
   Focus focus_;
 };

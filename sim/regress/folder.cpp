@@ -9,8 +9,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <set>
-#include <sstream>
 
 #include "traces/events/hash.h"
 #include "util/os/error.h"
@@ -20,40 +18,18 @@ namespace presil::regress {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr auto own_names = std::to_array({"state", "tests", "junit.xml", "report.html"});
+constexpr auto own_names =
+    std::to_array({"state", "tests", "running", "previous", "junit.xml", "report.html"});
 constexpr std::size_t longest_name = 150;
 
 constexpr const char* marker_name = ".presil-regress";
 
-// A digest, without what a new login, terminal or batch job changes by itself. Then, to name what
-// has changed, a line for each variable with a few bits that do not give its value away.
-std::string environment_digest() {
-  constexpr auto passing = std::to_array<std::string_view>(
-      {"_=", "PWD=", "OLDPWD=", "SHLVL=", "TERM", "COLUMNS=", "LINES=", "DISPLAY=", "WINDOW",
-       "STY=", "TMUX", "SSH_", "XDG_SESSION", "DBUS_", "SLURM"});
-  std::uint64_t sum = 0;
-  std::set<std::string> marks;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (std::ranges::any_of(passing, [&](auto start) { return text.starts_with(start); })) continue;
-    const std::uint64_t hash = hash_bytes(text.data(), text.size());
-    sum += hash;
-    marks.insert(fmt::format("{}={}", text.substr(0, text.find_first_of("=\n")), hash % 256));
-  }
-  return fmt::format("{}\n{}\n", sum, fmt::join(marks, "\n"));
-}
+// While it exists, `tests` is still that of an earlier run.
+constexpr const char* holding_name = ".earlier-tests";
 
-std::string changed_variables(const std::string& before, const std::string& now) {
-  std::set<std::string> names;
-  for (const auto& [one, other] : {std::pair(&before, &now), std::pair(&now, &before)}) {
-    std::istringstream lines(one->substr(one->find('\n') + 1));
-    for (std::string line; std::getline(lines, line);) {
-      if (other->find("\n" + line + "\n") == std::string::npos)
-        names.insert(line.substr(0, line.find('=')));
-    }
-  }
-  return names.empty() ? "a variable" : fmt::format("{}", fmt::join(names, ", "));
-}
+// With their names meanwhile, which no CI server looks for.
+constexpr auto reports = std::to_array<std::pair<const char*, const char*>>(
+    {{"junit.xml", "junit.xml.previous"}, {"report.html", "previous-report.html"}});
 
 }  // namespace
 
@@ -74,27 +50,80 @@ void Folder::lock() try {
   throw Error("cannot use {}: {}", path_.string(), error.code().message());
 }
 
-void Folder::discard_reports() const {
+// A run that has had no result leaves reports of no worth.
+void Folder::hold_earlier_run() const {
+  const bool is_held = fs::exists(path_ / holding_name);
+  for (const auto& [name, held_name] : reports) {
+    if (is_held) fs::remove(path_ / name);
+    if (fs::exists(path_ / name)) fs::rename(path_ / name, path_ / held_name);
+  }
+  write_file(path_ / holding_name, "");
+}
+
+void Folder::set_reports_aside() const {
   const Descriptor marker(open((path_ / marker_name).c_str(), O_RDWR | O_CLOEXEC));
   if (flock(marker.get(), LOCK_EX | LOCK_NB) != 0) return;
-  std::error_code ignored;
-  for (const char* name : {"junit.xml", "report.html"}) fs::remove(path_ / name, ignored);
-}
-
-Folder::Earlier Folder::prepare(Start start) const {
-  const bool was_cut_off = start != Start::afresh && fs::exists(state() / "unfinished");
-  const std::string before = was_cut_off ? read_file(state() / "unfinished") : "";
-  const std::string now = environment_digest();
-  const bool resumes = was_cut_off && (before == now || start == Start::in_any_environment);
-  for (const std::string_view name : own_names) {
-    if (!resumes || name != "state") fs::remove_all(path_ / name);
+  try {
+    hold_earlier_run();
+  } catch (const std::exception&) {
+    return;  // the caller has a failure of its own to tell
   }
-  fs::create_directories(state());
-  write_file(state() / "unfinished", now);
-  return {resumes, was_cut_off && !resumes ? changed_variables(before, now) : ""};
 }
 
-void Folder::mark_finished() const { fs::remove(state() / "unfinished"); }
+bool Folder::prepare(bool wants_to_resume) const {
+  const bool resumes = wants_to_resume && fs::exists(state() / "unfinished");
+  hold_earlier_run();
+  if (!resumes) fs::remove_all(state());
+  fs::remove_all(path_ / "running");
+  fs::create_directories(state());
+  write_file(state() / "unfinished", "");
+  return resumes;
+}
+
+void Folder::move_earlier_run() const {
+  const fs::path holding = path_ / holding_name;
+  const Descriptor file(open(holding.c_str(), O_RDWR | O_CLOEXEC));
+  if (file.get() < 0) return;
+  flock(file.get(), LOCK_EX);
+  if (!fs::exists(holding)) return;
+  const fs::path tests = path_ / "tests";
+  const fs::path previous = path_ / "previous";
+  const bool has_failures = fs::exists(tests) && !fs::is_empty(tests);
+  if (has_failures) {
+    fs::remove_all(previous);
+    fs::create_directory(previous);
+    fs::rename(tests, previous / "tests");
+  }
+  for (const auto& [name, held_name] : reports) {
+    if (has_failures && fs::exists(path_ / held_name))
+      fs::rename(path_ / held_name, previous / name);
+    fs::remove(path_ / held_name);
+  }
+  fs::create_directories(tests);
+  fs::remove(holding);
+}
+
+fs::path Folder::admit(const std::string& test_id) const {
+  move_earlier_run();
+  fs::path place = path_ / folder_of(test_id);
+  fs::remove_all(place);
+  fs::rename(first_folder_of(test_id), place);
+  return place;
+}
+
+void Folder::remove_previous() const {
+  move_earlier_run();
+  fs::remove_all(path_ / "previous");
+}
+
+fs::path Folder::first_folder_of(const std::string& test_id) const {
+  return path_ / "running" / fs::path(folder_of(test_id)).filename();
+}
+
+void Folder::mark_finished() const {
+  fs::remove(state() / "unfinished");
+  fs::remove_all(path_ / "running");
+}
 
 std::string Folder::folder_of(const std::string& test_id) {
   std::string name = test_id;
@@ -130,6 +159,15 @@ void Folder::read_new(const std::function<void(Result)>& take) {
       if (std::optional<Result> result = from_line(line)) take(std::move(*result));
     }
   }
+}
+
+std::set<std::string> Folder::tests_stored_by(const std::string& writer) const {
+  std::set<std::string> ids;
+  std::ifstream file(state() / (writer + ".jsonl"));
+  for (std::string line; std::getline(file, line) && !file.eof();) {
+    if (const std::optional<Result> result = from_line(line)) ids.insert(result->id);
+  }
+  return ids;
 }
 
 void Folder::keep_only(const std::vector<Result>& results) {

@@ -55,6 +55,10 @@ class Page {
         name, tally_.verdict(), tally_.passed() ? "good" : "bad", tally_.seconds,
         escaped(tally_.suite.path.string()));
     if (!tally_.designs.empty()) say("<p class=\"dim\">Design: {}</p>\n", escaped(tally_.designs));
+    if (!tally_.without_rtl.empty()) {
+      say("<p class=\"bad\">Nothing ran on the RTL in {}, such as {}.</p>\n",
+          counted(tally_.without_rtl.size(), "test"), escaped(tally_.without_rtl.front()));
+    }
     if (!tally_.groups.empty()) say("<h2>Failures</h2>\n");
     for (const Tally::Group& group : tally_.groups) write(group);
     write_cycles();

@@ -30,13 +30,9 @@ int run(const std::vector<std::string>& arguments) {
   app.add_flag("--list", list, "Print the tests' names, and run none");
   app.add_flag("--update", request.update,
                "Store the digests as the goldens, and show what changes");
-  using Start = regress::Folder::Start;
-  app.add_flag_callback(
-      "--fresh", [&] { request.start = Start::afresh; }, "Do not resume an interrupted run");
-  app.add_flag_callback(
-         "--resume", [&] { request.start = Start::in_any_environment; },
-         "Resume it even if environment variables have changed")
-      ->excludes("--fresh");
+  app.add_flag("--resume,!--fresh", request.resume,
+               "Keep the passes of an interrupted run; or run every test, which is the default");
+  app.add_flag("--strict", request.strict, "Warnings fail a test too");
   app.add_option("--waves-for", request.with_waves, "How many failures of each cause get waves")
       ->check(CLI::Range(0, 1'000'000))
       ->option_text("N [50]");

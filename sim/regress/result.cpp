@@ -44,12 +44,14 @@ Report::Finding finding_from(const json::value& finding) {
 }  // namespace
 
 std::string to_line(const Result& result) {
-  json::object line{{"fingerprint", result.fingerprint},
-                    {"seconds", result.seconds},
-                    {"ran_clean", result.ran_clean},
-                    {"definition", result.digests.definition},
-                    {"digests", json::parse(to_json(result.digests))}};
+  json::object line{
+      {"fingerprint", result.fingerprint},       {"seconds", result.seconds},
+      {"ran_clean", result.ran_clean},           {"has_used_engine", result.has_used_engine},
+      {"definition", result.digests.definition}, {"digests", json::parse(to_json(result.digests))}};
   for (const auto& [key, member] : texts) line[key] = valid_utf8(result.*member);
+  if (const std::optional<Printed>& printed = result.digests.printed) {
+    line["printed"] = json::object{{"digest", printed->digest}, {"text", printed->text}};
+  }
   json::object& coverage = line["coverage"].emplace_object();
   for (const auto& [bin, hits] : result.coverage) coverage[bin] = hits;
   return json::serialize(line) + "\n";
@@ -60,8 +62,13 @@ std::optional<Result> from_line(std::string_view line) try {
   Result result{.fingerprint = stored.at("fingerprint").to_number<std::uint64_t>(),
                 .seconds = stored.at("seconds").to_number<double>(),
                 .ran_clean = stored.at("ran_clean").as_bool(),
+                .has_used_engine = stored.at("has_used_engine").as_bool(),
                 .digests = digests_from(stored.at("digests"))};
   result.digests.definition = text(stored, "definition");
+  if (const json::value* printed = stored.as_object().if_contains("printed")) {
+    result.digests.printed = {printed->at("digest").to_number<std::uint64_t>(),
+                              text(*printed, "text")};
+  }
   for (const auto& [key, member] : texts) result.*member = text(stored, key);
   for (const auto& [bin, hits] : stored.at("coverage").as_object()) {
     result.coverage[bin] = hits.to_number<std::uint64_t>();
@@ -73,7 +80,8 @@ std::optional<Result> from_line(std::string_view line) try {
 
 std::optional<Report> read_report(const std::string& path) try {
   const json::value stored = json::parse(read_file(path));
-  Report report{.digests = digests_from(stored.at("digests"))};
+  Report report{.has_used_engine = !stored.as_object().contains("ran_on_rtl"),
+                .digests = digests_from(stored.at("digests"))};
   for (const json::value& finding : stored.at("findings").as_array()) {
     if (finding.at("severity") == "error") report.errors.push_back(finding_from(finding));
   }

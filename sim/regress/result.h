@@ -21,9 +21,10 @@ struct Result {
   std::string id;
   std::uint64_t fingerprint = 0;  // of all that the test depends on
   double seconds = 0;
-  std::string cause;       // empty for a pass; like failures have the same
-  std::string message;     // a failure's particulars
-  bool ran_clean = false;  // so its digests are fit for a golden
+  std::string cause;            // empty for a pass; like failures have the same
+  std::string message;          // a failure's particulars
+  bool ran_clean = false;       // so its digests are fit for a golden
+  bool has_used_engine = true;  // false if it was to run on RTL, and nothing did
   Digests digests;
   std::map<std::string, std::uint64_t> coverage;
 
@@ -52,6 +53,7 @@ struct Report {
     std::string source;  // "app.cpp:41", or empty
   };
   std::vector<Finding> errors;
+  bool has_used_engine = true;
   Digests digests;
   std::map<std::string, std::uint64_t> coverage;
 };

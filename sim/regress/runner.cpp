@@ -55,12 +55,10 @@ class Run {
     try {
       folder_.lock();
       end_earlier_job(folder_);
-      const Folder::Earlier earlier = folder_.prepare(request_.start);
-      if (earlier.resumes) resume();
-      if (!earlier.changed.empty()) {
-        say(fmt::format(
-            "starting afresh, since {} changed in the environment; --resume ignores that\n",
-            earlier.changed));
+      if (folder_.prepare(request_.resume)) {
+        resume();
+      } else if (request_.resume) {
+        say("no run was cut off in this folder, so every test runs\n");
       }
       run_the_rest();
     } catch (const Interrupted& interrupt) {
@@ -70,7 +68,7 @@ class Run {
             .id = test.id, .cause = cause_interrupted, .message = "it has not run"};
       }
       write_reports(Tally(suite_, folder_.path(), goldens_, results_, request_.rtl));
-      say(fmt::format("interrupted after {} of {}; the same command resumes\n", done,
+      say(fmt::format("interrupted after {} of {}; add --resume to go on from here\n", done,
                       counted(tests_.size(), "test")));
       return 128 + interrupt.signal;
     }
@@ -79,12 +77,14 @@ class Run {
 
   int share(unsigned task) {
     const std::vector<std::string> list = share_of(folder_, task);
-    const std::set<std::string> ids(list.begin(), list.end());
+    std::set<std::string> ids(list.begin(), list.end());
+    // Slurm starts a task again when it requeues it.
+    const std::string writer = fmt::format("task-{}", task);
+    for (const std::string& id : folder_.tests_stored_by(writer)) ids.erase(id);
     catch_interrupts();
     try {
       for (const Test& test : suite_.tests) {
-        if (ids.contains(test.id))
-          folder_.store(examiner_.examine(test), fmt::format("task-{}", task));
+        if (ids.contains(test.id)) folder_.store(examiner_.examine(test), writer);
       }
     } catch (const Interrupted& interrupt) {
       say(fmt::format("ended by signal {}\n", interrupt.signal));
@@ -150,6 +150,7 @@ class Run {
     if (!request_.rtl.empty())
       worker.push_back("--rtl=" + std::filesystem::absolute(request_.rtl).string());
     if (request_.update) worker.emplace_back("--update");
+    if (request_.strict) worker.emplace_back("--strict");
     worker.emplace_back("--task");
     run_on_slurm({worker, request_.sbatch_options, tasks}, tests, folder_, take);
     for (std::size_t i = 0; i < tests.size(); ++i) {
@@ -157,10 +158,10 @@ class Run {
       complete_ = false;
       take({.id = tests[i].id,
             .cause = cause_lost_task,
-            .message =
-                fmt::format("the task was killed or failed; see {}\nthe same `presil regress` "
-                            "command resumes the run",
-                            log_of(folder_, i % tasks).string())});
+            .message = fmt::format(
+                "the task was killed or failed; see {}\nwith --resume, `presil regress` "
+                "runs only the tests that have not passed",
+                log_of(folder_, i % tasks).string())});
     }
   }
 
@@ -173,15 +174,16 @@ class Run {
     if (request_.update) hold_to_the_model(suite_, goldens_, results_);
     const Tally tally(suite_, folder_.path(), goldens_, results_, request_.rtl);
     write_reports(tally);
-    if (request_.update && complete_)
-      say(update_goldens(suite_, results_, request_.patterns.empty()));
+    if (request_.update) say(update_goldens(suite_, results_, request_.patterns.empty()));
+    if (tally.is_whole && std::ranges::none_of(results_, &Result::is_undecided))
+      folder_.remove_previous();
     if (complete_) folder_.mark_finished();
     say(summary_of(tally));
     return tally.passed() ? 0 : 1;
   }
 
   const Request& request_;
-  Suite suite_ = read_suite(request_.suite, request_.rtl);
+  Suite suite_ = read_suite(request_.suite, {request_.rtl, request_.strict});
   Goldens goldens_ = read_goldens(suite_.golden);
   Folder folder_{request_.out};
   Examiner examiner_{suite_, goldens_, folder_, request_.update, request_.with_waves};
@@ -198,7 +200,7 @@ int run_suite(const Request& request) {
   try {
     status = Run(request).all();
   } catch (const Error&) {
-    Folder(request.out).discard_reports();  // an earlier run's must not pass for this one's
+    Folder(request.out).set_reports_aside();
     throw;
   }
   if (lost_output != 0)

@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "sim/regress/folder.h"
-
 namespace presil::regress {
 
 struct Request {
@@ -18,7 +16,8 @@ struct Request {
   std::optional<unsigned> jobs;
   std::int64_t with_waves = 50;
   bool update = false;
-  Folder::Start start = Folder::Start::as_it_fits;
+  bool resume = false;
+  bool strict = false;
   bool slurm = false;
   std::vector<std::string> sbatch_options;
 };

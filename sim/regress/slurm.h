@@ -17,8 +17,8 @@ struct JobArray {
   unsigned tasks = 0;
 };
 
-// Returns once every test has a result, or the job has left the queue. Throws Error, or
-// Interrupted after cancelling the job.
+// Returns once every test has a result, or the job has left the queue. Throws Error or
+// Interrupted. A job that has not given every result is cancelled.
 void run_on_slurm(const JobArray& job, const std::vector<Test>& tests, Folder& folder,
                   const std::function<void(Result)>& take);
 

@@ -30,6 +30,7 @@ struct Board {
   std::string argument;
   bool is_fpga = false;
   std::string soc_file;
+  bool has_lockstep = false;
   std::string usual_engine = "model";
 };
 
@@ -43,8 +44,10 @@ struct Shared {
 
 class Reader {
  public:
-  Reader(Suite& suite, const std::string& rtl)
-      : suite_(suite), rtl_(rtl.empty() ? "" : fs::absolute(rtl).string()) {}
+  Reader(Suite& suite, const Overrides& overrides)
+      : suite_(suite),
+        rtl_(overrides.rtl.empty() ? "" : fs::absolute(overrides.rtl).string()),
+        strict_(overrides.strict) {}
 
   [[nodiscard]] std::string path(TomlTable& table, std::string_view key) const {
     const std::string text = table.text(key);
@@ -62,6 +65,9 @@ class Reader {
     if (table.has("rtl")) entry.rtl = path(table, "rtl");
     if (table.has("reference_rtl")) entry.reference_rtl = path(table, "reference_rtl");
     if (table.has("options")) entry.options = options(table);
+    if (table.has("strict")) entry.strict = table.flag("strict");
+    if (table.has("compare_output")) entry.compares_output = table.flag("compare_output");
+    entry.strict |= strict_;
     if (!rtl_.empty()) entry.rtl = rtl_;
   }
 
@@ -128,7 +134,11 @@ class Reader {
 
   static void describe_soc(Board& board, const BoardSource& source) {
     board.soc_file = fs::absolute(source.path);
-    if (!soc_board::read_description(source).has_any_model()) board.usual_engine = "rtl";
+    const soc_board::Description description = soc_board::read_description(source);
+    if (!description.has_any_model()) board.usual_engine = "rtl";
+    board.has_lockstep = std::ranges::any_of(description.devices, [](const auto& device) {
+      return device.has_model() && device.has_rtl();
+    });
   }
 
   // A recording that cannot be read fails as a test, with the cause.
@@ -241,8 +251,8 @@ class Reader {
         for (const std::uint64_t seed : shared.seeds) {
           std::string id = fmt::format("{}/{}/{}/{}", entry->name, board.label, engine, seed);
           if (!ids_.insert(id).second) table.reject("name", "gives the test " + id + " twice");
-          suite_.tests.push_back(
-              {std::move(id), entry, board.argument, board.is_fpga, engine, seed, board.soc_file});
+          suite_.tests.push_back({std::move(id), entry, board.argument, board.is_fpga, engine, seed,
+                                  board.soc_file, board.has_lockstep});
         }
       }
     }
@@ -250,6 +260,7 @@ class Reader {
 
   Suite& suite_;
   std::string rtl_;
+  bool strict_;
   std::map<std::string, Board> boards_;
   std::set<std::string> ids_;
 };
@@ -268,15 +279,17 @@ std::string Test::definition() const {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-Suite read_suite(const std::string& path, const std::string& rtl) {
+Suite read_suite(const std::string& path, const Overrides& overrides) {
+  const std::string& rtl = overrides.rtl;
   if (path.ends_with(".golden.toml")) throw Error("{} holds goldens; name their suite", path);
   TomlTable file(path, read_file(path, Suite::max_bytes));
   Suite suite{.path = fs::absolute(path).lexically_normal()};
-  Reader reader(suite, rtl);
+  Reader reader(suite, overrides);
   suite.golden = file.has("golden") ? fs::path(reader.path(file, "golden"))
                                     : fs::path(suite.path).replace_extension(".golden.toml");
   if (suite.golden == suite.path) file.reject("golden", "cannot be the suite itself");
   suite.full_coverage = file.has("full_coverage") && file.flag("full_coverage");
+  suite.is_forced_strict = overrides.strict;
   Shared shared;
   reader.read(file, shared);
   std::vector<TomlTable> tests = file.tables("test");

@@ -19,6 +19,8 @@ struct Entry {
   std::uint64_t count = 0;
   std::uint64_t elements = 0;
   std::uint64_t stalls = 0;
+  bool strict = false;
+  bool compares_output = false;
   double time_limit = 0;  // seconds
   std::string rtl;
   std::string reference_rtl;
@@ -32,7 +34,8 @@ struct Test {
   bool on_fpga = false;
   std::string engine;
   std::uint64_t seed = 1;
-  std::string soc_board;  // the file of a board of the family "soc", also of a recording's own
+  std::string soc_board;      // the file of a board of the family "soc", also of a recording's own
+  bool has_lockstep = false;  // some device of that board has both a model and RTL
 
   // What else its digests depend on in the suite, in a few words.
   [[nodiscard]] std::string definition() const;
@@ -45,13 +48,20 @@ struct Suite {
   std::filesystem::path path;  // absolute; the tests run in its folder
   std::filesystem::path golden;
   bool full_coverage = false;
+  bool is_forced_strict = false;  // by the command line
   std::vector<Test> tests;
 
   [[nodiscard]] std::string name() const { return path.stem(); }
 };
 
-// A design in `rtl` takes the place of the suite's. Throws Error, with the file and the line.
-Suite read_suite(const std::string& path, const std::string& rtl = "");
+// What the command line says for every test.
+struct Overrides {
+  std::string rtl;  // takes the place of the suite's design
+  bool strict = false;
+};
+
+// Throws Error, with the file and the line.
+Suite read_suite(const std::string& path, const Overrides& overrides = {});
 
 // The tests whose id, or a start of it up to a slash, matches a pattern; all if there is none.
 // Throws Error for a pattern that matches nothing.

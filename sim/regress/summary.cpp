@@ -58,6 +58,9 @@ std::string summary_of(const Tally& tally) {
                         tally.bins,
                         tally.lacks_coverage ? "; missed " + listed(tally.missed_bins, "; ") : "");
   }
+  if (!tally.without_rtl.empty()) {
+    text += fmt::format("note: nothing ran on the RTL in {}\n", listed(tally.without_rtl, ", "));
+  }
   if (!tally.designs.empty()) text += fmt::format("design: {}\n", tally.designs);
   return text + fmt::format("report: {}\n{}: {}\n", (tally.folder / "report.html").string(),
                             tally.suite.name(), tally.verdict());

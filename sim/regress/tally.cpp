@@ -67,6 +67,7 @@ Tally::Tally(const Suite& suite, std::filesystem::path folder, const Goldens& go
   for (const Result& result : results) {
     failures += result.passed() ? 0 : 1;
     seconds += result.seconds;
+    if (result.passed() && !result.has_used_engine) without_rtl.push_back(result.id);
     for (const auto& [bin, count] : result.coverage) hits[bin] += count;
     const auto golden = goldens.find(result.id);
     const std::uint64_t cycles = result.digests.whole.cycles;
@@ -89,6 +90,7 @@ Tally::Tally(const Suite& suite, std::filesystem::path folder, const Goldens& go
 std::string Tally::repeat_command(const Result& result) const {
   const std::filesystem::path again = folder.filename() == "repeat" ? folder : folder / "repeat";
   Words line{presil_program(), "regress", suite.path, "--only=" + result.id, "--out", again};
+  if (suite.is_forced_strict) line.emplace_back("--strict");
   if (!rtl.empty()) line.insert(line.end(), {"--rtl", rtl});
   return shell_text(line);
 }

@@ -47,8 +47,9 @@ struct Tally {
   std::map<std::string, std::vector<Bin>> coverage;
   std::size_t bins = 0;
   std::vector<std::string> missed_bins;
-  bool is_whole;                // no test of the suite was left out
-  bool lacks_coverage = false;  // which the suite asks for
+  std::vector<std::string> without_rtl;  // the tests that passed though nothing ran on their RTL
+  bool is_whole;                         // no test of the suite was left out
+  bool lacks_coverage = false;           // which the suite asks for
 };
 
 std::string summary_of(const Tally& tally);

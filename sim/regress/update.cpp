@@ -37,6 +37,11 @@ void hold_to_the_model(const Suite& suite, const Goldens& goldens, std::vector<R
 }
 
 std::string update_goldens(const Suite& suite, const std::vector<Result>& results, bool drops) {
+  // What a design gives is no standard while it fails elsewhere.
+  if (const auto failed = std::ranges::count(results, false, &Result::ran_clean); failed != 0) {
+    return fmt::format("{} is not changed, since {} failed\n", suite.golden.string(),
+                       counted(failed, "test"));
+  }
   // Read anew, since another run may have updated other tests meanwhile.
   Goldens goldens = read_goldens(suite.golden);
   std::string text;
@@ -44,7 +49,6 @@ std::string update_goldens(const Suite& suite, const std::vector<Result>& result
   std::set<std::string> ids;
   for (const Result& result : results) {
     ids.insert(result.id);
-    if (!result.ran_clean) continue;
     const auto [golden, is_new] = goldens.try_emplace(result.id, result.digests);
     if (is_new) {
       ++added;
@@ -57,6 +61,10 @@ std::string update_goldens(const Suite& suite, const std::vector<Result>& result
       in_data += data ? 1 : 0;
       text += fmt::format("changed  {}: {}; {}\n", result.id, data ? "OTHER DATA" : "same data",
                           describe(*deviation, golden->second, result.digests));
+      golden->second = result.digests;
+    } else if (golden->second.printed != result.digests.printed) {
+      ++changed;
+      text += fmt::format("changed  {}: its printed output\n", result.id);
       golden->second = result.digests;
     } else if (std::exchange(golden->second.definition, result.digests.definition) !=
                result.digests.definition) {

@@ -152,6 +152,15 @@ bool Collector::has_row(std::string_view section, std::string_view row) const {
   });
 }
 
+std::uint64_t Collector::total(std::string_view section, std::string_view field) const {
+  std::uint64_t sum = 0;
+  for (const Record* counter : counters_) {
+    const auto name = codec::from_bytes<CounterName>(counter->text());
+    if (name.section == section && name.field == field) sum += counter->value;
+  }
+  return sum;
+}
+
 void Collector::handle(Record& record) {
   switch (record.type.load()) {
     case Record::Type::finding:

@@ -54,6 +54,9 @@ class Collector {
   // Has any process asked for a counter of that row?
   [[nodiscard]] bool has_row(std::string_view section, std::string_view row) const;
 
+  // The sum of that field over the section's rows.
+  [[nodiscard]] std::uint64_t total(std::string_view section, std::string_view field) const;
+
   // A line with its source, or nothing unless that is the user's.
   [[nodiscard]] std::string place_text(const Frame& frame);
 

@@ -62,9 +62,11 @@ class LogReporter final : public Reporter {
       ++record->value;
       return false;
     }
-    record = &append(Record::Type::finding, codec::to_bytes(locate(finding, locator_)));
+    LocatedFinding located = locate(finding, locator_);
+    if (settings_.strict) located.severity = Severity::error;
+    record = &append(Record::Type::finding, codec::to_bytes(located));
     wake_and_wait(record->handled);
-    any_error_ |= !record->suppressed && finding.severity == Severity::error;
+    any_error_ |= !record->suppressed && located.severity == Severity::error;
     return !record->suppressed;
   }
 

@@ -92,6 +92,7 @@ struct SocSettings {
 struct Settings {
   BoardSource board;  // empty without --board
   bool check = true;
+  bool strict = false;  // each warning is an error
   EngineKind engine = EngineKind::model;
   std::uint64_t seed = 1;
 

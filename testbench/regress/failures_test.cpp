@@ -1,4 +1,6 @@
 // `presil regress`: what it makes of each kind of failure.
+#include <regex>
+
 #include "testbench/regress/suite_fixture.h"
 
 namespace presil::test {
@@ -89,6 +91,35 @@ TEST_F(Failure, ADesignThatStopsLeavesWaves) {
   EXPECT_THAT(with_fault(5).out,
               AllOf(HasSubstr("protocol: 2 tests"), HasSubstr("planted <b>&</b>")));
   EXPECT_EQ(traced("r.v2.rtl.1"), "100\n");
+}
+
+// With a cycle more in each operation, the golden differs from the first on, before any finding.
+TEST_F(Failure, HeadlineDrawingAndWavesAgree) {
+  write_with_goldens(
+      "[[test]]\nname = 'r'\nboards = 'v2'\nengines = 'lockstep'\nrtl = 'faulty.so'\nrandom = 9");
+  const Output output = regress({}, 6);
+  std::smatch headline;
+  ASSERT_TRUE(std::regex_search(output.out, headline,
+                                std::regex(R"(\n    operation 5 [^\n]* \((\d+) ns\))")))
+      << output;
+  EXPECT_EQ(traced("r.v2.lockstep.1"), "101\n");
+  const std::string marker = headline.str(1) + "000";
+  EXPECT_THAT(text_of("out/tests/r.v2.lockstep.1/waves.gtkw"), HasSubstr(" " + marker + "\n"));
+  EXPECT_THAT(in_scratch({"fst2vcd", "out/tests/r.v2.lockstep.1/waves.fst"}).out,
+              HasSubstr("\n#" + marker + "\n"));
+  EXPECT_THAT(text_of("out/report.html"), HasSubstr("The line marks the mismatch finding"));
+}
+
+TEST_F(Failure, TheFirstInnerSignalThatDiffersIsNamedAndOpened) {
+  std::smatch signal;
+  const std::string summary = with_fault(1).out;
+  ASSERT_TRUE(std::regex_search(
+      summary, signal,
+      std::regex(R"(within the design, (fpga_top\.u_output\.word_i) is the first)")))
+      << summary;
+  EXPECT_THAT(text_of("out/tests/r.v2.rtl.1/waves.gtkw"),
+              HasSubstr("-First to differ\n@22\n" + signal.str(1)));
+  EXPECT_THAT(text_of("out/report.html"), HasSubstr(">u_output.word_i</text>"));
 }
 
 TEST_F(Failure, OnlySoManyGetWaves) {

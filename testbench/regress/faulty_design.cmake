@@ -1,7 +1,7 @@
 # Builds presil's own design with faults that the variable FAULT switches on when it runs:
 #   1  the add's results are wrong          4  each operation takes a cycle more
 #   2  the fifth operation's results are    5  the fourth operation ends in $fatal
-#   3  the add writes with another ID
+#   3  the add writes with another ID     6  both 2 and 4
 file(REMOVE_RECURSE "${FOLDER}")
 execute_process(COMMAND "${PRESIL}" rtl copy "${FOLDER}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 file(READ "${FOLDER}/fpga/fpga_top.sv" top)
@@ -21,10 +21,10 @@ plant("  // Control." [[
   initial fault = $c32("(getenv(\"FAULT\") ? atoi(getenv(\"FAULT\")) : 0)");
   // Control.]])
 plant(".word_i(word), .strobe_i(strobe),\n    .aw_valid_o"
-      ".word_i(word ^ {DataWidth{fault == 1 && adding || fault == 2 && starts == 5}}),
+      ".word_i(word ^ {DataWidth{fault == 1 && adding || fault inside {2, 6} && starts == 5}}),
        .strobe_i(strobe), .aw_valid_o")
 plant("m_axi_awid    = 1'b0" "m_axi_awid = fault == 3 && adding")
-plant(".scaled_i(scaled)" ".scaled_i(fault == 4 ? scaled_late : scaled)")
+plant(".scaled_i(scaled)" ".scaled_i(fault inside {4, 6} ? scaled_late : scaled)")
 plant("endmodule" [[
   always @(posedge clk_i) begin
     starts      <= rst_ni ? starts + int'(start) : 0;

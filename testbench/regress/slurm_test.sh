@@ -61,6 +61,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=3 State=UNKNOWN
 PartitionName=sim Nodes=localhost Default=YES State=UP
+PartitionName=unlisted Nodes=localhost Hidden=YES State=UP
 EOF
   chmod 755 "$top"
   mungekey --create --keyfile="$top/munge.key"
@@ -101,8 +102,8 @@ name = "script"
 program = ["sh", "test.sh"]
 seeds = "1..3"
 EOF
-regress=("$build/bin/presil" regress s.toml -j 3)
-on_slurm=("${regress[@]}" --slurm --out out-slurm)
+regress=("$build/bin/presil" regress s.toml)
+on_slurm=("${regress[@]}" --slurm --out out-slurm -j 3)
 
 echo "== The goldens are those of a local run"
 "${regress[@]}" --out out-local --update
@@ -117,7 +118,7 @@ diff <(verdicts out-local) <(verdicts out-slurm)
 grep -q 'tests="6" failures="3"' out-slurm/junit.xml
 [[ $(grep -c '<svg' out-slurm/report.html) == 3 ]] || fail "no drawings"
 
-echo "== A killed task fails its tests, and the same command runs only those"
+echo "== A killed task fails its tests, and --resume runs only those"
 touch block
 "${on_slurm[@]}" >killed.txt &
 await test -e task
@@ -125,8 +126,22 @@ scancel --signal=KILL --full "$(cat task)"
 ! wait $! || fail "a killed task passed"
 grep -A1 "its Slurm task ended first: 1 test" killed.txt | grep script/v2/rtl/2
 rm block ran task
-"${on_slurm[@]}" | grep "6 passed, 0 failed"
+"${on_slurm[@]}" --resume | grep "6 passed, 0 failed"
 [[ $(cat ran) == 2 ]] || fail "it ran $(cat ran)"
+
+echo "== A requeued task counts once, also in a hidden partition and under the user's filters"
+rm ran
+touch block
+SQUEUE_PARTITION=sim "${regress[@]}" --slurm -j 1 --sbatch=--partition=unlisted >requeued.txt &
+await test -e task
+rm block
+scontrol requeuehold "$(cat task)"
+sleep 7 # longer than the runner waits for a job that has left the queue
+scontrol update JobId="$(cat task)" StartTime=now
+scontrol release "$(cat task)"
+wait $! || fail "a requeued run failed: $(cat requeued.txt)"
+[[ $(xargs <ran) == "1 2 2 3" ]] || fail "it ran $(xargs <ran)"
+rm task
 
 for signal in TERM KILL; do
   echo "== After SIG$signal to the runner, no job is left beside the resumed run"
@@ -137,7 +152,7 @@ for signal in TERM KILL; do
   ! wait $! || fail "an interrupted run passed"
   [[ $signal == KILL ]] || await queue_is_empty
   rm block task
-  "${on_slurm[@]}" | grep "6 passed, 0 failed"
+  "${on_slurm[@]}" --resume | grep "6 passed, 0 failed"
   await queue_is_empty
 done
 

@@ -91,10 +91,91 @@ TEST_F(Suite, UpdateNeverStoresARunThatEndedBadly) {
   EXPECT_EQ(text_of("s.golden.toml"), before);
 }
 
+TEST_F(Suite, UpdateStoresNothingFromADesignThatFailsAnotherTest) {
+  // Its fourth operation stops the design.
+  scratch.write("s.toml", "engines = 'rtl'\nrtl = 'faulty.so'\n" + small +
+                              "\n[[test]]\nname = 'short'\nrandom = 2\n");
+  EXPECT_THAT(regress({"--update"}, 5).out, HasSubstr("1 passed, 3 failed"));
+  EXPECT_FALSE(exists("s.golden.toml"));
+}
+
+TEST_F(Suite, PrintedOutputCanBeHeldToAGolden) {
+  const std::string test =
+      "[[test]]\nname = 'a'\nboards = 'v2'\n"
+      "program = ['sh', '-c', './sines > /dev/null; cat words; date +%N >&2']\n";
+  scratch.write("words", "one\ntwo \"\xFF\x01\n");
+  write_with_goldens(test);
+  scratch.write("s.toml", test + "compare_output = true");
+  EXPECT_THAT(regress().out, HasSubstr("its golden has no printed output"));
+  EXPECT_THAT(regress({"--update"}).out, HasSubstr("a/v2/model/1: its printed output"));
+  EXPECT_EQ(regress().status, 0);
+  scratch.write("words", "one\nthree\n");
+  EXPECT_THAT(regress().out,
+              HasSubstr("in line 2 of stdout.txt it prints 'three', and the golden has 'two"));
+  const std::string long_start(20'000, 'x');
+  scratch.write("words", long_start + "a");
+  ASSERT_EQ(regress({"--update"}).status, 0);
+  scratch.write("words", long_start + "b");
+  EXPECT_THAT(regress().out, HasSubstr("the printed output differs: 1 test"));
+}
+
+TEST_F(Suite, StrictMakesAWarningFail) {
+  const std::string test = "[[test]]\nname = 'a'\nboards = 'v2'\nprogram = ['sh', '-c', './sines; ./driver leaks']\n";
+  write_with_goldens(test);
+  EXPECT_EQ(regress().status, 0);
+  EXPECT_THAT(regress({"--strict"}).out, AllOf(HasSubstr("\nleak at "), HasSubstr(" --strict\n")));
+  scratch.write("s.toml", test + "strict = true");
+  EXPECT_EQ(regress().status, 1);
+  EXPECT_EQ(cli({"run", "--board", "v2", "--", driver, "leaks"}).status, 0);
+  EXPECT_EQ(cli({"run", "--board", "v2", "--strict", "--", driver, "leaks"}).status, 66);
+}
+
+TEST_F(Suite, ARunInWhichNothingRanOnTheRtlSaysSo) {
+  const std::string note = "nothing ran on the RTL";
+  EXPECT_THAT(cli({"run", "--board", "v2", "--engine", "rtl", "--", "true"}).err, HasSubstr(note));
+  EXPECT_THAT(cli({"run", "--board", "v2", "--engine", "rtl", "--", sines}).err,
+              Not(HasSubstr(note)));
+  scratch.write("scalar.mlu",
+                "#include <bang.h>\n__mlu_entry__ void nothing() {}\n"
+                "int main() { cnrtQueue_t queue; cnrtQueueCreate(&queue);\n"
+                "  nothing<<<cnrtDim3_t{1, 1, 1}, cnrtFuncTypeBlock, queue>>>();\n"
+                "  cnrtQueueSync(queue); cnrtQueueDestroy(queue); }\n");
+  must({"cc", "scalar.mlu", "-o", "scalar"});
+  EXPECT_THAT(cli({"run", "--engine", "lockstep", "--", "./scalar"}).err, HasSubstr(note));
+  write_with_goldens("[[test]]\nname = 'a'\nengines = 'rtl'\nprogram = './scalar'");
+  EXPECT_THAT(regress().out, HasSubstr(note + " in a/own/rtl/1"));
+  EXPECT_THAT(regress({"--strict"}).out, HasSubstr(note + ": 1 test"));
+}
+
+TEST_F(Suite, AnEarlierRunsFailuresOutlastARunWithNoResult) {
+  const std::string waves = "tests/r.v2.rtl.1/waves.fst";
+  const std::string suite = "engines = 'rtl'\nrtl = 'faulty.so'\n" + small;
+  write_with_goldens(suite);
+  ASSERT_EQ(regress({}, 1).status, 1);
+  const std::string page = text_of("out/report.html");
+  EXPECT_EQ(regress({"--only", "none"}).status, 125);
+  scratch.write("s.toml",
+                "[[test]]\nname = 'a'\nboards = 'v2'\nprogram = ['sh', '-c', "
+                "'read -r _ _ _ runner _ < /proc/$PPID/stat; kill $runner; sleep 600']");
+  EXPECT_EQ(regress().status, 143);
+  EXPECT_TRUE(exists("out/" + waves));
+  EXPECT_EQ(text_of("out/previous-report.html"), page);
+
+  scratch.write("s.toml", suite);
+  EXPECT_EQ(regress({"--only", "r/v2/rtl/2"}).status, 0);
+  EXPECT_TRUE(exists("out/previous/" + waves));
+  EXPECT_EQ(text_of("out/previous/report.html"), page);
+  EXPECT_EQ(regress().status, 0);
+  EXPECT_FALSE(exists("out/previous"));
+}
+
 TEST_F(Suite, UpdateRefusesDataThatTheModelDoesNotGive) {
   scratch.write("s.toml", "engines = ['model', 'rtl']\n" + small);
   EXPECT_THAT(regress({"--update", "--rtl", "faulty.so"}, 2).out,
-              AllOf(HasSubstr("data differ from the model's: 3 tests"), HasSubstr("3 new")));
+              AllOf(HasSubstr("data differ from the model's: 3 tests"),
+                    HasSubstr("is not changed, since 3 tests failed")));
+  EXPECT_FALSE(exists("s.golden.toml"));
+  ASSERT_EQ(regress({"--update"}).status, 0);
   const std::string before = text_of("s.golden.toml");
   EXPECT_THAT(regress({"--update", "--rtl", "faulty.so", "--only", "*/rtl"}, 2).out,
               HasSubstr("data differ from the model's: 3 tests"));
@@ -164,7 +245,7 @@ TEST_F(Suite, LeavesTheUsersFoldersAlone) {
 }
 
 // The third test signals the runner, the first time that it runs.
-TEST_F(Suite, AnInterruptedRunResumes) {
+TEST_F(Suite, AnInterruptedRunResumesOnlyWhenAsked) {
   scratch.write("test.sh",
                 "echo $PRESIL_SEED >> ran\n"
                 "if [ $PRESIL_SEED = 3 ] && [ -e signal ]; then\n"
@@ -173,26 +254,27 @@ TEST_F(Suite, AnInterruptedRunResumes) {
                 "fi\nexec ./sines\n");
   write_with_goldens(
       "[[test]]\nname = 'a'\nboards = 'v2'\nseeds = '1..4'\nprogram = ['sh', 'test.sh']");
-  const auto seeds_run = [&](const std::string& signal, int status) {
+  const auto seeds_run = [&](const std::string& signal, int status, const Words& options = {}) {
     scratch.write("ran", "");
     if (!signal.empty()) scratch.write("signal", signal);
-    EXPECT_EQ(regress({"-j", "1"}).status, status);
+    EXPECT_EQ(regress(Words{"-j", "1"} + options).status, status);
     return text_of("ran");
   };
   for (const auto& [signal, status] : {std::pair("TERM", 143), {"KILL", 137}}) {
     EXPECT_EQ(seeds_run(signal, status), "1\n2\n3\n");
-    EXPECT_EQ(seeds_run("", 0), "3\n4\n");
+    EXPECT_EQ(seeds_run("", 0, {"--resume"}), "3\n4\n");
     EXPECT_EQ(xpath("count(//testcase)"), "4");
   }
   EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
-  EXPECT_THAT(regress({}, 1).out, HasSubstr("since FAULT changed in the environment"));
+  EXPECT_EQ(seeds_run("", 0), "1\n2\n3\n4\n");
+  EXPECT_THAT(regress({"--resume"}).out, HasSubstr("no run was cut off"));
   EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
   EXPECT_EQ(xpath("concat(count(//error), ' ', //testsuite/@errors, ' ', //testsuite/@failures)"),
             "2 2 0");
   EXPECT_THAT(regress({"--resume"}, 1).out, HasSubstr("resuming: 2 of 4"));
   EXPECT_EQ(seeds_run("TERM", 143), "1\n2\n3\n");
   scratch.write("test.sh", text_of("test.sh") + "# changed\n");
-  EXPECT_EQ(seeds_run("", 0), "1\n2\n3\n4\n");
+  EXPECT_EQ(seeds_run("", 0, {"--resume"}), "1\n2\n3\n4\n");
 }
 
 }  // namespace

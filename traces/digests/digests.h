@@ -38,6 +38,16 @@ struct Stretch {
   bool operator==(const Stretch&) const = default;
 };
 
+// What a test printed to its standard output.
+struct Printed {
+  static constexpr std::size_t max_text_bytes = 16 << 10;
+
+  std::uint64_t digest = 0;
+  std::string text;  // its start, to show where two differ
+
+  bool operator==(const Printed& other) const { return digest == other.digest; }
+};
+
 struct Digests {
   static constexpr std::size_t max_marks = 1024;
 
@@ -49,8 +59,9 @@ struct Digests {
   // These two are not in a golden. The stretches are in the order of the marks, and one with
   // foreign operations lies within one mark.
   std::vector<Stretch> processes;
-  std::uint64_t boards = 0;  // each numbers its operations from 1
-  std::string definition;    // of the test that gave them
+  std::uint64_t boards = 0;        // each numbers its operations from 1
+  std::string definition;          // of the test that gave them
+  std::optional<Printed> printed;  // if that test compares it
 
   // The lowest power of two that gives at most max_marks.
   [[nodiscard]] std::uint64_t step() const;

@@ -35,6 +35,9 @@ Digests read_digests(TomlTable& table) {
   const std::vector<std::uint64_t> cycles = table.integers("cycles", 0, largest);
   if (cycles.size() != count) table.reject("cycles", fmt::format("must have {} numbers", count));
   if (table.has("settings")) digests.definition = table.text("settings");
+  if (table.has("output")) {
+    digests.printed = {read_hex(table, "output", 1, whole_digits)[0], table.text("output_text")};
+  }
   const bool has_pins = table.has("pins");
   digests.whole = {.data = read_hex(table, "data", 1, whole_digits)[0],
                    .timing = read_hex(table, "timing", 1, whole_digits)[0],
@@ -65,6 +68,10 @@ std::string text_of(const std::string& name, const Digests& digests) {
       fmt::join(cycles, ","));
   if (!digests.definition.empty())
     text += fmt::format("settings = {}\n", toml_text(digests.definition));
+  if (digests.printed) {
+    text += fmt::format("output = \"{:016x}\"\noutput_text = {}\n", digests.printed->digest,
+                        toml_text(digests.printed->text));
+  }
   if (digests.whole.pins == 0) return text;
   return text + fmt::format("pins = \"{:016x}\"\npin_marks = \"{}\"\n", digests.whole.pins, pins);
 }

@@ -1,9 +1,11 @@
-// The FST library exits or crashes on a damaged file, and calls back where a reader needs to pull.
-// So it runs in a child process, which writes the file as VCD to a pipe.
+// The FST library exits, crashes or spins on a damaged file, and calls back where a reader needs to
+// pull. So it runs in a child process, which writes the file as VCD to a pipe.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fstapi.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <array>
@@ -27,7 +29,12 @@ constexpr int exit_time_unit = 7;
 
 class Decoder {
  public:
+  // The library unpacks a whole block before it gives a value of it.
+  explicit Decoder(std::uint64_t file_bytes)
+      : patience_seconds_(std::min<time_t>(2 + static_cast<time_t>(file_bytes >> 20), 60)) {}
+
   [[noreturn]] void run(const char* path) {
+    note_progress();
     void* file = fstReaderOpen(path);
     if (file == nullptr) _exit(1);
     const int digits = fstReaderGetTimescale(file) + 15;
@@ -45,6 +52,12 @@ class Decoder {
   }
 
  private:
+  // The process dies if it computes for that long with no output.
+  void note_progress() const {
+    const itimerval timer{.it_value = {.tv_sec = patience_seconds_}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+  }
+
   void declare(const fstHier& entry) {
     if (entry.htyp == FST_HT_UPSCOPE) out_.text += "$upscope $end\n";
     if (entry.htyp == FST_HT_SCOPE) {
@@ -101,14 +114,22 @@ class Decoder {
   void flush() {
     if (!write_all(pipe_descriptor, out_.text)) _exit(1);
     out_.text.clear();
+    note_progress();
   }
 
+  time_t patience_seconds_;
   VcdText out_;
   std::vector<Shape> shapes_;
   std::optional<std::uint64_t> time_;
 };
 
-[[noreturn]] void decode(const fs::path& path, int out) {
+[[noreturn]] void decode(const fs::path& path, int out, pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::signal(SIGPROF, SIG_DFL);
   // The name may be one of /dev/fd, so it is resolved while the descriptors are still there.
   std::error_code ignored;
   const fs::path file = fs::canonical(path, ignored);
@@ -120,7 +141,7 @@ class Decoder {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   try {
-    Decoder().run(file.c_str());
+    Decoder(fs::file_size(file)).run(file.c_str());
   } catch (...) {
     _exit(1);
   }
@@ -134,9 +155,10 @@ class FstSource : public Source {
     pipe_ = Descriptor(ends[0]);
     const Descriptor out(ends[1]);
     fcntl(out.get(), F_SETPIPE_SZ, 1 << 20);
+    const pid_t parent = getpid();
     child_ = fork();
     if (child_ < 0) failed();
-    if (child_ == 0) decode(path, out.get());
+    if (child_ == 0) decode(path, out.get(), parent);
   }
 
   ~FstSource() override {

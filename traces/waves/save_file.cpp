@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "traces/events/hash.h"
 #include "util/os/error.h"
@@ -48,6 +49,33 @@ std::string shown(const fs::path& path) {
   return near.starts_with("..") ? path.string() : near;
 }
 
+std::string text_of(const Header& header, const std::vector<Group>& groups) {
+  std::string text;
+  std::vector<std::string> paths;
+  paths.reserve(header.variables.size());
+  for (const Variable& variable : header.variables) paths.push_back(header.path(variable));
+  std::vector<bool> listed(paths.size());
+  for (const Group& group : groups) {
+    std::string traces;
+    for (const std::string& pattern : group.patterns) {
+      for (std::size_t i = 0; i < paths.size(); ++i) {
+        if (listed[i] || !selects(pattern, paths[i])) continue;
+        listed[i] = true;
+        const Variable& variable = header.variables[i];
+        const unsigned radix = group.decimal ? decimal : hexadecimal;
+        traces +=
+            fmt::format("@{:x}\n{}{}\n", header.shapes[variable.signal].bits == 1 ? binary : radix,
+                        paths[i], range_text(variable));
+      }
+    }
+    if (traces.empty()) continue;
+    text +=
+        fmt::format("@{0:x}\n-{1}\n{2}@{3:x}\n-{1}\n", group.closed ? closed_begin : group_begin,
+                    group.name, traces, group.closed ? closed_end : group_end);
+  }
+  return text;
+}
+
 }  // namespace
 
 fs::path save_file_of(const fs::path& waves) {
@@ -71,32 +99,27 @@ std::string write_save_file(const fs::path& waves, const Header& header,
   const double frame = std::max(1.0, static_cast<double>(span) / wave_pixels * pixels_a_frame);
   text += fmt::format("[timestart] {}\n[size] 1600 1000\n*{:f} -1\n[signals_width] 330\n", start,
                       -std::log2(frame));
-  std::vector<std::string> paths;
-  paths.reserve(header.variables.size());
-  for (const Variable& variable : header.variables) paths.push_back(header.path(variable));
-  std::vector<bool> listed(paths.size());
-  for (const Group& group : groups) {
-    std::string traces;
-    for (const std::string& pattern : group.patterns) {
-      for (std::size_t i = 0; i < paths.size(); ++i) {
-        if (listed[i] || !selects(pattern, paths[i])) continue;
-        listed[i] = true;
-        const Variable& variable = header.variables[i];
-        const unsigned radix = group.decimal ? decimal : hexadecimal;
-        traces +=
-            fmt::format("@{:x}\n{}{}\n", header.shapes[variable.signal].bits == 1 ? binary : radix,
-                        paths[i], range_text(variable));
-      }
-    }
-    if (traces.empty()) continue;
-    text +=
-        fmt::format("@{0:x}\n-{1}\n{2}@{3:x}\n-{1}\n", group.closed ? closed_begin : group_begin,
-                    group.name, traces, group.closed ? closed_end : group_end);
-  }
+  text += text_of(header, groups);
   write_file(save_file, sealed(text));
   const fs::path usual = usual_name(file);
   return fmt::format("presil: to see the waves, open {} in GTKWave{}\n", shown(save_file),
                      save_file == usual ? "" : "; your own " + shown(usual) + " is kept");
+}
+
+void focus_save_file(const fs::path& waves, const Header& header, const Group& group,
+                     std::uint64_t start, std::uint64_t marker) {
+  const fs::path save_file = save_file_of(waves);
+  std::istringstream lines(read_file(save_file));
+  std::string text;
+  std::string line;
+  std::getline(lines, line);  // the seal
+  while (std::getline(lines, line)) {
+    if (line.starts_with("[timestart]")) line = fmt::format("[timestart] {}", start);
+    if (line.starts_with('*')) line = fmt::format("{} {}", line.substr(0, line.find(' ')), marker);
+    text += line + "\n";
+    if (line.starts_with("[signals_width]")) text += text_of(header, {group});
+  }
+  write_file(save_file, sealed(text));
 }
 
 }  // namespace presil::waves

@@ -24,4 +24,9 @@ std::string write_save_file(const std::filesystem::path& waves, const Header& he
                             const std::vector<Group>& groups, std::uint64_t start,
                             std::uint64_t span);
 
+// Changes presil's own save file of those waves: it opens at the marker, with that group on top.
+// Throws Error.
+void focus_save_file(const std::filesystem::path& waves, const Header& header, const Group& group,
+                     std::uint64_t start, std::uint64_t marker);
+
 }  // namespace presil::waves

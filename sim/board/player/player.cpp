@@ -177,7 +177,8 @@ void Player::clock_core() {
 }
 
 void Player::wait_for_clocked_core() {
-  if (clocked_ != nullptr && clocked_origin_ps_) move_clock(*clocked_origin_ps_ + clocked_->now_ps());
+  if (clocked_ != nullptr && clocked_origin_ps_)
+    move_clock(*clocked_origin_ps_ + clocked_->now_ps());
 }
 
 std::span<std::byte> Player::resolve(std::uint64_t address) {

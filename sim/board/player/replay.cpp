@@ -103,9 +103,9 @@ class Replay {
     player_.own_scale_is(own_scale);
     const bool other_board = reporter_.settings().replay.on_other_board;
     player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
-                            {{start.x.layout.address, start.x.mapped},
-                             {start.y.layout.address, start.y.mapped},
-                             {start.output.layout.address, start.output.mapped}});
+                  {{start.x.layout.address, start.x.mapped},
+                   {start.y.layout.address, start.y.mapped},
+                   {start.output.layout.address, start.output.mapped}});
     ++totals_.replayed;
     running_ = true;
   }

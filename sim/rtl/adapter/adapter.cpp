@@ -65,7 +65,8 @@ void Adapter::reset(int cycles) {
                         drive_resets(true);
                         for (MemoryPort& master : masters_) master.enter_reset();
                         for (int i = 0; i < cycles; ++i) simulation_.clock_uncounted(values_[0]);
-                        // Outputs are sampled before the edge, so one cycle shows nothing of a reset.
+                        // Outputs are sampled before the edge, so one cycle shows nothing of a
+                        // reset.
                         if (cycles == 1) forget_outputs();
                         for (const auto& slave : slaves_) slave->leave_reset();
                         for (MemoryPort& master : masters_) master.leave_reset();
@@ -94,10 +95,9 @@ bool Adapter::sample_line() const {
 std::uint64_t Adapter::run(std::uint64_t cycles) {
   const std::uint64_t first = simulation_.cycle();
   must_pause_ = false;
-  simulation_.guarded(std::ref(describe_moment),
-                      [&] {
-                        while (!must_pause_ && simulation_.cycle() - first < cycles) step();
-                      });
+  simulation_.guarded(std::ref(describe_moment), [&] {
+    while (!must_pause_ && simulation_.cycle() - first < cycles) step();
+  });
   return simulation_.cycle() - first;
 }
 

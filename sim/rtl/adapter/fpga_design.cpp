@@ -19,9 +19,9 @@ std::string describe(const CpuPort::Access& access) {
 
 Wiring wiring_of(const PinList& pins) {
   using Names = WiringKeys::Names;
-  return wire(pins, {.clocks = Names{"clk_i"},
-                     .resets_low = Names{"rst_ni"},
-                     .interrupts = Names{"irq_o"}});
+  return wire(
+      pins,
+      {.clocks = Names{"clk_i"}, .resets_low = Names{"rst_ni"}, .interrupts = Names{"irq_o"}});
 }
 
 }  // namespace

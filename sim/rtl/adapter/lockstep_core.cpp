@@ -96,8 +96,9 @@ void LockstepCore::check(const OperationRun& run) {
   if (scale_is_comparable_ && result.scale != model.scale) {
     scale_is_comparable_ = false;
     report(Kind::mismatch, "scale", operation,
-           fmt::format("the scale differs in cycle {}\n  RTL:   {}\n  model: {}", run.end_cycle - run.first_cycle,
-                       show_scale(result.scale), show_scale(model.scale)));
+           fmt::format("the scale differs in cycle {}\n  RTL:   {}\n  model: {}",
+                       run.end_cycle - run.first_cycle, show_scale(result.scale),
+                       show_scale(model.scale)));
   }
 }
 

@@ -26,8 +26,8 @@ class PortDigest {
     const std::uint64_t* valid;
     const std::uint64_t* ready;  // null if it is always ready
     bool is_of_master;
-    std::vector<Pin> payload;    // that the design drives, but for strobed data
-    const Pin* data = nullptr;   // with strobes
+    std::vector<Pin> payload;   // that the design drives, but for strobed data
+    const Pin* data = nullptr;  // with strobes
     const Pin* strobes = nullptr;
   };
 

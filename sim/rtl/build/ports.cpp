@@ -36,7 +36,8 @@ Ports fpga_ports(unsigned data_bits) {
     add("input", channel, {{"valid", 1}, {"addr", 12}});
     add("output", channel, {{"ready", 1}});
   }
-  add("input", "s_axi_", {{"wvalid", 1}, {"wdata", 64}, {"wstrb", 8}, {"bready", 1}, {"rready", 1}});
+  add("input", "s_axi_",
+      {{"wvalid", 1}, {"wdata", 64}, {"wstrb", 8}, {"bready", 1}, {"rready", 1}});
   add("output", "s_axi_",
       {{"wready", 1}, {"bvalid", 1}, {"bresp", 2}, {"rvalid", 1}, {"rdata", 64}, {"rresp", 2}});
   for (const char* channel : {"m_axi_aw", "m_axi_ar"}) {
@@ -44,8 +45,10 @@ Ports fpga_ports(unsigned data_bits) {
         {{"valid", 1}, {"id", id}, {"addr", 32}, {"len", 8}, {"size", 3}, {"burst", 2}});
     add("input", channel, {{"ready", 1}});
   }
-  add("output", "m_axi_w", {{"valid", 1}, {"data", data_bits}, {"strb", data_bits / 8}, {"last", 1}});
-  add("input", "m_axi_r", {{"valid", 1}, {"id", id}, {"data", data_bits}, {"resp", 2}, {"last", 1}});
+  add("output", "m_axi_w",
+      {{"valid", 1}, {"data", data_bits}, {"strb", data_bits / 8}, {"last", 1}});
+  add("input", "m_axi_r",
+      {{"valid", 1}, {"id", id}, {"data", data_bits}, {"resp", 2}, {"last", 1}});
   add("input", "m_axi_", {{"wready", 1}, {"bvalid", 1}, {"bid", id}, {"bresp", 2}});
   add("output", "m_axi_", {{"rready", 1}, {"bready", 1}});
   return ports;

@@ -194,7 +194,7 @@ bool MemoryPort::drive_read_data() {
   if (bytes != data_bytes_ || read.data == nullptr) std::memset(rdata_, 0, data_bytes_);
   if (read.data != nullptr) {
     copy_beat(rdata_ + (burst.address & (data_bytes_ - 1)),
-                read.data + (burst.address - read.data_address), bytes);
+              read.data + (burst.address - read.data_address), bytes);
     counts.bytes_read += bytes;
   }
   rvalid_ = 1;

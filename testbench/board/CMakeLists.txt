@@ -34,7 +34,8 @@ presil_test(fpga_run_test
         driver_own_systemc driver_stepped)
 
 presil_program(soc_cases tests
-  SOURCES programs/main.cpp soc/programs/bugs.cpp soc/programs/bursts.cpp soc/programs/nodes.cpp)
+  SOURCES programs/main.cpp soc/programs/bugs.cpp soc/programs/bursts.cpp
+          soc/programs/clocks.cpp soc/programs/nodes.cpp)
 target_compile_options(soc_cases PRIVATE -g -fno-sanitize=all)  # their bugs are meant
 presil_test(soc_run_test SOURCES soc/buses_test.cpp soc/designs_test.cpp soc/drivers_test.cpp
   NEEDS product soc_cases)
@@ -48,3 +49,4 @@ set_target_properties(summer_model PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJEC
 presil_own_code(summer_model)
 presil_test(soc_engines_test SOURCES soc/models_test.cpp soc/traces_test.cpp USES traces_waves
   NEEDS product soc_cases summer_driver summer_model)
+presil_test(soc_clocks_test SOURCES soc/clocks_test.cpp USES traces_waves NEEDS product soc_cases)

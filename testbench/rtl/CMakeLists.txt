@@ -63,7 +63,8 @@ set_target_properties(verilated PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # presil_baseline(TARGET CLASS cc|sc LIST [VERILATOR_ARGUMENT...])
 function(presil_baseline target class mode list)
-  file(GLOB_RECURSE rtl_files "${PROJECT_SOURCE_DIR}/rtl/*.sv" "${PROJECT_SOURCE_DIR}/host/*.sv")
+  file(GLOB_RECURSE rtl_files "${PROJECT_SOURCE_DIR}/rtl/*.sv" "${PROJECT_SOURCE_DIR}/host/*.sv"
+       "${PROJECT_SOURCE_DIR}/testbench/bench/*.sv")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${class}")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/verilate.cmake")
   add_custom_command(OUTPUT "${folder}/all.cc" "${folder}/${class}.h" VERBATIM
@@ -73,13 +74,16 @@ function(presil_baseline target class mode list)
                              "-DFOLDER=${folder}" "-DMORE=${ARGN}" -P "${script}")
   add_library(${target} STATIC "${folder}/all.cc")
   target_include_directories(${target} SYSTEM PUBLIC "${folder}")
-  target_compile_options(${target} PRIVATE -O3 -w -fno-pic -fpie -g0)
+  target_compile_options(${target} PRIVATE -O3 -w -fno-pic -fpie -g0
+                         "SHELL:-mllvm -x86-promote-anyext-load=false")
   target_link_libraries(${target} PUBLIC verilated)
 endfunction()
 
 presil_baseline(rtl_bare Vbare cc fpga.f)
 presil_baseline(rtl_usual Vusual sc fpga.f)
 presil_baseline(scaler_bare Vscaler cc ../host/soc/examples/scaler.f)
+presil_baseline(twenty_fpgas_bare Vtwenty cc ../testbench/bench/soc/twenty_fpgas.f)
+set_target_properties(twenty_fpgas_bare PROPERTIES EXCLUDE_FROM_ALL ON)
 target_link_libraries(rtl_usual PUBLIC PkgConfig::SystemC)
 presil_bench(rtl SOURCES rtl_bench.cpp 
              USES fpga_rig sim_rtl_adapter rtl_bare rtl_usual models_base_systemc)

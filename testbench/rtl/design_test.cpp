@@ -33,7 +33,8 @@ TEST(RtlNetlist, GivesTheWidthOfEachKindOfPackedPort) {
   EXPECT_EQ(top.name, "top");
   EXPECT_THAT(ports, testing::UnorderedElementsAre(
                          "input clk 1", "input pair 5", "input state 3", "input either 5",
-                         "output rows 16", "inout rising 7", "input pairs 20", "input number 32"));
+                         "output rows 16", "inout rising 7", "input pairs 20", "input number 32",
+                         "input level 0", "input unpacked 0"));
 }
 
 TEST(RtlDesign, IsNamedOnlyWhileItsCodeRuns) {

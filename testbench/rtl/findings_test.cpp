@@ -36,7 +36,7 @@ void for_each_pin(Pins& pins, void* ports, Visit visit) {
   const auto word_of = [](const char* name) {
     return std::ranges::find(list.all(), name, &rtl::Pin::name)->first_word;
   };
-#define PRESIL_VISIT(name, type)                        \
+#define PRESIL_VISIT(name, type)                         \
   static const std::size_t name##_word = word_of(#name); \
   visit(pins.name, static_cast<std::uint64_t*>(ports) + name##_word);
   PRESIL_RTL_INPUTS(PRESIL_VISIT)
@@ -162,8 +162,7 @@ TEST(RtlFindings, AWrongScaleOrInterrupt) {
 
 TEST(RtlFindings, BrokenBusRules) {
   // Acts in the cycle after each one in which `valid` waited for `ready`.
-  const auto in_stall = [](Small Pins::* valid, Small Pins::* ready,
-                           const Change& change) {
+  const auto in_stall = [](Small Pins::* valid, Small Pins::* ready, const Change& change) {
     return Plant{.outputs =
                      [=, waited = false](Pins& p) mutable {
                        if (std::exchange(waited, p.rst_ni != 0 && p.*valid > p.*ready)) change(p);
@@ -191,8 +190,7 @@ TEST(RtlFindings, BrokenBusRules) {
       {aw([](Pins& p) { p.m_axi_awvalid = 0; }), "m_axi_awvalid fell"},
       {aw([](Pins& p) { p.m_axi_awaddr += 16; }), "changed while m_axi_awvalid"},
       {w([](Pins& p) { p.m_axi_wvalid = 0; }), "m_axi_wvalid fell"},
-      {w([](Pins& p) { p.m_axi_wdata[15] ^= 1; }),
-       " in byte 15"},
+      {w([](Pins& p) { p.m_axi_wdata[15] ^= 1; }), " in byte 15"},
       {b([](Pins& p) { p.s_axi_bvalid = 0; }), "s_axi_bvalid fell"},
       {r([](Pins& p) { p.s_axi_rdata ^= 1; }), "changed while s_axi_rvalid"},
       {{[](Pins& p) { p.m_axi_araddr += 0xFF0; }}, "crosses a 4 KiB boundary"},

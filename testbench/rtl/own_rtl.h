@@ -22,7 +22,8 @@ class OwnRtl : public testing::Test {
   }
 
   Output build(const std::vector<std::string>& more = {}) {
-    std::vector<std::string> arguments{"rtl", "build", "--quick", "--no-waves", "-o", library, scratch.path("rtl")};
+    std::vector<std::string> arguments{"rtl", "build", "--quick",          "--no-waves",
+                                       "-o",  library, scratch.path("rtl")};
     arguments.insert(arguments.end(), more.begin(), more.end());
     return presil(arguments);
   }

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "models/base/context.h"
+#include "testbench/bench/support/bare_testbench.h"
 #include "testbench/bench/support/race.h"
-#include "testbench/rtl/bare_testbench.h"
 #include "testbench/rtl/fpga_pins.h"
 #include "testbench/rtl/rtl_rig.h"
 
@@ -119,15 +119,7 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
   Context kernel;
   Usual usual("usual", usual_bench);
 
-  const auto run_bare = [&] {
-    for (bare_bench.restart(); !bare_bench.done;) {
-      bare_bench.step(bare);
-      bare.clk_i = 0;
-      bare.eval();
-      bare.clk_i = 1;
-      bare.eval();
-    }
-  };
+  const auto run_bare = [&] { bare_bench.run(bare); };
   const auto run_usual = [&] {
     kernel.activate();
     usual_bench.restart();

@@ -35,7 +35,8 @@ inline Settings settings_for(const rtl::StallPlan& plan, bool keeps_digests = fa
   settings.seed = plan.seed;
   settings.rtl.stall_percent = plan.percent;
   settings.digests = keeps_digests;
-  if (const char* folder = std::getenv("PRESIL_RTL_COVERAGE")) settings.rtl.coverage_folder = folder;
+  if (const char* folder = std::getenv("PRESIL_RTL_COVERAGE"))
+    settings.rtl.coverage_folder = folder;
   return settings;
 }
 

@@ -24,7 +24,8 @@ CASE(polls_bypasses) {
   Driver driver;
   const Block from = driver.input(long_count, one);
   const Block to = driver.allocate(from.bytes);
-  for (std::uint32_t count = 1024; count < 1024 + (40 * 8); count += 8) driver.bypass(from, to, count);
+  for (std::uint32_t count = 1024; count < 1024 + (40 * 8); count += 8)
+    driver.bypass(from, to, count);
 }
 
 CASE(polls_an_add) { Driver().check_an_add(); }

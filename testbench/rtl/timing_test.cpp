@@ -62,7 +62,8 @@ TEST_F(PlantedBug, ThatAPollBringsOut) {
   must_build();
   const test::Run lost = run_case({"polls_bypasses"});
   ASSERT_THAT(lost.kinds(), ElementsAre("hang"));
-  EXPECT_THAT(lost.findings[0].message, HasSubstr("all the output is written, but irq_o stays low"));
+  EXPECT_THAT(lost.findings[0].message,
+              HasSubstr("all the output is written, but irq_o stays low"));
   const test::Run stuck = run_case({"polls_an_add"});
   ASSERT_THAT(stuck.kinds(), ElementsAre("hang"));
   EXPECT_THAT(stuck.findings[0].message,

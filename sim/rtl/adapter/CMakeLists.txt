@@ -3,7 +3,8 @@ presil_library(sim_rtl_adapter_common SOURCES comparison.cpp pin_digest.cpp simu
                USES models_base_findings sim_rtl_plugin sim_session traces_events_hash
                     sim_rtl_waves_tap)
 
-presil_library(sim_rtl_adapter_any SOURCES adapter.cpp port_digest.cpp
+presil_library(sim_rtl_adapter_any
+               SOURCES adapter.cpp clock_domains.cpp clocks.cpp port_digest.cpp ports.cpp
                USES sim_rtl_adapter_common sim_rtl_bus)
 
 # The Paddle boards' cores, on top of that.

@@ -16,19 +16,15 @@ Adapter::Adapter(const Setup& setup, const Settings& settings)
       wiring_(setup.wiring),
       simulation_(setup.plugin, setup.seed, setup.period_ps),
       values_(setup.pins.words()),
-      port_digest_(wiring_, values_),
-      stalls_(stall_plan_of(settings)) {
+      ports_(wiring_, values_, setup.memory_for, stall_plan_of(settings), setup.stall_key),
+      port_digest_(wiring_, values_) {
+  if (!setup.clock_rates.empty()) {
+    domains_.emplace(clocks_of(wiring_, setup.clock_rates, setup.period_ps), wiring_, ports_,
+                     simulation_, values_);
+    common_period_ = domains_->common_period();
+  }
+  set_memory_latency(setup.memory_latency_cycles);
   simulation_.configure(settings, {{"operation"}, {"cycle"}});
-  std::uint64_t port_number = setup.stall_key;
-  for (const Bus& bus : wiring_.slaves) {
-    slaves_.push_back(bus.protocol == Protocol::apb
-                          ? make_apb_master(bus, values_)
-                          : make_axi_master(bus, values_, stalls_, ++port_number));
-  }
-  for (const Bus& bus : wiring_.masters) {
-    masters_.emplace_back(bus, values_, setup.memory_for(bus), setup.memory_latency_cycles, stalls_,
-                          ++port_number);
-  }
   for (const Pin& pin : wiring_.tied_high) {
     std::fill_n(&values_[pin.first_word], pin.words(), ~std::uint64_t{0});
   }
@@ -39,11 +35,6 @@ void Adapter::begin_operation(std::uint64_t number, std::uint64_t cycle) {
   simulation_.digest.restart();
   operation_ = number;
   operation_start_ = cycle;
-}
-
-void Adapter::restart_stalls(std::uint64_t key) {
-  for (const auto& slave : slaves_) slave->restart_stalls(stalls_, ++key);
-  for (MemoryPort& master : masters_) master.restart_stalls(stalls_, ++key);
 }
 
 void Adapter::stop(Finding finding) {
@@ -60,18 +51,16 @@ void Adapter::reset(int cycles) {
   begin_operation(operation_, cycle());
   wake(cycle());
   simulation_.note_reset();
-  simulation_.guarded([&] { return name_ + ", in reset"; },
-                      [&] {
-                        drive_resets(true);
-                        for (MemoryPort& master : masters_) master.enter_reset();
-                        for (int i = 0; i < cycles; ++i) simulation_.clock_uncounted(values_[0]);
-                        // Outputs are sampled before the edge, so one cycle shows nothing of a
-                        // reset.
-                        if (cycles == 1) forget_outputs();
-                        for (const auto& slave : slaves_) slave->leave_reset();
-                        for (MemoryPort& master : masters_) master.leave_reset();
-                        drive_resets(false);
-                      });
+  const auto hold_in_reset = [&] {
+    drive_resets(true);
+    ports_.enter_reset();
+    clock_in_reset(cycles);
+    // Outputs are sampled before the edge, so one cycle shows nothing of a reset.
+    if (cycles == 1) forget_outputs();
+    ports_.leave_reset();
+    drive_resets(false);
+  };
+  simulation_.guarded([&] { return name_ + ", in reset"; }, hold_in_reset);
   const std::string* held = state();
   first_look_ = held != nullptr
                     ? std::max(min_cycles_before_look, held->size() / state_bytes_per_cycle)
@@ -85,50 +74,75 @@ void Adapter::forget_outputs() {
   }
 }
 
-bool Adapter::sample_line() const {
-  return std::ranges::any_of(wiring_.interrupts, [&](const Wiring::Line& line) {
-    const std::uint64_t idle = line.is_active_low ? ~std::uint64_t{0} >> (64 - line.pin.bits) : 0;
-    return values_[line.pin.first_word] != idle;
-  });
+void Adapter::clock_in_reset(std::uint64_t cycles) {
+  if (!domains_) {
+    for (; cycles != 0; --cycles) simulation_.clock_uncounted(values_[0]);
+    return;
+  }
+  for (cycles = domains_->board_cycles_for_each(cycles); cycles != 0; --cycles) {
+    domains_->step_in_reset();
+    simulation_.leave_cycle_uncounted();
+  }
+}
+
+[[gnu::always_inline]] inline Ports::Step Adapter::step_one_clock() {
+  simulation_.clock(values_[0]);
+  Ports::Step step{.is_line_high = ports_.sample_line()};
+  if (simulation_.keeps_digests) {
+    port_digest_.add_cycle(simulation_.digest, cycle() - operation_start_, step.is_line_high);
+  }
+  ports_.step(step);
+  return step;
+}
+
+[[gnu::always_inline]] inline void Adapter::end_cycle(const Ports::Step& step) {
+  simulation_.count_cycle();
+  const bool has_line_changed =
+      std::exchange(is_line_high_, step.is_line_high) != step.is_line_high;
+  if (has_line_changed || step.has_ended_access) must_pause_ = true;
+  if (step.is_active) {
+    quiet_cycles_ = 0;
+    next_look_ = first_look_;
+    return;
+  }
+  // A line that changes within each period of the clocks shows a design that has not settled.
+  if (has_line_changed && quiet_cycles_ >= next_look_) next_look_ = quiet_cycles_ + first_look_;
+  if (++quiet_cycles_ >= next_look_) look_for_settling();
 }
 
 std::uint64_t Adapter::run(std::uint64_t cycles) {
-  const std::uint64_t first = simulation_.cycle();
+  const std::uint64_t first = cycle();
   must_pause_ = false;
+  const auto goes_on = [&] { return !must_pause_ && cycle() - first < cycles; };
   simulation_.guarded(std::ref(describe_moment), [&] {
-    while (!must_pause_ && simulation_.cycle() - first < cycles) step();
+    if (domains_) {
+      while (goes_on()) end_cycle(domains_->step(cycle() - operation_start_));
+    } else {
+      while (goes_on()) end_cycle(step_one_clock());
+    }
   });
-  return simulation_.cycle() - first;
+  return cycle() - first;
 }
 
-void Adapter::step() {
-  simulation_.clock(values_[0]);
-  const bool level = sample_line();
-  if (simulation_.keeps_digests) {
-    port_digest_.add_cycle(simulation_.digest, simulation_.cycle() - operation_start_, level);
-  }
-  must_pause_ |= std::exchange(is_line_high_, level) != level;
-  bool is_active = false;
-  for (const auto& slave : slaves_) {
-    if (!slave->step()) continue;
-    is_active = true;
-    must_pause_ |= !slave->is_busy();
-  }
-  for (MemoryPort& master : masters_) is_active |= master.step();
-  simulation_.count_cycle();
-  if (is_active) {
-    quiet_cycles_ = 0;
-    next_look_ = first_look_;
-  } else if (++quiet_cycles_ >= next_look_) {
-    look_for_settling();
-  }
-}
-
+// If the state comes back after a period of the clocks, with the ports quiet, it always will.
 void Adapter::look_for_settling() {
   if (quiet_cycles_ == next_look_) return simulation_.design().save_state(earlier_state_);
+  if (quiet_cycles_ - next_look_ < common_period_) return;
   is_settled_ = *state() == earlier_state_;
   must_pause_ |= is_settled_;
   next_look_ = quiet_cycles_ + std::max(quiet_cycles_ / 2, first_look_);
+}
+
+// Only whole periods of the clocks leave the design as it was, so it is clocked through the rest.
+void Adapter::skip(std::uint64_t cycles) {
+  const std::uint64_t rest = cycles % common_period_;
+  simulation_.skip(cycles - rest);
+  if (!domains_) return;
+  domains_->skip(cycles - rest);
+  for (std::uint64_t i = 0; i < rest; ++i) {
+    domains_->step(cycle() - operation_start_);
+    simulation_.count_cycle();
+  }
 }
 
 const std::string* Adapter::state() {
@@ -138,18 +152,19 @@ const std::string* Adapter::state() {
 }
 
 void Adapter::wake(std::uint64_t cycle) {
-  if (std::exchange(is_settled_, false)) simulation_.skip(cycle - simulation_.cycle());
+  if (std::exchange(is_settled_, false)) skip(cycle - simulation_.cycle());
   quiet_cycles_ = 0;
   next_look_ = first_look_;
 }
 
 void Adapter::set_memory_latency(std::uint32_t cycles) {
-  for (MemoryPort& master : masters_) master.set_latency(cycles);
+  if (domains_) return domains_->set_memory_latency(cycles);
+  for (MemoryPort& master : ports_.masters()) master.set_latency(cycles);
 }
 
 std::vector<std::string> Adapter::unfinished() const {
   std::vector<std::string> sentences;
-  for (const MemoryPort& master : masters_) {
+  for (const MemoryPort& master : masters()) {
     if (std::string text = master.unfinished(); !text.empty())
       sentences.push_back("in " + name_ + ", " + text);
   }

@@ -1,15 +1,11 @@
-// One design with all that surrounds it: its clock, its reset, the CPU at its slave ports, memory
-// at its master ports, and its interrupt line.
+// One design with all that surrounds it: its clocks, its reset, the CPU at its slave ports, memory
+// at its master ports, and its interrupt line. Cycles are those of the board's clock.
 #pragma once
 
 #include <deque>
 #include <functional>
 
-#include "sim/rtl/adapter/clock_rate.h"
-#include "sim/rtl/adapter/port_digest.h"
-#include "sim/rtl/adapter/simulation.h"
-#include "sim/rtl/bus/cpu_port.h"
-#include "sim/rtl/bus/memory_port.h"
+#include "sim/rtl/adapter/clock_domains.h"
 
 namespace presil::rtl {
 
@@ -25,7 +21,7 @@ class Adapter {
     std::uint64_t period_ps;
     std::uint32_t memory_latency_cycles;
     std::uint64_t stall_key;  // tells its stalls from those of another design
-    std::function<Memory&(const Bus& master)> memory_for;
+    Ports::MemoryFor memory_for;
     std::vector<ClockRate> clock_rates = {};
   };
 
@@ -35,7 +31,8 @@ class Adapter {
   // Xilinx's cores ask for 16.
   static constexpr int cycles_in_reset = 32;
 
-  // It may come again between two accesses. Its cycles are not counted. Throws FinalFinding.
+  // It may come again between two accesses. Each clock has at least that many cycles, which are not
+  // counted. Throws FinalFinding.
   void reset(int cycles = cycles_in_reset);
 
   // Clocks the design for at most that many cycles, and returns how many it was. It stops after a
@@ -48,23 +45,23 @@ class Adapter {
   [[nodiscard]] bool is_settled() const { return is_settled_; }
   // Of a design that has settled: was it seen to go on working after its ports fell quiet?
   [[nodiscard]] bool has_worked_alone() const {
-    return is_settled_ && quiet_cycles_ > first_look_ + 1;
+    return is_settled_ && quiet_cycles_ > first_look_ + common_period_;
   }
   // Time passes for a design that has settled, and it stays so.
-  void skip(std::uint64_t cycles) { simulation_.skip(cycles); }
+  void skip(std::uint64_t cycles);
   // Call it before its inputs change. The board has had that many cycles.
   void wake(std::uint64_t cycle);
   // All that it holds, or nothing if that cannot be known. Valid until the next call.
   const std::string* state();
 
   [[nodiscard]] bool is_line_high() const { return is_line_high_; }
-  CpuPort& slave(std::size_t index) { return *slaves_[index]; }
-  [[nodiscard]] const std::deque<MemoryPort>& masters() const { return masters_; }
-  MemoryPort& master(std::size_t index) { return masters_[index]; }
+  CpuPort& slave(std::size_t index) { return ports_.slave(index); }
+  [[nodiscard]] const std::deque<MemoryPort>& masters() const { return ports_.masters(); }
+  MemoryPort& master(std::size_t index) { return ports_.master(index); }
   void set_memory_latency(std::uint32_t cycles);
   // From here on the stalls follow from the seed and this key, as from Setup::stall_key at first.
   // It changes the design's inputs.
-  void restart_stalls(std::uint64_t key);
+  void restart_stalls(std::uint64_t key) { ports_.restart_stalls(key); }
   // What its masters wait for, as a sentence each.
   [[nodiscard]] std::vector<std::string> unfinished() const;
   [[nodiscard]] std::uint64_t cycle() const { return simulation_.cycle(); }
@@ -75,7 +72,7 @@ class Adapter {
   void begin_operation(std::uint64_t number, std::uint64_t cycle);
   // 0 unless the run keeps digests.
   std::uint64_t pin_digest() { return simulation_.digest_value(); }
-  // Call it before the first cycle.
+  // For a design with one frequency. Call it before the first cycle.
   void leave_slaves_out_of_digest() { port_digest_.leave_out_slaves(); }
   // Saves what a kill would lose.
   void checkpoint() { simulation_.checkpoint(); }
@@ -89,19 +86,20 @@ class Adapter {
 
  private:
   void forget_outputs();
-  void step();
+  void clock_in_reset(std::uint64_t cycles);
+  Ports::Step step_one_clock();
+  void end_cycle(const Ports::Step& step);
   void look_for_settling();
-  [[nodiscard]] bool sample_line() const;
 
   std::string name_;
   const PinList& pins_;
   const Wiring& wiring_;
   Simulation simulation_;
   std::vector<std::uint64_t> values_;
-  std::vector<std::unique_ptr<CpuPort>> slaves_;
-  std::deque<MemoryPort> masters_;
+  Ports ports_;
   PortDigest port_digest_;
-  StallPlan stalls_;
+  std::optional<ClockDomains> domains_;  // if it has several frequencies
+  std::uint64_t common_period_ = 1;      // of its clocks
   std::uint64_t operation_ = 0;
   std::uint64_t operation_start_ = 0;
 
@@ -109,7 +107,7 @@ class Adapter {
   bool must_pause_ = false;
   bool is_settled_ = false;
   std::uint64_t quiet_cycles_ = 0;  // since any port did something
-  std::uint64_t first_look_ = 0;    // at which of them its state is compared with the next cycle's
+  std::uint64_t first_look_ = 0;    // at which of them its state is compared with a period later
   std::uint64_t next_look_ = 0;
   std::string earlier_state_;
   std::string state_;

@@ -88,6 +88,8 @@ Finding Simulation::stop_of_design(const char* why) {
       .kind = Kind::protocol, .rule = why, .message = fmt::format("the design stopped at {}", why)};
 }
 
+void Simulation::throw_stop(const char* why) { throw FinalFinding(stop_of_design(why)); }
+
 void Simulation::stop_with(Finding finding, const std::string& context) {
   stop();
   finding.message = "RTL, " + context + ": " + finding.message;

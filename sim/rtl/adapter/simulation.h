@@ -51,18 +51,28 @@ class Simulation {
   // design stops itself.
   template <typename AnyPins>
   void clock(AnyPins& pins, bool in_operation = true) {
+    show_cycle(in_operation);
+    if (const char* why = design_.cycle(pins)) throw_stop(why);
+  }
+
+  // In the place of clock(), for a design with several frequencies: show_cycle() at the start of
+  // each cycle, and then its edges. OwnPorts describes them.
+  void show_cycle(bool in_operation = true) {
     if (tracing_) [[unlikely]] {
       tap_->set(cycle_label_, in_operation && shown_origin_ ? cycle_ - *shown_origin_ : 0);
     }
-    if (const char* why = design_.cycle(pins)) throw FinalFinding(stop_of_design(why));
+  }
+  void edge(std::uint64_t& pins, std::uint64_t time_ps, bool samples) {
+    if (const char* why = design_.edge(pins, time_ps, samples)) throw_stop(why);
   }
 
   // One that belongs to no operation, and leaves cycle() as it is.
   template <typename AnyPins>
   void clock_uncounted(AnyPins& pins) {
     clock(pins, false);
-    ++earlier_cycles_;
+    leave_cycle_uncounted();
   }
+  void leave_cycle_uncounted() { ++earlier_cycles_; }
 
   template <typename AnyPins>
   void reset(AnyPins& pins, int cycles) {
@@ -109,6 +119,7 @@ class Simulation {
 
  private:
   static Finding stop_of_design(const char* why);
+  [[noreturn]] static void throw_stop(const char* why);
   WaveTap* switch_tracing(std::uint64_t operation, bool wanted);
   void stop();
 

@@ -221,7 +221,7 @@ std::string own_ports_settings(const BuildRequest& request, const TopModule& top
   for (const Pin& pin : pins.all()) {
     const std::string member = member_for(pin.name, header);
     if (std::ranges::count(clocks, pin.name, &Pin::name) != 0) {
-      clock_list += fmt::format(" X({})", member);
+      clock_list += fmt::format(" X({}, {})", member, pin.first_word);
     } else {
       (pin.is_input ? inputs : outputs) +=
           fmt::format(" X({}, {}, {})", member, pin.first_word, pin.bits);
@@ -325,19 +325,14 @@ Built build(const BuildRequest& request) {
     throw Error("leave out --trace-fst: `presil run --waves FILE.fst` writes FST");
   }
   const bool traces = features.find("VM_TRACE = 1") != std::string::npos;
-  const Arguments compiler{PRESIL_CXX,
-                           traces ? "-DVM_TRACE=1" : "-DVM_TRACE=0",
-                           "-std=c++20",
-                           "-w",
-                           "-fPIC",
-                           "-fvisibility=hidden",
+  const Arguments compiler{PRESIL_CXX, traces ? "-DVM_TRACE=1" : "-DVM_TRACE=0", "-std=c++20", "-w",
+                           "-fPIC", "-fvisibility=hidden",
                            "-fno-c++-static-destructors",  // the design is still used at exit
-
-                           "-I" + root + "/include",
-                           "-I" + root + "/include/vltstd",
-                           "-I" + glue_folder().string(),
-                           "-include",
-                           "hooks.h",
+                           // A word that is loaded for one of its flags waits for the stores to
+                           // the other three.
+                           "-mllvm", "-x86-promote-anyext-load=false", "-I" + root + "/include",
+                           "-I" + root + "/include/vltstd", "-I" + glue_folder().string(),
+                           "-include", "hooks.h",
                            request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
   std::array<std::string, 3> parts = generated_parts(work, names);
   std::string settings = glue_settings(request, parameters, undriven, work);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "models/base/finding.h"
 
@@ -12,15 +11,6 @@ namespace presil::rtl {
 void broken(std::string_view rule, std::string message) {
   throw FinalFinding(
       {.kind = Kind::protocol, .rule = std::string(rule), .message = std::move(message)});
-}
-
-Strobes strobes_of(const std::byte* pin, std::uint32_t data_bytes) {
-  if (pin == nullptr) return lanes(0, data_bytes);
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-  std::memcpy(&low, pin, sizeof low);
-  if (data_bytes > 64) std::memcpy(&high, pin + sizeof low, sizeof high);
-  return ((Strobes{high} << 64) | low) & lanes(0, data_bytes);
 }
 
 Handshake::Handshake(Signals& signals, const std::string& channel)
@@ -51,7 +41,8 @@ std::string Handshake::change_of(const Pin& pin, std::span<const std::uint64_t> 
   if (!is_write_data && now.size() == 1) {
     return fmt::format(", from {:#x} to {:#x}", before[0], now[0]);
   }
-  const Strobes strobes = strobes_of(signals_.bytes("wstrb"), signals_.data_bytes());
+  const Strobes strobes =
+      strobes_of(signals_.bytes("wstrb"), signals_.data_bytes(), lanes(0, signals_.data_bytes()));
   for (std::uint32_t lane = 0; lane < now.size_bytes(); ++lane) {
     const std::byte was = std::as_bytes(before)[lane];
     const std::byte is = std::as_bytes(now)[lane];

@@ -1,6 +1,7 @@
 // One AXI channel that the design drives, and the rule that it holds a transfer until it is taken.
 #pragma once
 
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,11 @@ class Handshake {
 
   // Call it once after each cycle. Was there a transfer? Throws FinalFinding.
   bool took_place() {
-    if (was_waiting_) check_held();
+    if (was_waiting_) [[unlikely]]
+      check_held();
     was_waiting_ = valid > ready;
-    if (was_waiting_) remember();
+    if (was_waiting_) [[unlikely]]
+      remember();
     return (valid & ready) != 0;
   }
 
@@ -45,6 +48,13 @@ class Handshake {
 };
 
 // The strobes of a write's beat. A design without them writes every lane.
-Strobes strobes_of(const std::byte* pin, std::uint32_t data_bytes);
+inline Strobes strobes_of(const std::byte* pin, std::uint32_t data_bytes, Strobes all_lanes) {
+  if (pin == nullptr) return all_lanes;
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  std::memcpy(&low, pin, sizeof low);
+  if (data_bytes > 64) std::memcpy(&high, pin + sizeof low, sizeof high);
+  return ((Strobes{high} << 64) | low) & all_lanes;
+}
 
 }  // namespace presil::rtl

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "models/base/finding.h"
@@ -15,9 +16,10 @@ constexpr std::uint64_t decode_error = 3;
 constexpr std::size_t max_bursts = 256;
 constexpr std::size_t max_early_beats = 4096;
 
-// A ready changes only after a cycle with a valid, so that an idle port's inputs are still.
-void drive_ready(Handshake& channel, Stalls& stalls, bool has_space) {
-  if (channel.valid != 0) channel.ready = has_space && stalls.ready(channel.ready == 0) ? 1 : 0;
+std::uint32_t count_low_zeros(Strobes bits) {
+  const auto low = static_cast<std::uint64_t>(bits);
+  return low != 0 ? std::countr_zero(low)
+                  : 64 + std::countr_zero(static_cast<std::uint64_t>(bits >> 64));
 }
 
 std::uint32_t bit_if(bool is_set, Channel channel) {
@@ -27,11 +29,8 @@ std::uint32_t bit_if(bool is_set, Channel channel) {
 }  // namespace
 
 MemoryPort::MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& memory,
-                       std::uint32_t latency, const StallPlan& stalls, std::uint64_t index)
-    : signals_(bus, values),
-      memory_(memory),
-      data_bytes_(signals_.data_bytes()),
-      latency_(latency) {
+                       const StallPlan& stalls, std::uint64_t index)
+    : signals_(bus, values), memory_(memory), data_bytes_(signals_.data_bytes()) {
   seed_stalls(stalls, index);
 }
 
@@ -67,39 +66,51 @@ void MemoryPort::leave_reset() {
   }
 }
 
+// A ready changes only after a cycle with a valid, so that an idle port's inputs are still. Returns
+// whether the channel has done something, or will by itself.
+[[gnu::always_inline]] inline bool MemoryPort::drive_ready(Handshake& channel, Channel name,
+                                                           Stalls& stalls, bool has_space) {
+  const bool was_ready = channel.ready != 0;
+  waiting_channels_ |= bit_if(!was_ready, name);
+  channel.ready = has_space && stalls.ready(!was_ready) ? 1 : 0;
+  return has_space || was_ready;
+}
+
 bool MemoryPort::step_in_use() {
   ++cycle_;
-  const std::uint32_t waiting =
-      bit_if(ar_.valid > ar_.ready, Channel::ar) | bit_if(aw_.valid > aw_.ready, Channel::aw) |
-      bit_if(w_.valid > w_.ready, Channel::w) | bit_if(rvalid_ > rready_, Channel::r) |
-      bit_if(bvalid_ > bready_, Channel::b);
-  if (ar_.took_place()) {
-    reads_.push_back(
-        {read_request_.burst(), cycle_ + latency_ + r_stalls_.extra_latency(latency_)});
-    memory_.on_request(reads_.back().burst, false);
-  }
+  waiting_channels_ = 0;
+  if (ar_.took_place()) take_read_address();
   if (aw_.took_place()) take_write_address();
   if (w_.took_place()) take_write_data();
 
-  const bool may_read = reads_.size() < max_bursts;
-  const bool may_write = writes_.size() + responses_.size() < max_bursts;
-  const bool may_take_data = early_beats_.size() < max_early_beats;
-  bool is_active = (ar_.valid != 0 && (may_read || ar_.ready != 0)) ||
-                   (aw_.valid != 0 && (may_write || aw_.ready != 0)) ||
-                   (w_.valid != 0 && (may_take_data || w_.ready != 0));
-  if (rvalid_ <= rready_) is_active |= drive_read_data();
-  if (bvalid_ <= bready_) is_active |= drive_response();
-  const bool has_request = (ar_.valid | aw_.valid | w_.valid) != 0;
-  drive_ready(ar_, ar_stalls_, may_read);
-  drive_ready(aw_, aw_stalls_, may_write);
-  drive_ready(w_, w_stalls_, may_take_data);
+  bool is_active = false;
+  if (ar_.valid != 0) {
+    is_active |= drive_ready(ar_, Channel::ar, ar_stalls_, reads_.size() < max_bursts);
+  }
+  if (aw_.valid != 0) {
+    const bool has_space = writes_.size() + responses_.size() < max_bursts;
+    is_active |= drive_ready(aw_, Channel::aw, aw_stalls_, has_space);
+  }
+  if (w_.valid != 0) {
+    const bool has_space = early_beats_.empty() || early_beats_.size() < max_early_beats;
+    is_active |= drive_ready(w_, Channel::w, w_stalls_, has_space);
+  }
+  is_active |= drive_read_data();
+  is_active |= drive_response();
 
-  is_in_use_ = has_request || (rvalid_ | bvalid_) != 0 || !reads_.empty() || !writes_.empty() ||
-               !responses_.empty();
+  is_in_use_ = !reads_.empty() || !writes_.empty() || !responses_.empty() ||
+               (ar_.valid | aw_.valid | w_.valid | rvalid_ | bvalid_) != 0;
   ++counts.busy_cycles;
-  counts.stall_cycles += waiting != 0 ? 1 : 0;
-  stalled_channels |= waiting;
+  if (waiting_channels_ != 0) {
+    ++counts.stall_cycles;
+    stalled_channels |= waiting_channels_;
+  }
   return is_active;
+}
+
+void MemoryPort::take_read_address() {
+  reads_.push_back({read_request_.burst(), cycle_ + latency_ + r_stalls_.extra_latency(latency_)});
+  memory_.on_request(reads_.back().burst, false);
 }
 
 void MemoryPort::take_write_address() {
@@ -111,9 +122,13 @@ void MemoryPort::take_write_address() {
   }
 }
 
-void MemoryPort::take_write_data() {
-  const Strobes strobes = strobes_of(wstrb_, data_bytes_);
-  if (!writes_.empty()) return take_beat(wdata_, strobes, wlast_, wid_);
+[[gnu::always_inline]] inline void MemoryPort::take_write_data() {
+  const Strobes strobes = strobes_of(wstrb_, data_bytes_, all_lanes_);
+  if (writes_.empty()) return keep_early_beat(strobes);
+  take_beat(wdata_, strobes, wlast_, wid_);
+}
+
+void MemoryPort::keep_early_beat(Strobes strobes) {
   EarlyBeat& beat = early_beats_.emplace_back(EarlyBeat{{}, strobes, wlast_, wid_});
   std::copy_n(wdata_, data_bytes_, beat.data.begin());
 }
@@ -148,42 +163,63 @@ void MemoryPort::store(Pending& write, std::uint64_t address, const std::byte* d
   }
 }
 
-void MemoryPort::take_beat(const std::byte* data, Strobes strobes, std::uint64_t last,
-                           std::uint64_t id) {
+void MemoryPort::store_strobed(Pending& write, const std::byte* data, Strobes strobes) {
+  const std::uint64_t address = write.burst.address;
+  const std::uint32_t first = address & (data_bytes_ - 1);
+  // Each run of strobed lanes is one access.
+  std::uint32_t lane = first;
+  for (strobes = (strobes & lanes(first, write.burst.beat().size())) >> first; strobes != 0;) {
+    const std::uint32_t gap = count_low_zeros(strobes);
+    strobes >>= gap;
+    const std::uint32_t bytes = count_low_zeros(~strobes);
+    lane += gap;
+    store(write, address + (lane - first), data + lane, bytes);
+    lane += bytes;
+    strobes = strobes >> (bytes - 1) >> 1;  // there may be 128
+  }
+}
+
+[[gnu::always_inline]] inline void MemoryPort::take_beat(const std::byte* data, Strobes strobes,
+                                                         std::uint64_t last, std::uint64_t id) {
   Pending& write = writes_.front();
   Burst& burst = write.burst;
-  check_beat(burst, strobes, last, id);
-  const std::uint32_t first = burst.address & (data_bytes_ - 1);
-  const auto bytes = static_cast<std::uint32_t>(burst.beat().size());
-  const Strobes all = lanes(first, bytes);
-  if ((strobes & all) == all) {
-    store(write, burst.address, data + first, bytes);
+  const bool is_plain = strobes == all_lanes_ && burst.beat().size() == data_bytes_ &&
+                        (last != 0) == (burst.beats_left == 1) && !has_wid_;
+  if (is_plain) {
+    store(write, burst.address, data, data_bytes_);
   } else {
-    const auto is_strobed = [&](std::uint32_t i) { return (strobes & lanes(first + i, 1)) != 0; };
-    for (std::uint32_t begin = 0; begin < bytes; ++begin) {
-      std::uint32_t end = begin;
-      while (end < bytes && is_strobed(end)) ++end;
-      if (end != begin) store(write, burst.address + begin, data + first + begin, end - begin);
-      begin = end;
-    }
+    check_beat(burst, strobes, last, id);
+    store_strobed(write, data, strobes);
   }
   burst.advance();
-  if (burst.beats_left != 0) return;
+  if (burst.beats_left == 0) end_write();
+}
+
+void MemoryPort::end_write() {
+  Pending& write = writes_.front();
   write.due = cycle_ + latency_ + b_stalls_.extra_latency(latency_);
   responses_.push_back(write);
   writes_.pop_front();
 }
 
+[[gnu::always_inline]] inline bool MemoryPort::is_held_up(const Pending& next, Channel name,
+                                                          Stalls& stalls) {
+  if (next.due > cycle_ + 1) return true;
+  if (!stalls.stalled()) return false;
+  stalled_channels |= bit_if(true, name);
+  return true;
+}
+
 // These two return whether they have done something, or will by themselves.
-bool MemoryPort::drive_read_data() {
+[[gnu::always_inline]] inline bool MemoryPort::drive_read_data() {
+  if (rvalid_ > rready_) {
+    waiting_channels_ |= bit_if(true, Channel::r);
+    return false;
+  }
   const bool was_taken = std::exchange(rvalid_, 0) != 0;
   if (reads_.empty()) return was_taken;
   Pending& read = reads_.front();
-  if (read.due > cycle_ + 1) return true;
-  if (r_stalls_.stalled()) {
-    stalled_channels |= bit_if(true, Channel::r);
-    return true;
-  }
+  if (is_held_up(read, Channel::r, r_stalls_)) return true;
   Burst& burst = read.burst;
   if (burst.beats_left == burst.beats) {
     const Range extent = burst.extent();
@@ -206,15 +242,15 @@ bool MemoryPort::drive_read_data() {
   return true;
 }
 
-bool MemoryPort::drive_response() {
+[[gnu::always_inline]] inline bool MemoryPort::drive_response() {
+  if (bvalid_ > bready_) {
+    waiting_channels_ |= bit_if(true, Channel::b);
+    return false;
+  }
   const bool was_taken = std::exchange(bvalid_, 0) != 0;
   if (responses_.empty()) return was_taken;
   const Pending& write = responses_.front();
-  if (write.due > cycle_ + 1) return true;
-  if (b_stalls_.stalled()) {
-    stalled_channels |= bit_if(true, Channel::b);
-    return true;
-  }
+  if (is_held_up(write, Channel::b, b_stalls_)) return true;
   bvalid_ = 1;
   bid_ = write.burst.id;
   bresp_ = write.has_failed ? decode_error : 0;

@@ -15,7 +15,7 @@ namespace presil::rtl {
 class MemoryPort {
  public:
   // `index` tells this port's stalls from another's.
-  MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& memory, std::uint32_t latency,
+  MemoryPort(const Bus& bus, std::span<std::uint64_t> values, Memory& memory,
              const StallPlan& stalls, std::uint64_t index);
 
   // Forgets the bursts that are under way.
@@ -69,19 +69,27 @@ class MemoryPort {
   void seed_stalls(const StallPlan& stalls, std::uint64_t index);
   [[nodiscard]] Wait wait_for_design() const;
   bool step_in_use();
+  bool drive_ready(Handshake& channel, Channel name, Stalls& stalls, bool has_space);
+  void take_read_address();
   void take_write_address();
   void take_write_data();
+  void keep_early_beat(Strobes strobes);
   void take_beat(const std::byte* data, Strobes strobes, std::uint64_t last, std::uint64_t id);
   void check_beat(const Burst& burst, Strobes strobes, std::uint64_t last, std::uint64_t id) const;
   void store(Pending& write, std::uint64_t address, const std::byte* data, std::uint32_t bytes);
+  void store_strobed(Pending& write, const std::byte* data, Strobes strobes);
+  void end_write();
+  bool is_held_up(const Pending& next, Channel name, Stalls& stalls);
   bool drive_read_data();
   bool drive_response();
 
   Signals signals_;
   Memory& memory_;
   std::uint32_t data_bytes_;
-  std::uint32_t latency_;
-  std::uint64_t cycle_ = 0;  // counts only while the port is in use
+  Strobes all_lanes_ = lanes(0, data_bytes_);
+  std::uint32_t latency_ = 1;
+  std::uint32_t waiting_channels_ = 0;  // whose valid waited for its ready in the latest cycle
+  std::uint64_t cycle_ = 0;             // counts only while the port is in use
   bool is_in_use_ = false;
 
   Handshake ar_{signals_, "ar"};

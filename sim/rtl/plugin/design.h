@@ -53,6 +53,9 @@ class Design {
   void trace(bool on) { plugin_.trace(self_, on); }
 
   // For each design but a vector unit.
+  const char* edge(std::uint64_t& pins, std::uint64_t time_ps, bool samples) {
+    return call(plugin_.own_ports->edge, self_, &pins, time_ps, samples);
+  }
   void skip(std::uint64_t cycles) { plugin_.own_ports->skip(self_, cycles); }
   [[nodiscard]] bool shows_state() const { return plugin_.own_ports->save_state != nullptr; }
   void save_state(std::string& state);

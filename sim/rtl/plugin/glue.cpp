@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <verilated.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -69,6 +70,10 @@ struct Design {
   // Waves are in picoseconds, since that precision may be too coarse to tell the edges apart.
   std::uint64_t period_ps = 0;
   std::uint64_t edges = 0;
+  // With several frequencies, edge() gives the time. `edges` then counts only those that are
+  // skipped.
+  std::uint64_t edge_ps = 0;
+  double ps_per_unit = 1;
   bool tracing = false;
   bool is_out_of_reset = false;
 #if VM_TRACE
@@ -144,25 +149,30 @@ bool is_out_of_reset(const Ports* pins) { return pins[0] != 0; }
 #else
 #define PRESIL_RTL_DRIVE(name, type, bits) drive(top.name, pins->name);
 #define PRESIL_RTL_SAMPLE(name, type, bits) sample(top.name, pins->name);
-#define PRESIL_CLOCKS(X) X(clk_i)
+#define PRESIL_CLOCKS(X) X(clk_i, 0)
 bool is_out_of_reset(const Ports* pins) { return pins->rst_ni != 0; }
 #endif
 
-// Moves time on by half a period, to this edge of the clock.
-void evaluate(Design& design, bool clock) {
-  Vdesign& top = *design.top;
-#define PRESIL_RTL_CLOCK(name) top.name = clock;
-  PRESIL_CLOCKS(PRESIL_RTL_CLOCK)
-  design.context.time(static_cast<std::uint64_t>(static_cast<std::int64_t>(design.now)));
-  design.now += design.half_period;
-  ++design.edges;
+// Verilator's scheduler is inlined here, since nothing else calls it.
+[[gnu::noinline]] void settle(Vdesign& top) {
   top.eval_step();
   if (writes_own_dump()) top.eval_end_step();
 }
 
+// Moves time on by half a period, to this edge of the clock.
+void evaluate(Design& design, bool clock) {
+  Vdesign& top = *design.top;
+#define PRESIL_RTL_CLOCK(name, word) top.name = clock;
+  PRESIL_CLOCKS(PRESIL_RTL_CLOCK)
+  design.context.time(static_cast<std::uint64_t>(static_cast<std::int64_t>(design.now)));
+  design.now += design.half_period;
+  ++design.edges;
+  settle(top);
+}
+
 [[gnu::noinline]] void dump(Design& design) {
 #if VM_TRACE
-  design.tracer.vcd->dump(design.edges * design.period_ps / 2);
+  design.tracer.vcd->dump(std::max(design.edges * design.period_ps / 2, design.edge_ps));
   design.tracer.vcd->flush();
 #endif
 }
@@ -188,8 +198,8 @@ void* create(std::uint64_t seed, std::uint64_t period_ps) {
   design->top = std::make_unique<Vdesign>(&design->context, "");
   names_seeded.clear();
   seed_generator(design->context, seed);
-  design->half_period =
-      static_cast<double>(period_ps) / 2 / std::pow(10, 12 + design->context.timeprecision());
+  design->ps_per_unit = std::pow(10, 12 + design->context.timeprecision());
+  design->half_period = static_cast<double>(period_ps) / 2 / design->ps_per_unit;
   design->now = design->half_period;  // so that rising edges come at whole periods
   design->period_ps = period_ps;
   PRESIL_TIE_OFF
@@ -202,10 +212,9 @@ void destroy(void* design) {
   active = nullptr;
 }
 
-const char* cycle(void* opaque, void* ports) {
-  Ports* const pins = static_cast<Ports*>(ports);
-  Design& design = *static_cast<Design*>(opaque);
-  Vdesign& top = *design.top;
+// Returns why the design has stopped in that action, or null.
+template <typename Action>
+const char* run(Design& design, const Ports* pins, Action action) {
   // Until reset has done its work, the flops hold values that no assertion expects.
   if (design.is_out_of_reset != is_out_of_reset(pins)) {
     design.is_out_of_reset = is_out_of_reset(pins);
@@ -213,6 +222,20 @@ const char* cycle(void* opaque, void* ports) {
   }
   activate(design);
   try {
+    action();
+  } catch (const Stopped& stop) {
+    if (design.tracing) dump(design);
+    design.stopped = stop.why;
+    return design.stopped.c_str();
+  }
+  return nullptr;
+}
+
+const char* cycle(void* opaque, void* ports) {
+  Ports* const pins = static_cast<Ports*>(ports);
+  Design& design = *static_cast<Design*>(opaque);
+  Vdesign& top = *design.top;
+  return run(design, pins, [&] {
     PRESIL_INPUTS(PRESIL_RTL_DRIVE)
     evaluate(design, false);
     if (design.tracing) [[unlikely]]
@@ -221,12 +244,7 @@ const char* cycle(void* opaque, void* ports) {
     evaluate(design, true);
     if (design.tracing) [[unlikely]]
       dump(design);
-  } catch (const Stopped& stop) {
-    if (design.tracing) dump(design);
-    design.stopped = stop.why;
-    return design.stopped.c_str();
-  }
-  return nullptr;
+  });
 }
 
 const char* finish(void* opaque) {
@@ -285,6 +303,25 @@ constexpr std::nullptr_t watch = nullptr, begin_waves = nullptr, trace = nullptr
 #endif
 
 #ifdef PRESIL_OWN_PORTS
+const char* edge(void* opaque, std::uint64_t* pins, std::uint64_t time_ps, bool samples) {
+  Design& design = *static_cast<Design*>(opaque);
+  Vdesign& top = *design.top;
+  return run(design, pins, [&] {
+    design.edge_ps = time_ps;
+    design.context.time(
+        static_cast<std::uint64_t>(static_cast<double>(time_ps) / design.ps_per_unit));
+    PRESIL_INPUTS(PRESIL_RTL_DRIVE)
+    if (samples) {
+      settle(top);
+      PRESIL_OUTPUTS(PRESIL_RTL_SAMPLE)
+    }
+#define PRESIL_RTL_LEVEL(name, word) top.name = pins[word];
+    PRESIL_CLOCKS(PRESIL_RTL_LEVEL)
+    settle(top);
+    if (design.tracing) dump(design);
+  });
+}
+
 void skip(void* opaque, std::uint64_t cycles) {
   Design& design = *static_cast<Design*>(opaque);
   design.edges += 2 * cycles;
@@ -314,7 +351,7 @@ void save_state(void* opaque, WaveSink sink) {
 constexpr std::nullptr_t save_state = nullptr;
 #endif
 
-constexpr OwnPorts own_ports_table{PRESIL_OWN_PORTS, skip, save_state};
+constexpr OwnPorts own_ports_table{PRESIL_OWN_PORTS, edge, skip, save_state};
 constexpr const OwnPorts* own_ports = &own_ports_table;
 #else
 constexpr std::nullptr_t own_ports = nullptr;

@@ -16,6 +16,10 @@ struct WaveSink {
 // sim/rtl/ports/pins.h lays them out.
 struct OwnPorts {
   const char* pins;  // PinList::text()
+  // In the place of Plugin::cycle, for clocks of several frequencies. It drives the inputs, and
+  // then gives each clock the level that its word has, at that time. With `samples`, it fills in
+  // the outputs as they are just before that. Returns as Plugin::cycle does.
+  const char* (*edge)(void* design, std::uint64_t* pins, std::uint64_t time_ps, bool samples);
   // Moves its time on with no clock edge.
   void (*skip)(void* design, std::uint64_t cycles);
   // Hands over all of its state but the time. Null if it has state that this cannot show.
@@ -24,7 +28,7 @@ struct OwnPorts {
 
 struct Plugin {
   static constexpr std::uint32_t with_own_ports = 1;  // in the place of bus_bits
-  static constexpr std::uint32_t current_version = 4;
+  static constexpr std::uint32_t current_version = 5;
   static constexpr const char* symbol = "presil_rtl_plugin";
 
   std::uint32_t version;

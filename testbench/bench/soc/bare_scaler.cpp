@@ -12,8 +12,6 @@
 namespace presil::bench {
 namespace {
 
-constexpr std::uint32_t latency = 20;
-
 class BareScaler {
  public:
   BareScaler() {
@@ -58,13 +56,13 @@ class BareScaler {
     if (design_.m_axi_arvalid != 0) {
       read_word_ = design_.m_axi_araddr / sizeof(std::uint32_t);
       beats_left_ = design_.m_axi_arlen + 1;
-      due_ = cycle_ + latency;
+      due_ = cycle_ + memory_latency_cycles;
     }
     if (design_.m_axi_awvalid != 0) write_word_ = design_.m_axi_awaddr / sizeof(std::uint32_t);
     if (design_.m_axi_wvalid != 0) {
       memory_[write_word_++] = design_.m_axi_wdata;
       owes_response_ = design_.m_axi_wlast != 0;
-      due_ = cycle_ + latency;
+      due_ = cycle_ + memory_latency_cycles;
     }
     const bool is_due = cycle_ >= due_;
     design_.m_axi_bvalid = is_due && std::exchange(owes_response_, false) ? 1 : 0;

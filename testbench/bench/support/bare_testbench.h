@@ -1,5 +1,6 @@
 // The least that can run an operation on the design: it writes the registers at the pace of the
-// board's CPU, and plays a memory that never stalls and checks nothing. `Ports` has a member for each pin.
+// board's CPU, and plays a memory that never stalls and checks nothing. `Ports` has a member for
+// each pin.
 #pragma once
 
 #include <array>
@@ -64,6 +65,18 @@ class BareTestbench {
     }
     p.m_axi_bvalid = responses_.due(cycle_);
     if (p.m_axi_bvalid) responses_.pop();
+  }
+
+  // One whole operation on a Verilated design.
+  template <typename Design>
+  void run(Design& design) {
+    for (restart(); !done;) {
+      step(design);
+      design.clk_i = 0;
+      design.eval();
+      design.clk_i = 1;
+      design.eval();
+    }
   }
 
   template <typename Ports>

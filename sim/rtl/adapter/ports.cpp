@@ -1,0 +1,37 @@
+#include "sim/rtl/adapter/ports.h"
+
+namespace presil::rtl {
+
+Ports::Ports(const Wiring& wiring, std::span<std::uint64_t> values, const MemoryFor& memory_for,
+             const StallPlan& stalls, std::uint64_t stall_key)
+    : stalls_(stalls) {
+  for (const Wiring::Line& line : wiring.interrupts) {
+    const std::uint64_t idle = line.is_active_low ? ~std::uint64_t{0} >> (64 - line.pin.bits) : 0;
+    lines_.push_back({&values[line.pin.first_word], idle});
+  }
+  for (const Bus& bus : wiring.slaves) {
+    slaves_.push_back(bus.protocol == Protocol::apb
+                          ? make_apb_master(bus, values)
+                          : make_axi_master(bus, values, stalls, ++stall_key));
+  }
+  for (const Bus& bus : wiring.masters) {
+    master_list_.push_back(
+        &masters_.emplace_back(bus, values, memory_for(bus), stalls, ++stall_key));
+  }
+}
+
+void Ports::enter_reset() {
+  for (MemoryPort& master : masters_) master.enter_reset();
+}
+
+void Ports::leave_reset() {
+  for (const auto& slave : slaves_) slave->leave_reset();
+  for (MemoryPort& master : masters_) master.leave_reset();
+}
+
+void Ports::restart_stalls(std::uint64_t key) {
+  for (const auto& slave : slaves_) slave->restart_stalls(stalls_, ++key);
+  for (MemoryPort& master : masters_) master.restart_stalls(stalls_, ++key);
+}
+
+}  // namespace presil::rtl

@@ -1,0 +1,2 @@
+-F ../../../rtl/fpga.f
+twenty_fpgas.sv

@@ -76,6 +76,11 @@ pid_t BoardProcess::start(const std::string& session_path) {
                 .own_process_group = true});
 }
 
+bool BoardProcess::has_worked_for(std::chrono::nanoseconds time) const {
+  const std::uint64_t since = link_.asked_at_ns;
+  return link_.asked != link_.answered && std::chrono::nanoseconds(link::now_ns() - since) > time;
+}
+
 void BoardProcess::ask_to_stop(bool is_out_of_time) {
   link_.is_out_of_time = is_out_of_time ? 1 : 0;
   link_.stop_board = 1;

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -27,6 +28,8 @@ class BoardProcess {
   // Returns the process's id, or 0 if there is no board. Throws Error.
   pid_t start(const std::string& session_path);
   // It finishes its work and its outputs, and exits.
+  // On the request that a process is waiting for.
+  [[nodiscard]] bool has_worked_for(std::chrono::nanoseconds time) const;
   void ask_to_stop(bool is_out_of_time);
 
   // Each process that needs the board from now on exits with that status.

@@ -26,6 +26,8 @@ int exit_status(const Ending& ending, const Collector& collector, const std::str
               "presil: the time limit is reached, and the run is ended\n" + ending.places);
     return exit_out_of_time;
   }
+  // The program could not take the signal, so presil has killed it.
+  if (ending.interrupted_by != 0 && WIFSIGNALED(wait_status)) return 128 + ending.interrupted_by;
   if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGINT &&
       WTERMSIG(wait_status) != SIGPIPE) {
     write_all(STDERR_FILENO, fmt::format("presil: {} ended with signal {} ({})\n", program,

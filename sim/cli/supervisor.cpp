@@ -144,6 +144,12 @@ class Supervisor {
         note_time_limit();
         return false;
       }
+      // A process that waits for the board takes no signal.
+      if (how_.may_end && interrupt != 0 && how_.board != nullptr &&
+          how_.board->has_worked_for(time_for_board_to_stop)) {
+        ending_.interrupted_by = interrupt;
+        return false;
+      }
       wait_and_collect();
       const int signal = signal_to_forward.exchange(0);
       if (signal != 0 && children_.program.is_running()) kill(children_.program.id, signal);
@@ -191,13 +197,15 @@ class Supervisor {
       if ((is_urgent || out_of_time || interrupt != 0) && Clock::now() > deadline) {
         kill_board(is_urgent);
       }
+      if (board_was_killed_ && Clock::now() > deadline + time_for_board_to_stop)
+        kill(children_.board.id, SIGKILL);
       wait_and_collect();
     }
   }
 
   void kill_board(bool is_urgent) {
     if (std::exchange(board_was_killed_, true)) return;
-    kill(children_.board.id, SIGKILL);
+    kill(children_.board.id, SIGXCPU);  // at which it says where a user's design is, and ends
     write_all(STDERR_FILENO, "presil: the board did not stop, so its last operation is lost\n");
     if (is_urgent) return;
     ending_.out_of_time = out_of_time;

@@ -146,7 +146,11 @@ Result Examiner::examine(const Test& test) {
   fs::create_directories(bench.folder);
 
   const auto start = std::chrono::steady_clock::now();
-  Attempt attempt = bench.run(test, "run", options_of_first_run(test, bench));
+  // Lockstep gives the RTL's own digests, and holds its data to the user's model.
+  Test as_run = test;
+  if (updating_ && test.engine == "rtl" && test.has_lockstep && test.has_twin_on_model)
+    as_run.engine = "lockstep";
+  Attempt attempt = bench.run(as_run, "run", options_of_first_run(test, bench));
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   bench.folder = folder_.admit(test.id);
   attempt.output = bench.folder / attempt.output.filename();
@@ -196,7 +200,7 @@ Result Examiner::examine(const Test& test) {
   result.folder = Folder::folder_of(test.id);
   if (!attempt.report) return result;
   if (may_have_waves(result.cause)) {
-    explain({test, bench, attempt, golden, deviation}, result);
+    explain({as_run, bench, attempt, golden, deviation}, result);
   } else {
     result.waves_note =
         "no waves, as --waves-for is used up; the command that repeats it makes them";

@@ -252,7 +252,8 @@ class Reader {
           std::string id = fmt::format("{}/{}/{}/{}", entry->name, board.label, engine, seed);
           if (!ids_.insert(id).second) table.reject("name", "gives the test " + id + " twice");
           suite_.tests.push_back({std::move(id), entry, board.argument, board.is_fpga, engine, seed,
-                                  board.soc_file, board.has_lockstep});
+                                  board.soc_file, board.has_lockstep,
+                                  std::ranges::count(shared.engines, "model") != 0});
         }
       }
     }

@@ -36,6 +36,7 @@ struct Test {
   std::uint64_t seed = 1;
   std::string soc_board;      // the file of a board of the family "soc", also of a recording's own
   bool has_lockstep = false;  // some device of that board has both a model and RTL
+  bool has_twin_on_model = false;  // the suite has the same test on the model too
 
   // What else its digests depend on in the suite, in a few words.
   [[nodiscard]] std::string definition() const;

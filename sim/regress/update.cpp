@@ -16,7 +16,7 @@ void hold_to_the_model(const Suite& suite, const Goldens& goldens, std::vector<R
       on_model;
   for (const bool is_model : {true, false}) {
     for (const Test& test : suite.tests) {
-      // A user's model may be faster than the RTL, which can move data to another operation.
+      // A user's model may move data to another operation, so lockstep has compared those.
       if ((test.engine == "model") != is_model || !test.soc_board.empty()) continue;
       const auto ran = by_id.find(test.id);
       Result* const result = ran != by_id.end() && ran->second->ran_clean ? ran->second : nullptr;

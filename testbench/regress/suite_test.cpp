@@ -120,7 +120,8 @@ TEST_F(Suite, PrintedOutputCanBeHeldToAGolden) {
 }
 
 TEST_F(Suite, StrictMakesAWarningFail) {
-  const std::string test = "[[test]]\nname = 'a'\nboards = 'v2'\nprogram = ['sh', '-c', './sines; ./driver leaks']\n";
+  const std::string test =
+      "[[test]]\nname = 'a'\nboards = 'v2'\nprogram = ['sh', '-c', './sines; ./driver leaks']\n";
   write_with_goldens(test);
   EXPECT_EQ(regress().status, 0);
   EXPECT_THAT(regress({"--strict"}).out, AllOf(HasSubstr("\nleak at "), HasSubstr(" --strict\n")));

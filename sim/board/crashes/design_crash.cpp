@@ -11,6 +11,7 @@
 #include "sim/rtl/plugin/design.h"
 #include "util/native/signal_chain.h"
 #include "util/native/stack_walk.h"
+#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {
@@ -24,6 +25,7 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   const char* design = rtl::running_design();
   if (current == nullptr || design == nullptr) return die_of(*info);
   alarm(max_seconds_to_report);
+  if (signal == SIGXCPU) current->say_where(design);
   current->report(design, fmt::format("crashes with signal {} ({})", signal, strsignal(signal)));
 }
 
@@ -58,7 +60,7 @@ DesignCrashReport::DesignCrashReport(Reporter& reporter,
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGXCPU}) {
     sigaction(signal, &action, nullptr);
   }
   on_exit(at_exit, nullptr);
@@ -66,12 +68,18 @@ DesignCrashReport::DesignCrashReport(Reporter& reporter,
 
 DesignCrashReport::~DesignCrashReport() { current = nullptr; }
 
+void DesignCrashReport::say_where(const char* design) const {
+  reporter_.say(Channel::note, fmt::format("note: the design {} was still running", design),
+                stack_in_libraries());
+  _exit(exit_own_failure);
+}
+
 void DesignCrashReport::report(const char* design, const std::string& cause) const {
   current = nullptr;
   std::fflush(stdout);
   Finding finding{.kind = Kind::crash,
                   .message = fmt::format("the design {} {}", design, cause),
-                  .fix = "look at the design's own C++ code, such as its $c calls",
+                  .fix = "look at the design's own C++ code, such as a model, DPI or $c calls",
                   .stack = stack_in_libraries(),
                   .final = true};
   if (whereabouts_) finding.others.push_back(whereabouts_());

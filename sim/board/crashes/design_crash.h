@@ -18,6 +18,8 @@ class DesignCrashReport {
   DesignCrashReport& operator=(const DesignCrashReport&) = delete;
 
   [[noreturn]] void report(const char* design, const std::string& cause) const;
+  // At SIGXCPU, which `presil run` sends to a board that does not stop.
+  [[noreturn]] void say_where(const char* design) const;
 
  private:
   Reporter& reporter_;

@@ -21,6 +21,9 @@ class Injector : public fpga::FaultSource {
   // Returns the cycles that memory takes longer in this operation.
   std::uint64_t begin_operation(std::uint64_t number);
 
+  // For each burst: does memory answer it with an error?
+  bool refuses_bursts();
+
   // An interrupt line has risen. Returns the nanoseconds until the kernel sees that, or nothing if
   // it never does.
   std::optional<std::uint64_t> delay_of_interrupt();
@@ -39,7 +42,6 @@ class Injector : public fpga::FaultSource {
     rtl::Memory& memory_;
   };
 
-  bool refuses_bursts();
   void flip_bit(std::uint64_t address, std::span<std::byte> bytes) const;
 
   const Description& board_;

@@ -16,6 +16,7 @@ void MemoryWatch::guard_coherent_buffers(fpga::Guard guard) {
 }
 
 void MemoryWatch::start() {
+  may_have_stores_ |= !is_on_;
   is_on_ = true;
   other_accesses_ = 0;
   reads_.clear();
@@ -24,8 +25,18 @@ void MemoryWatch::start() {
 
 void MemoryWatch::stop() {
   is_on_ = false;
-  may_have_stores_ = true;
   guard_coherent_buffers(fpga::Guard::open);
+}
+
+bool MemoryWatch::take_possible_stores() {
+  for (std::size_t i = 0; i < buffers_; ++i) {
+    const Buffer& buffer = memory_.buffer(i);
+    if (!buffer.is_coherent()) continue;
+    buffer.guards().for_each(buffer.all(), [&](Range /*pages*/, fpga::Guard guard) {
+      may_have_stores_ |= guard == fpga::Guard::open;
+    });
+  }
+  return std::exchange(may_have_stores_, false);
 }
 
 bool MemoryWatch::is_spin(const Buffer& buffer, Range range, std::uint64_t pc, bool writes) {

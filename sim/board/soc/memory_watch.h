@@ -22,7 +22,7 @@ class MemoryWatch {
   bool is_spin(const Buffer& buffer, Range range, std::uint64_t pc, bool writes);
 
   // Could the program have stored to an uncached buffer since the last call? Call start() next.
-  bool take_possible_stores() { return std::exchange(may_have_stores_, false); }
+  bool take_possible_stores();
   void note_store() { may_have_stores_ = true; }
 
  private:

@@ -78,7 +78,11 @@ void RegisterBus::note(const Place& place, std::span<const std::byte> bytes, boo
   } else {
     waits_.on_register_read(place.device, place.offset, value);
   }
-  const std::uint64_t unchanged = writes ? 0 : waits_.unchanged_reads();
+  if (!soc_.log().is_on()) return;
+  const std::tuple read(place.device, place.port, place.offset, value);
+  repeats_ = !writes && latest_read_ == read ? repeats_ + 1 : 0;
+  latest_read_ = writes ? std::nullopt : std::optional(read);
+  const std::uint64_t unchanged = writes ? 0 : std::max(repeats_, waits_.unchanged_reads());
   if (unchanged > 3) return;
   soc_.log().call([&] {
     const bool is_address = soc_.buffers().at(value) != nullptr;

@@ -32,6 +32,9 @@ class RegisterBus final : public fpga::Registers {
 
   Soc& soc_;
   Waits& waits_;
+  // For the log: the place and the value of the latest access, if that was a read.
+  std::optional<std::tuple<std::size_t, std::size_t, std::uint64_t, std::uint64_t>> latest_read_;
+  std::uint64_t repeats_ = 0;
 };
 
 }  // namespace presil::soc_board

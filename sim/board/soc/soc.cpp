@@ -34,7 +34,7 @@ Surroundings Soc::surroundings() {
           },
           .bytes_at = [this](std::uint64_t address) -> const std::byte* {
             const Buffer* buffer = buffers().at(address);
-            if (buffer == nullptr) return nullptr;
+            if (buffer == nullptr || injector_.refuses_bursts()) return nullptr;
             return buffer->device_view() + (address - buffer->allocation().physical.begin);
           },
           .origin = [this] { return caller_.origin(); },

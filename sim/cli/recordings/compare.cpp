@@ -224,6 +224,8 @@ class Comparer {
                                 .difference_in_outputs(right_.cursor.soc())
                                 .value_or("the registers gave other values"));
     }
+    if (const auto found = left_.cursor.soc().difference_in_interrupts(right_.cursor.soc()))
+      note(Aspect::outputs, *found);
     note_time(left.cycles != right.cycles);
   }
 

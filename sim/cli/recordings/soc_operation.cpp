@@ -11,6 +11,8 @@ namespace {
 
 using event::Number;
 
+constexpr std::size_t max_values_kept = 4096;  // of one register in one operation
+
 // "64 bytes at 0x10000000: 01 00 00 00 ..."
 std::string data_text(Number address, std::string_view bytes) {
   constexpr std::size_t bytes_shown = 16;
@@ -37,7 +39,8 @@ std::optional<std::string> difference_of(const SparseBytes& left, const SparseBy
 void SocOperation::take(const event::Event& event) {
   if (std::exchange(is_done_, false)) {
     outputs_.clear();
-    last_reads_.clear();
+    reads_.clear();
+    interrupts_ = 0;
   }
   std::visit(
       event::Overload{
@@ -46,8 +49,12 @@ void SocOperation::take(const event::Event& event) {
           [&](const event::CpuData& it) { inputs_.set(it.address, bytes_of_text(it.bytes)); },
           [&](const event::DeviceData& it) { outputs_.set(it.address, bytes_of_text(it.bytes)); },
           [&](const event::Access& it) {
-            if (!it.writes) last_reads_[{it.device, it.offset}] = it.bytes;
+            if (it.writes) return;
+            std::vector<std::string>& values = reads_[{it.device, it.offset}];
+            if (values.size() == max_values_kept) values.pop_back();
+            if (values.empty() || values.back() != it.bytes) values.emplace_back(it.bytes);
           },
+          [&](const event::Line& it) { interrupts_ += it.is_high ? 1 : 0; },
           [&](const event::Done&) { is_done_ = true; }, [](const auto&) {}},
       event);
 }
@@ -100,13 +107,31 @@ std::optional<std::string> SocOperation::take_difference_in_inputs(SocOperation&
 
 std::optional<std::string> SocOperation::difference_in_outputs(const SocOperation& right) const {
   if (auto difference = difference_of(outputs_, right.outputs_, "not written")) return difference;
-  for (const auto& [place, value] : last_reads_) {
-    const auto other = right.last_reads_.find(place);
-    if (other == right.last_reads_.end() || other->second == value) continue;
-    return fmt::format("{} last reads {} against {}", name_of(place.first, place.second),
-                       hex_of(value), hex_of(other->second));
+  std::optional<std::string> on_the_way;
+  for (const auto& [place, values] : reads_) {
+    const auto other = right.reads_.find(place);
+    if (other == right.reads_.end() || other->second == values) continue;
+    const std::string name = name_of(place.first, place.second);
+    if (values.back() != other->second.back()) {
+      return fmt::format("{} last reads {} against {}", name, hex_of(values.back()),
+                         hex_of(other->second.back()));
+    }
+    // From the end, since a poll's first answers depend on timing.
+    const auto [one, two] =
+        std::mismatch(values.rbegin(), values.rend(), other->second.rbegin(), other->second.rend());
+    if (one != values.rend() && two != other->second.rend()) {
+      on_the_way = fmt::format("{} reads {} against {}", name, hex_of(*one), hex_of(*two));
+    } else if (!on_the_way) {
+      on_the_way = fmt::format("{} reads {} against {}", name, counted(values.size(), "value"),
+                               other->second.size());
+    }
   }
-  return std::nullopt;
+  return on_the_way;
+}
+
+std::optional<std::string> SocOperation::difference_in_interrupts(const SocOperation& right) const {
+  if (interrupts_ == right.interrupts_) return std::nullopt;
+  return fmt::format("{} against {}", counted(interrupts_, "interrupt"), right.interrupts_);
 }
 
 }  // namespace presil::recording

@@ -22,12 +22,16 @@ class SocOperation {
   // Each says how two differ, or gives nothing. The inputs are those since the last call.
   std::optional<std::string> take_difference_in_inputs(SocOperation& right);
   [[nodiscard]] std::optional<std::string> difference_in_outputs(const SocOperation& right) const;
+  [[nodiscard]] std::optional<std::string> difference_in_interrupts(
+      const SocOperation& right) const;
 
  private:
   std::vector<std::string> devices_;
   SparseBytes inputs_;
   SparseBytes outputs_;
-  std::map<std::pair<event::Number, event::Number>, std::string> last_reads_;
+  std::map<std::pair<event::Number, event::Number>, std::vector<std::string>>
+      reads_;  // with no repeats
+  std::uint64_t interrupts_ = 0;
   bool is_done_ = false;
 };
 

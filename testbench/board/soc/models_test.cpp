@@ -1,4 +1,6 @@
 // A user's SystemC model in a device's place, and in lockstep with its RTL.
+#include <csignal>
+
 #include "testbench/board/soc/summer_board.h"
 
 namespace presil::test {
@@ -49,6 +51,7 @@ TEST_F(SocModel, EachOfItsFailuresIsNamed) {
       {"reports",
        "the model of summer stopped in cycle [0-9]+: .*summer_model.cpp:[0-9]+: summer: "
        "the queue is broken"},
+      {"unbound", "board.toml:4: the model of summer cannot be elaborated: .*summer.number"},
       {"stops", "stopped in cycle [0-9]+: sc_stop"},
       {"crashes", "crash: .*libsummer_model.so crashes.*summer_model.cpp"},
       {"never_answers", "write at summer.registers.0x0 never ends: b_transport does not return"},
@@ -59,6 +62,15 @@ TEST_F(SocModel, EachOfItsFailuresIsNamed) {
     EXPECT_NE(run.status, 0) << style;
     EXPECT_THAT(run.err, ContainsRegex(message));
   }
+}
+
+TEST_F(SocModel, OneThatNeverWaitsIsNamedWhenTheRunIsEnded) {
+  use_model("spins");
+  const Words run{built("bin/presil"),          "run", "--board", "board.toml", "--",
+                  built("tests/summer_driver"), "poll"};
+  const Output output = capture({Words{"timeout", "--preserve-status", "-k", "60", "1"} + run});
+  EXPECT_EQ(output.status, 128 + SIGTERM);
+  EXPECT_THAT(output.err, ContainsRegex("libsummer_model.so was still running.*summer_model.cpp"));
 }
 
 TEST_F(SocModel, ALibraryThatIsNoModelIsRefused) {
@@ -144,6 +156,27 @@ TEST_F(SocLockstep, FindsAnInterruptThatIsEarlyOrAbsent) {
               HasSubstr("the interrupt line of summer stays low on the RTL"));
 }
 
+TEST_F(SocLockstep, FindsAnInterruptThatTheModelDoesNotRaise) {
+  EXPECT_TRUE(is_right(drive("poll_and_clear", lockstep)));
+  plant(Bug::ignores_enable);
+  EXPECT_THAT(drive("poll_and_clear", lockstep).err,
+              HasSubstr("error: mismatch: operation 1: in cycle 2"));
+  EXPECT_THAT(drive("poll_and_clear", lockstep).err,
+              HasSubstr("raises its interrupt, and the model does not"));
+}
+
+TEST_F(SocLockstep, WarnsOfAPollThatEndsBeforeTheWrites) {
+  plant(Bug::early_done);
+  EXPECT_THAT(
+      drive("poll", lockstep).err,
+      HasSubstr("ends with the model's last answer, but the RTL has yet to write 16 bytes"));
+}
+
+TEST_F(SocLockstep, GivesAnInjectedBusErrorToBoth) {
+  EXPECT_THAT(drive("interrupt", lockstep + Words{"--inject", "bus-error@1"}).err,
+              testing::Not(HasSubstr("of udmabuf0, where the model")));
+}
+
 TEST_F(SocLockstep, ComparesACounterUnlessItsBitsAreLeftOut) {
   write_board("");
   EXPECT_THAT(drive("interrupt", lockstep).err, HasSubstr("`uncompared = [0x1c]`"));
@@ -151,6 +184,8 @@ TEST_F(SocLockstep, ComparesACounterUnlessItsBitsAreLeftOut) {
   EXPECT_THAT(drive("interrupt", lockstep).kinds(), Contains("mismatch"));
   write_board("uncompared_bits = [{ offset = 0x1C, mask = 0xFFFF }]");
   EXPECT_TRUE(is_right(drive("interrupt", lockstep)));
+  write_board("uncompared = [0xA000001C]");
+  EXPECT_THAT(drive("interrupt", lockstep).err, HasSubstr("offsets count from its `address`"));
 }
 
 }  // namespace

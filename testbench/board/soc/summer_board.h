@@ -17,10 +17,13 @@ enum class Bug : std::uint8_t {
   wrong_read_back,
   no_interrupt,
   never_settles,  // which is no bug
+  ignores_enable,
+  early_done,
+  repeats_sum,
 };
 
-inline const Words driver_styles{"interrupt", "poll",     "sleep",    "spin",
-                                 "peek",      "in_place", "uncached", "queued"};
+inline const Words driver_styles{"interrupt", "poll",     "sleep",  "spin", "peek",
+                                 "in_place",  "uncached", "queued", "drain"};
 inline const Words model_styles{"timed", "untimed", "slow", "clocked"};
 
 class SummerBoard : public testing::Test {
@@ -46,7 +49,7 @@ class SummerBoard : public testing::Test {
 
   // As Notepad saves it: with a byte order mark, and no last line end.
   void plant(Bug bug) const {
-    scratch.write("summer_fault.dat", "\xEF\xBB\xBF" + std::to_string(int(bug)));
+    scratch.write("summer_fault.dat", std::string("\xEF\xBB\xBF") + "0123456789abcdef"[int(bug)]);
   }
   static void use_model(const std::string& style) { setenv("SUMMER_STYLE", style.c_str(), 1); }
 

@@ -90,6 +90,35 @@ TEST_F(SocRecording, FindsAnInterruptThatIsEarlyOrAbsent) {
               HasSubstr("summer does not raise its interrupt"));
 }
 
+TEST_F(SocRecording, FindsAnInterruptThatWasNotRecorded) {
+  ASSERT_TRUE(is_right(drive("poll_and_clear", on_rtl + Words{"--record", "run.rec"})));
+  plant(Bug::ignores_enable);
+  EXPECT_THAT(presil({"replay", "run.rec", "--engine", "rtl", "--record", "other.rec"}).err,
+              HasSubstr("summer raises its interrupt, and the recording does not"));
+  EXPECT_THAT(presil({"diff", "run.rec", "other.rec"}).out, HasSubstr("0 interrupts against 1"));
+}
+
+TEST_F(SocRecording, DoesNotReadAFifoAgainUntilItAgrees) {
+  for (const std::string driver : {"drain", "poll", "sleep"}) {
+    plant(Bug::none);
+    ASSERT_TRUE(is_right(drive(driver, {"--record", "run.rec"})));
+    plant(Bug::repeats_sum);
+    EXPECT_THAT(
+        presil(Words{"replay", "run.rec"} + on_rtl).err,
+        ContainsRegex("error: [^\n]*summer.0x18 gives 0x35c, where the recording has 0x384"))
+        << driver;
+  }
+}
+
+TEST_F(SocRecording, HasTheStoresOfAnUncachedProcessAfterACachedOne) {
+  const Words script{"sh", "-c", "$0 interrupt > /dev/null; $0 uncached",
+                     built("tests/summer_driver")};
+  ASSERT_TRUE(is_right(run_on_soc(script, {"--record", "run.rec"}, "board.toml")));
+  EXPECT_TRUE(replays(on_rtl));
+  const std::string log = presil({"log", "run.rec", "--ops", "7"}).out;
+  EXPECT_LT(log.find("the CPU has changed"), log.find("write summer+0x0")) << log;
+}
+
 TEST_F(SocRecording, FindsItsBoardFromItsOwnFolder) {
   std::filesystem::create_directories("old/runs");
   std::filesystem::copy_file("board.toml", "old/board.toml");
@@ -219,6 +248,9 @@ TEST_F(SocSuite, HoldsProgramsAndRecordingsToTheirGoldens) {
     EXPECT_THAT(output.out, HasSubstr("4 passed, 4 failed"));
     EXPECT_THAT(output.out, HasSubstr("operation 2 differs first, in data"));
     EXPECT_TRUE(std::filesystem::exists("presil-regress/tests/driver.board.rtl.1/waves.fst"));
+    EXPECT_THAT(output.out, HasSubstr("against the model, operation 2"));
+    EXPECT_THAT(presil({"regress", "suite.toml", "--update", "--only", "driver/board/rtl"}).out,
+                HasSubstr("is not changed, since 2 tests failed"));
   }
 }
 

@@ -191,6 +191,9 @@ TEST(WaveReader, RefusesEveryCutOfAnFstAndSurvivesDamage) {
     }
   }
   EXPECT_GT(refused, 50);
+  // The library never returns from these names, which end in zeros.
+  const std::string endless = whole.substr(0, whole.size() - 2) + std::string(2, '\0');
+  EXPECT_THROW(Reader(scratch.write("endless.fst", endless)), Error);
 }
 
 }  // namespace

@@ -161,7 +161,14 @@ Finding WriteComparison::observe_stray(std::uint64_t address, std::span<const st
 std::optional<Finding> WriteComparison::observe_interrupt(std::uint64_t cycle,
                                                           const Repair& repair) {
   const auto ended = std::ranges::find(batches_, ++observed_interrupts_, &Batch::interrupt);
-  if (writes_past_interrupts_ || ended == batches_.end()) return std::nullopt;
+  if (writes_past_interrupts_) return std::nullopt;
+  if (observed_interrupts_ > expected_interrupts_ && !is_reference_high_ && !may_hide_interrupts_) {
+    observed_interrupts_ = expected_interrupts_;
+    return mismatch(cause_, "extra interrupt",
+                    fmt::format("in cycle {}, {} raises its interrupt, and {} does not", cycle,
+                                names_.device, names_.reference));
+  }
+  if (ended == batches_.end()) return std::nullopt;
   std::optional<Finding> finding = judge(ended->number + 1, repair);
   if (finding) finding->message += fmt::format(", when it interrupts in cycle {}", cycle);
   return finding;
@@ -170,6 +177,17 @@ std::optional<Finding> WriteComparison::observe_interrupt(std::uint64_t cycle,
 bool WriteComparison::is_met(std::uint64_t batch) const {
   const auto first_open = std::ranges::find_if_not(batches_, &Batch::is_met);
   return first_open == batches_.end() || first_open->number >= batch;
+}
+
+bool WriteComparison::has_one_open_batch() const {
+  const auto is_open = [](const Batch& it) { return !it.is_met(); };
+  return !writes_past_interrupts_ && std::ranges::count_if(batches_, is_open) == 1;
+}
+
+std::uint64_t WriteComparison::missing_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const Batch& batch : batches_) bytes += batch.missing;
+  return bytes;
 }
 
 bool WriteComparison::is_answered(std::uint64_t batch) const {

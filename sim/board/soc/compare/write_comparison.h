@@ -39,6 +39,9 @@ class WriteComparison {
   void begin_batch(Cause cause);
   void expect(std::uint64_t address, std::span<const std::byte> bytes);
   void expect_line(bool is_high);
+  // It has had a command while its line was high and the device's low, so it may show one
+  // interrupt where the device has several.
+  void allow_more_interrupts() { may_hide_interrupts_ = true; }
   // Puts what the device has still to write over those bytes of memory, which lie in one page.
   void overlay(std::uint64_t address, std::span<std::byte> bytes) const;
 
@@ -50,7 +53,8 @@ class WriteComparison {
   // For bytes that observe() has refused for good.
   Finding observe_stray(std::uint64_t address, std::span<const std::byte> bytes,
                         std::uint64_t cycle, const Cause& cause);
-  // Its interrupt line has risen. That ends a batch, if it did so for the reference.
+  // Its interrupt line has risen. That ends a batch, if it did so for the reference. Gives a
+  // finding too if the reference has no such interrupt.
   std::optional<Finding> observe_interrupt(std::uint64_t cycle, const Repair& repair = {});
 
   // ---- The verdict, on the batches before the one with that number.
@@ -62,6 +66,9 @@ class WriteComparison {
   // Call it when the device can do no more about them. Gives the first that is not met, and then
   // takes them all as met.
   std::optional<Finding> judge(std::uint64_t batch, const Repair& repair = {});
+  // Is just one not met, of a reference that ends each command's writes before it interrupts?
+  [[nodiscard]] bool has_one_open_batch() const;
+  [[nodiscard]] std::uint64_t missing_bytes() const;
   [[nodiscard]] std::size_t open_batches() const { return batches_.size(); }
   [[nodiscard]] std::uint64_t oldest_batch() const { return batches_.front().number; }
   // The device has settled with all of them met, so it may not write those bytes again.
@@ -112,6 +119,7 @@ class WriteComparison {
 
   bool is_reference_high_ = false;
   bool has_risen_in_batch_ = false;
+  bool may_hide_interrupts_ = false;
   bool writes_past_interrupts_ = false;  // then the two may raise unequal numbers of them
   std::uint64_t batches_since_interrupt_ = 0;
   std::uint64_t expected_interrupts_ = 0;

@@ -163,9 +163,8 @@ std::string Uncompared::without(std::uint64_t offset, std::span<const std::byte>
 
 std::string advice_to_leave_out(std::uint64_t offset) {
   return fmt::format(
-      "if the register depends on timing, as a counter does, give the device `uncompared = "
-      "[{:#x}]` "
-      "in the board file",
+      "find out which value is right. If both are, as with a counter of cycles, give the device "
+      "`uncompared = [{:#x}]` in the board file",
       offset);
 }
 

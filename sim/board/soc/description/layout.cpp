@@ -52,6 +52,15 @@ void add_ports(DeviceLayout& device, const DeviceSettings& settings) {
   }
 }
 
+void check_uncompared(const DeviceLayout& device) {
+  const std::uint64_t end = device.slaves.size() * device.entry.size;
+  const auto beyond = device.entry.uncompared.masks.lower_bound(end);
+  if (beyond == device.entry.uncompared.masks.end()) return;
+  throw Error(
+      "the uncompared offset {:#x} is beyond its {:#x} bytes; offsets count from its `address`",
+      beyond->first, end);
+}
+
 }  // namespace
 
 std::string DeviceLayout::name_of(std::uint64_t offset) const {
@@ -81,7 +90,10 @@ Layout lay_out(const Settings& settings) {
   for (const DeviceEntry& entry : layout.board.devices) {
     const DeviceSettings& chosen = settings.soc.devices.at(layout.devices.size());
     DeviceLayout device{.entry = entry, .engine = chosen.engine, .model = chosen.model};
-    for_device(entry, [&] { add_ports(device, chosen); });
+    for_device(entry, [&] {
+      add_ports(device, chosen);
+      check_uncompared(device);
+    });
     for (const SlavePort& slave : device.slaves) {
       const std::uint64_t begin = entry.address + device.windows.size() * entry.size;
       device.windows.push_back({begin, begin + entry.size});

@@ -24,7 +24,8 @@ using MemoryFor = std::function<rtl::Memory&(const std::string& master)>;
 // What is around the devices: a program with its kernel drivers, or a replay.
 struct Surroundings {
   std::function<rtl::Memory&(std::size_t device, const std::string& master)> memory_for;
-  // What the devices see from that address to its page's end, with no check; or null.
+  // What the devices see from that address to its page's end, with no check; or null for an
+  // error response.
   std::function<const std::byte*(std::uint64_t address)> bytes_at;
   // Of the access in progress.
   std::function<fpga::Origin()> origin;

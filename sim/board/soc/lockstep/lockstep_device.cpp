@@ -6,6 +6,7 @@
 #include "sim/board/soc/device/rtl_device.h"
 #include "sim/board/soc/lockstep/read_comparison.h"
 #include "sim/board/soc/model/model_device.h"
+#include "util/os/units.h"
 
 namespace presil::soc_board {
 namespace {
@@ -80,9 +81,11 @@ class LockstepDevice final : public Device {
       finish_model(idle_events_after_read);
       return uncompared.without(offset, has_failed ? access.bytes : bytes);
     };
-    reads_.on_read({offset, uncompared.without(offset, access.bytes), operation_, cycle(),
-                    surroundings_.origin(), had_settled_},
-                   read_model);
+    const bool ends_poll =
+        reads_.on_read({offset, uncompared.without(offset, access.bytes), operation_, cycle(),
+                        surroundings_.origin(), had_settled_},
+                       read_model);
+    if (ends_poll && commands_ == 1 && writes_.has_one_open_batch()) on_poll_ended(offset);
   }
 
   void finish() override {
@@ -125,7 +128,7 @@ class LockstepDevice final : public Device {
       return memory_.for_reading(addresses);
     }
     bool write(std::uint64_t address, std::span<const std::byte> bytes) override {
-      device_.on_rtl_write(address, bytes);
+      if (device_.surroundings_.bytes_at(address) != nullptr) device_.on_rtl_write(address, bytes);
       return memory_.write(address, bytes);
     }
 
@@ -147,9 +150,10 @@ class LockstepDevice final : public Device {
       return copy_.data();
     }
     bool write(std::uint64_t address, std::span<const std::byte> bytes) override {
+      if (device_.surroundings_.bytes_at(address) == nullptr) return false;
       ++writes;
       device_.writes_.expect(address, bytes);
-      return device_.surroundings_.bytes_at(address) != nullptr;
+      return true;
     }
 
     std::uint64_t writes = 0;
@@ -210,6 +214,9 @@ class LockstepDevice final : public Device {
     const bool is_behind =
         !writes_.is_met(WriteComparison::all) || (model_->is_line_high() && !rtl_.is_line_high());
     if (is_behind) reads_.on_work();
+    if (model_->is_line_high() && !rtl_.is_line_high()) writes_.allow_more_interrupts();
+    if (writes_.is_met(WriteComparison::all)) commands_ = 0;
+    const std::uint64_t earlier_writes = model_memory_.writes;
     reads_.on_write();
     if (writes_.open_batches() > max_open_batches) {
       writes_.forget_met_batches();
@@ -221,6 +228,7 @@ class LockstepDevice final : public Device {
     access_model({access.port, access.offset, true, bytes});
     finish_model(idle_events_after_command);
     if (model_->is_settled()) run_model(cycles_after_last_event);
+    commands_ += model_memory_.writes != earlier_writes ? 1 : 0;
   }
 
   // The RTL's own error response has a finding already.
@@ -232,6 +240,22 @@ class LockstepDevice final : public Device {
                           .message = fmt::format(
                               "operation {}: the RTL takes this {} at {}, and the model answers {}",
                               operation_, access.writes ? "write" : "read", place, model_error_)});
+  }
+
+  // The register may tell of something less than the command's end, such as one descriptor's.
+  void on_poll_ended(std::uint64_t offset) {
+    if (writes_.missing_bytes() == 0) return report(writes_.judge(WriteComparison::all));
+    const std::string place = layout_.name_of(offset);
+    surroundings_.report(
+        {.kind = Kind::mismatch,
+         .severity = Severity::warning,
+         .rule = "early end " + place,
+         .message =
+             fmt::format("operation {}: in cycle {}, this poll of {} ends with the model's "
+                         "last answer, but the RTL has yet to write {}",
+                         operation_, cycle(), place, counted(writes_.missing_bytes(), "byte")),
+         .fix =
+             "if that answer means done, let the RTL give it only after its last write response"});
   }
 
   void on_rtl_write(std::uint64_t address, std::span<const std::byte> bytes) {
@@ -273,6 +297,7 @@ class LockstepDevice final : public Device {
   std::string model_error_;
   bool had_settled_ = false;  // the RTL, before the latest access
   bool has_strayed_ = false;
+  std::uint64_t commands_ = 0;  // that made the model write, since the RTL last caught up
 };
 
 }  // namespace

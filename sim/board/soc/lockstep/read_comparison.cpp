@@ -7,7 +7,7 @@
 
 namespace presil::soc_board {
 
-void ReadComparison::on_read(const Read& read, const std::function<std::string()>& read_model) {
+bool ReadComparison::on_read(const Read& read, const std::function<std::string()>& read_model) {
   const bool is_exact = read.rtl_had_settled || exact_offset_ == read.offset;
   exact_offset_ = is_exact ? std::optional(read.offset) : std::nullopt;
   if (const auto list = unproven_.find(read.offset); list != unproven_.end()) {
@@ -16,7 +16,8 @@ void ReadComparison::on_read(const Read& read, const std::function<std::string()
   const std::pair key(read.offset, read.value.size());
   std::optional<Held> earlier;
   if (auto node = held_.extract(key)) earlier = std::move(node.mapped());
-  if (earlier && earlier->stage != Stage::suspect && earlier->model_value == read.value) return;
+  if (earlier && earlier->stage != Stage::suspect && earlier->model_value == read.value)
+    return !earlier->has_write_since;
 
   Held held{.first = read};
   if (earlier && !earlier->has_write_since) {
@@ -29,12 +30,16 @@ void ReadComparison::on_read(const Read& read, const std::function<std::string()
     } else if (earlier && earlier->model_value != read.value) {
       set_aside(*earlier);
     }
-    if (held.model_value == read.value) return;
+    if (held.model_value == read.value) return false;
   }
   held.last_value = read.value;
   held.stage = Stage::fresh;
-  if (is_exact) return report(held);
-  held_.emplace(key, std::move(held));
+  if (is_exact) {
+    report(held);
+  } else {
+    held_.emplace(key, std::move(held));
+  }
+  return false;
 }
 
 void ReadComparison::set_aside(const Held& held) {

@@ -31,7 +31,8 @@ class ReadComparison {
                  std::function<void(Finding)> report)
       : name_of_(std::move(name_of)), report_(std::move(report)) {}
 
-  void on_read(const Read& read, const std::function<std::string()>& read_model);
+  // Returns whether the read ends a poll: the RTL has now come to give the model's answer.
+  bool on_read(const Read& read, const std::function<std::string()>& read_model);
   // The RTL has gone on working, so the reads since the last write came in mid-operation.
   void on_work();
   // From here on, work may be that of a new command.

@@ -176,6 +176,10 @@ class ModelDevice final : public Device {
     try {
       work();
     } catch (const sc_core::sc_report& report) {
+      if (!sc_core::sc_start_of_simulation_invoked()) {
+        throw Error("{}: the model of {} cannot be elaborated: {}", layout_.entry.where,
+                    layout_.entry.name, text_of(report));
+      }
       stop(text_of(report));
     } catch (const FinalFinding&) {
       throw;

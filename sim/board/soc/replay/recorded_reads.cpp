@@ -6,6 +6,7 @@ namespace presil::soc_board {
 namespace {
 
 constexpr std::size_t max_values_kept = 1024;  // for each register
+constexpr std::uint64_t max_cycles_of_short_work = 256;
 
 }  // namespace
 
@@ -30,6 +31,9 @@ std::optional<Finding> RecordedReads::check(const Phase::Register& place, Moment
   const bool is_first = !progress.previous;
   const bool is_in_mid_work = reads_in_phase_++ < phase_.reads_before_work[std::get<0>(place)];
   const bool is_polling = runs.size() > 1 && (run.count > 1 || (is_first && runs.size() == 2));
+  const std::string next_value = is_polling ? runs[1].value : "";
+  progress.is_polled |= is_polling;
+  history.is_status |= is_polling && run.count > 1;
   if (++progress.reads_of_run == run.count) {
     runs.pop_front();
     progress.reads_of_run = 0;
@@ -53,11 +57,23 @@ std::optional<Finding> RecordedReads::check(const Phase::Register& place, Moment
       history.doubts.try_emplace(answer, mismatch(place, moment, answer, run.value));
     return std::nullopt;
   }
-  const std::string wanted = is_polling ? runs.back().value : run.value;
-  if (!actions.read_until(wanted, is_first || answer == previous))
+  if (!is_first && !(progress.is_polled && answer == previous) && !actions.has_worked())
     return mismatch(place, moment, answer, run.value);
-  progress.previous = wanted;
-  if (is_polling) history.early_answer = wanted;
+
+  std::set<std::string> wanted{run.value};
+  if (is_polling) wanted.insert(next_value);
+  std::optional<std::string> late = history.is_status ? answer : actions.read_again();
+  // A FIFO changes with each read, and a status only when the device ends its work just then.
+  if (late && late != answer && !actions.has_worked()) {
+    Finding finding = mismatch(place, moment, answer, run.value);
+    if (!wanted.contains(*late) || moment.cycles_since_write > max_cycles_of_short_work)
+      return finding;
+    history.doubts.try_emplace(answer, std::move(finding));
+  }
+  if (late && !wanted.contains(*late)) late = actions.read_until(wanted);
+  if (!late) return mismatch(place, moment, answer, run.value);
+  progress.previous = late;
+  if (late != run.value) history.early_answer = late;
   return std::nullopt;
 }
 

@@ -1,7 +1,8 @@
 // Holds a device's register reads against a recording's, whose timing may have been another.
 //
 // A read was early if the recorded device went on working after it, or if it was part of a poll.
-// Only the other reads must give the recorded value, and a slower device gets time for that.
+// Only the other reads must give the recorded value, and a slower device gets time for that,
+// unless the register may be a FIFO.
 #pragma once
 
 #include <set>
@@ -15,12 +16,17 @@ class RecordedReads {
   struct Moment {
     std::uint64_t operation = 0;
     std::uint64_t cycle = 0;
+    std::uint64_t cycles_since_write = 0;
   };
   struct Actions {
     // Makes the read, and gives the answer without the bits that are not compared.
     std::function<std::string(bool is_in_mid_work)> read;
-    // Reads again while the device may still come to give that value. Returns whether it has.
-    std::function<bool(const std::string& wanted, bool may_be_slower)> read_until;
+    // Each of these two reads again, if the device may still be working: at once, or until it gives
+    // one of those values.
+    std::function<std::optional<std::string>()> read_again;
+    std::function<std::optional<std::string>(const std::set<std::string>& wanted)> read_until;
+    // Since just before the first read, has the device used memory or interrupted?
+    std::function<bool()> has_worked;
   };
 
   // The board must outlive it.
@@ -37,6 +43,7 @@ class RecordedReads {
   struct Progress {
     std::uint64_t reads_of_run = 0;
     std::optional<std::string> previous;  // the device's latest answer
+    bool is_polled = false;
   };
   // Of one register in the whole recording.
   struct History {
@@ -44,6 +51,8 @@ class RecordedReads {
     std::map<std::string, Finding> doubts;  // by the device's answer
     // The device has given it already, and a second read might find it cleared.
     std::optional<std::string> early_answer;
+
+    bool is_status = false;  // it has been polled, so a read does not take a value away
 
     void note_recorded(const std::string& value);
   };

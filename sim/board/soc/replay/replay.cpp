@@ -231,6 +231,7 @@ class Replay {
   void on(const event::Access& access) {
     if (!access.writes) return replay_read(access);
     await(access.time);
+    latest_write_ = access.time;
     reads_.begin_phase(ahead_.next_phase());
     make(access);
   }
@@ -260,38 +261,51 @@ class Replay {
   }
 
   void replay_read(const event::Access& read) {
-    const Device& device = platform_.device(read.device);
     bool had_settled = false;
-    std::uint64_t earlier_work = 0;
-    const auto read_in_time = [&](bool is_in_mid_work) {
-      if (begins_batch_ || !is_in_mid_work) await_device(read.device, read.time);
-      pass_to(cycle_of(read.time));
-      had_settled = device.is_settled();
-      earlier_work = platform_.work();
-      return make(read);
-    };
-    const auto read_until = [&](const std::string& wanted, bool may_be_slower) {
-      may_be_slower |= platform_.work() != earlier_work;
-      return may_be_slower && !had_settled && read_again_until(read, wanted);
-    };
+    std::uint64_t earlier_activity = 0;
+    const RecordedReads::Actions actions{
+        .read =
+            [&](bool is_in_mid_work) {
+              if (begins_batch_ || !is_in_mid_work) await_device(read.device, read.time);
+              pass_to(cycle_of(read.time));
+              had_settled = platform_.device(read.device).is_settled();
+              earlier_activity = activity_of(read.device);
+              return make(read);
+            },
+        .read_again = [&] { return had_settled ? std::nullopt : std::optional(make(read)); },
+        .read_until =
+            [&](const std::set<std::string>& wanted) {
+              return had_settled ? std::nullopt : read_again_until(read, wanted);
+            },
+        .has_worked = [&] { return activity_of(read.device) != earlier_activity; }};
     report(reads_.check({read.device, read.offset, read.bytes.size()},
-                        {platform_.operation(), cycle_of(read.time)}, {read_in_time, read_until}));
+                        {platform_.operation(), cycle_of(read.time),
+                         (read.time - std::min(read.time, latest_write_)) / period_},
+                        actions));
+  }
+
+  [[nodiscard]] std::uint64_t activity_of(std::size_t device) const {
+    std::uint64_t sum = devices_[device].interrupts;
+    for (std::size_t i = 0; i < layout_.devices[device].masters.size(); ++i)
+      sum += platform_.device(device).counts(i).busy_cycles;
+    return sum;
   }
 
   // Ever more rarely, until the device has settled.
-  bool read_again_until(const event::Access& read, const std::string& wanted) {
+  std::optional<std::string> read_again_until(const event::Access& read,
+                                              const std::set<std::string>& wanted) {
     const std::uint64_t start = platform_.cycle();
     std::uint64_t pause = first_cycles_before_reading_again;
-    bool has_come = false;
-    for (bool is_last = false; !has_come && !is_last;) {
+    std::optional<std::string> found;
+    for (bool is_last = false; !found && !is_last;) {
       const std::uint64_t earlier_work = platform_.work();
       pass_to(platform_.cycle() + pause);
       pause = platform_.work() == earlier_work ? 2 * pause : first_cycles_before_reading_again;
       is_last = platform_.device(read.device).is_settled() || pause > patience_cycles_;
-      has_come = make(read) == wanted;
+      if (std::string answer = make(read); wanted.contains(answer)) found = std::move(answer);
     }
     lag_ += platform_.cycle() - start;
-    return has_come;
+    return found;
   }
 
   const std::string& path_;
@@ -305,7 +319,8 @@ class Replay {
 
   std::vector<std::uint64_t> recorded_windows_;
   Number period_ = 0;
-  Number latest_work_ = 0;  // the time of the recording's latest write to memory, or interrupt
+  Number latest_work_ = 0;   // the time of the recording's latest write to memory, or interrupt
+  Number latest_write_ = 0;  // to a register
   Number end_time_ = 0;
   std::uint64_t lag_ = 0;  // cycles behind the recording
   std::uint64_t patience_cycles_ = usual_patience_cycles;

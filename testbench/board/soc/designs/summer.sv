@@ -18,7 +18,7 @@ module summer (
 );
   typedef enum logic [31:0] {
     None, WrongWord, SkipsLastWord, WritesOneMore, EarlyInterrupt, WrongSum, WrongOnce,
-    WrongReadBack, NoInterrupt, NeverSettles
+    WrongReadBack, NoInterrupt, NeverSettles, IgnoresEnable, EarlyDone, RepeatsSum
   } fault_t;
   typedef enum logic [1:0] {Idle, Next, Reading, Writing} state_t;
   typedef struct packed {logic [31:0] source, destination, count;} job_t;
@@ -30,7 +30,7 @@ module summer (
   job_t given, job, jobs[4];
   logic [1:0] pushed, started, first_sum;
   logic [31:0] sums[4], sum, index, finished, cycles, ticks, words;
-  logic done, pending, enabled, is_wrong;
+  logic done, pending, enabled, is_wrong, has_repeated, repeats_sum;
 
   assign s_awready = s_awvalid && s_wvalid && !s_bvalid;
   assign s_wready = s_awready;
@@ -42,7 +42,8 @@ module summer (
   assign is_wrong = index == 3 && (fault[0] == WrongWord || (fault[0] == WrongOnce && finished == 1));
   assign m_wdata = is_wrong ? sum ^ 'h100 : sum;
   assign words = job.count + 32'(fault[0] == WritesOneMore) - 32'(fault[0] == SkipsLastWord);
-  assign irq = pending && enabled && fault[0] != NoInterrupt;
+  assign repeats_sum = fault[0] == RepeatsSum && first_sum == 1 && !has_repeated;
+  assign irq = pending && (enabled || fault[0] == IgnoresEnable) && fault[0] != NoInterrupt;
 
   always_ff @(posedge clk) begin
     if (fault[0] == NeverSettles) ticks <= ticks + 1;
@@ -63,11 +64,12 @@ module summer (
     if (s_rready) s_rvalid <= 0;
     if (s_arvalid && s_arready) begin
       s_rvalid <= 1;
+      if (s_araddr == 'h18 && repeats_sum) has_repeated <= 1;
       case (s_araddr)
         'h00: {s_rdata, done} <= {31'b0, done, 1'b0};
         'h0C: s_rdata <= given.count + 32'(fault[0] == WrongReadBack);
         'h14: s_rdata <= finished;
-        'h18: {s_rdata, first_sum} <= {sums[first_sum], first_sum + 2'd1};
+        'h18: {s_rdata, first_sum} <= {sums[first_sum], first_sum + 2'(!repeats_sum)};
         'h1C: s_rdata <= cycles;
         'h20: s_rdata <= ticks;
         default: s_rdata <= 0;
@@ -88,12 +90,13 @@ module summer (
       Next:
       if (index != words) begin
         if (fault[0] == EarlyInterrupt && index == words - 1) pending <= 1;
+        if (fault[0] == EarlyDone && index == words - 4) done <= 1;
         m_arvalid <= 1;
         state <= Reading;
       end else begin
         sums[finished[1:0]] <= sum + 32'(fault[0] == WrongSum);
         finished <= finished + 1;
-        done <= 1;
+        if (fault[0] != EarlyDone) done <= 1;
         if (fault[0] != EarlyInterrupt) pending <= 1;
         state <= Idle;
       end

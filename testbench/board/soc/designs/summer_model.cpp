@@ -8,6 +8,7 @@
 #include <deque>
 #include <optional>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "testbench/board/soc/programs/summer.h"
@@ -22,6 +23,7 @@ class Summer : public sc_core::sc_module {
   tlm_utils::simple_initiator_socket<Summer, 64> memory{"memory"};
   sc_core::sc_out<bool> irq;
   std::optional<sc_core::sc_in<bool>> clock, reset;
+  std::optional<sc_core::sc_in<int>> number;
 
   SC_CTOR(Summer) {
     registers.register_b_transport(this, &Summer::access);
@@ -30,6 +32,7 @@ class Summer : public sc_core::sc_module {
       clock.emplace("clk");
       reset.emplace("rst_n");
     }
+    if (style_ == "unbound") number.emplace("number");
     SC_THREAD(work);
     SC_METHOD(drive_irq);
     sensitive << changed_;
@@ -84,6 +87,7 @@ class Summer : public sc_core::sc_module {
     while (true) {
       while (jobs_.empty()) wait(changed_);
       if (style_ == "reports") SC_REPORT_ERROR("summer", "the queue is broken");
+      while (style_ == "spins") std::this_thread::yield();
       if (style_ == "stops") sc_core::sc_stop();
       if (style_ == "crashes") std::abort();
       run(jobs_.front());

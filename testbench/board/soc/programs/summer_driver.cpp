@@ -76,12 +76,29 @@ void run_queued(Driver& driver) {
   }
 }
 
+// Three jobs, and then their sums in a row.
+void run_and_drain(Driver& driver) {
+  for (std::uint32_t job = 0; job < 3; ++job) {
+    driver.start(job);
+    while (driver.device.registers[summer::finished] <= job) continue;
+    Buffer::set("sync_for_cpu");
+  }
+  for (std::uint32_t job = 0; job < 3; ++job) {
+    const std::uint32_t sum = (words * (words + 1) / 2) + (job * words);
+    driver.wrong += driver.device.registers[summer::sums] != sum ? 1 : 0;
+    (void)+driver.device.registers[summer::finished];
+  }
+}
+
 void wait_in_style(Driver& driver, const std::string& style, std::uint32_t job) {
   const Registers registers = driver.device.registers;
   if (style == "poll") {
     while ((registers[summer::control] & 1) == 0) continue;
   } else if (style == "sleep") {
     usleep(200);
+  } else if (style == "poll_and_clear") {
+    while ((registers[summer::control] & 1) == 0) continue;
+    registers[summer::finished] = 1;
   } else if (style == "spin") {
     driver.spin(job);
   } else if (style == "peek") {
@@ -98,10 +115,13 @@ void wait_in_style(Driver& driver, const std::string& style, std::uint32_t job) 
 int main(int /*argc*/, char** argv) {
   const std::string style = argv[1];
   Driver driver(style);
-  const bool uses_interrupts = style != "poll" && style != "spin" && style != "queued";
+  const bool uses_interrupts =
+      !style.starts_with("poll") && style != "spin" && style != "queued" && style != "drain";
   driver.device.registers[summer::interrupt_enable] = uses_interrupts ? 1 : 0;
   if (style == "queued") {
     run_queued(driver);
+  } else if (style == "drain") {
+    run_and_drain(driver);
   } else {
     for (std::uint32_t job = 0; job < jobs; ++job) {
       driver.start(job);

@@ -188,6 +188,16 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
   const bool has_reference = !focus.reference.empty();
   std::optional<PortDifference> at_ports;
   if (has_reference) at_ports = first_at_ports(path, focus.reference);
+  // A design that stops itself leaves its last edge half done.
+  const auto is_at_end = [&](std::uint64_t time) {
+    return time + outline.period / 2 >= outline.last;
+  };
+  if (at_ports && is_at_end(at_ports->time)) at_ports.reset();
+  std::optional<InnerDifference> inner;
+  if (has_reference) inner = first_inside(path, focus.reference);
+  // What differs only after a port is no cause.
+  if (inner && (is_at_end(inner->time) || (at_ports && inner->time > at_ports->time)))
+    inner.reset();
   // Designs that have parted long before differ in their timing too, which is not the fault.
   if (at_ports && found && at_ports->time + cycles_before * outline.period < *found)
     at_ports.reset();
@@ -198,7 +208,7 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
         "{} {} first from the reference design's, at {}", fmt::join(at_ports->names, " and "),
         at_ports->names.size() == 1 ? "differs" : "differ", text_of(at_ports->time)));
   }
-  if (const auto inner = has_reference ? first_inside(path, focus.reference) : std::nullopt) {
+  if (inner) {
     excerpt.inner_signal = inner->path;
     sentences.push_back(fmt::format("within the design, {} is the first to differ, at {}",
                                     inner->path, text_of(inner->time)));

@@ -89,7 +89,8 @@ TEST_F(Failure, CycleChangesAreListed) {
 
 TEST_F(Failure, ADesignThatStopsLeavesWaves) {
   EXPECT_THAT(with_fault(5).out,
-              AllOf(HasSubstr("protocol: 2 tests"), HasSubstr("planted <b>&</b>")));
+              AllOf(HasSubstr("protocol: 2 tests"), HasSubstr("planted <b>&</b>"),
+                    Not(HasSubstr("from the reference design"))));
   EXPECT_EQ(traced("r.v2.rtl.1"), "100\n");
 }
 

@@ -325,15 +325,17 @@ Built build(const BuildRequest& request) {
     throw Error("leave out --trace-fst: `presil run --waves FILE.fst` writes FST");
   }
   const bool traces = features.find("VM_TRACE = 1") != std::string::npos;
-  const Arguments compiler{PRESIL_CXX, traces ? "-DVM_TRACE=1" : "-DVM_TRACE=0", "-std=c++20", "-w",
-                           "-fPIC", "-fvisibility=hidden",
-                           "-fno-c++-static-destructors",  // the design is still used at exit
-                           // A word that is loaded for one of its flags waits for the stores to
-                           // the other three.
-                           "-mllvm", "-x86-promote-anyext-load=false", "-I" + root + "/include",
-                           "-I" + root + "/include/vltstd", "-I" + glue_folder().string(),
-                           "-include", "hooks.h",
-                           request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
+  // clang-format off
+  const Arguments compiler{
+      PRESIL_CXX, "-std=c++20", "-w", "-fPIC", "-fvisibility=hidden",
+      "-fno-c++-static-destructors",  // the design is still used at exit
+      // A word that is loaded for one of its bytes would wait for each store to a byte of it.
+      "-mllvm", "-x86-promote-anyext-load=false",
+      "-I" + root + "/include", "-I" + root + "/include/vltstd", "-I" + glue_folder().string(),
+      "-include", "hooks.h",
+      traces ? "-DVM_TRACE=1" : "-DVM_TRACE=0",
+      request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
+  // clang-format on
   std::array<std::string, 3> parts = generated_parts(work, names);
   std::string settings = glue_settings(request, parameters, undriven, work);
   const bool has_pin_list = !request.form.is_vector_unit();

@@ -154,20 +154,23 @@ bool is_out_of_reset(const Ports* pins) { return pins->rst_ni != 0; }
 #endif
 
 // Verilator's scheduler is inlined here, since nothing else calls it.
-[[gnu::noinline]] void settle(Vdesign& top) {
-  top.eval_step();
-  if (writes_own_dump()) top.eval_end_step();
+[[gnu::noinline]] void settle(Design& design) {
+  design.top->eval_step();
+  if (writes_own_dump()) design.top->eval_end_step();
 }
+
+// The members of Vdesign are only references to these, and would cost a load each.
+auto& ports_of(Design& design) { return *design.top->rootp; }
 
 // Moves time on by half a period, to this edge of the clock.
 void evaluate(Design& design, bool clock) {
-  Vdesign& top = *design.top;
+  auto& top = ports_of(design);
 #define PRESIL_RTL_CLOCK(name, word) top.name = clock;
   PRESIL_CLOCKS(PRESIL_RTL_CLOCK)
   design.context.time(static_cast<std::uint64_t>(static_cast<std::int64_t>(design.now)));
   design.now += design.half_period;
   ++design.edges;
-  settle(top);
+  settle(design);
 }
 
 [[gnu::noinline]] void dump(Design& design) {
@@ -234,7 +237,7 @@ const char* run(Design& design, const Ports* pins, Action action) {
 const char* cycle(void* opaque, void* ports) {
   Ports* const pins = static_cast<Ports*>(ports);
   Design& design = *static_cast<Design*>(opaque);
-  Vdesign& top = *design.top;
+  auto& top = ports_of(design);
   return run(design, pins, [&] {
     PRESIL_INPUTS(PRESIL_RTL_DRIVE)
     evaluate(design, false);
@@ -305,19 +308,19 @@ constexpr std::nullptr_t watch = nullptr, begin_waves = nullptr, trace = nullptr
 #ifdef PRESIL_OWN_PORTS
 const char* edge(void* opaque, std::uint64_t* pins, std::uint64_t time_ps, bool samples) {
   Design& design = *static_cast<Design*>(opaque);
-  Vdesign& top = *design.top;
+  auto& top = ports_of(design);
   return run(design, pins, [&] {
     design.edge_ps = time_ps;
     design.context.time(
         static_cast<std::uint64_t>(static_cast<double>(time_ps) / design.ps_per_unit));
     PRESIL_INPUTS(PRESIL_RTL_DRIVE)
     if (samples) {
-      settle(top);
+      settle(design);
       PRESIL_OUTPUTS(PRESIL_RTL_SAMPLE)
     }
 #define PRESIL_RTL_LEVEL(name, word) top.name = pins[word];
     PRESIL_CLOCKS(PRESIL_RTL_LEVEL)
-    settle(top);
+    settle(design);
     if (design.tracing) dump(design);
   });
 }

@@ -73,11 +73,11 @@ TracedPorts::TracedPorts(const waves::Header& header) {
     }
   }
 
-  std::ranges::stable_sort(found, {}, [](const auto& entry) {
+  std::ranges::sort(found, {}, [](const auto& entry) {
     const AxiName& name = entry.second;
     const bool writes = !name.channel.ends_with('r');
     return std::tuple(name.bus, writes, name.channel == "b", name.channel, name.field != "valid",
-                      name.field != "ready");
+                      name.field != "ready", name.field);
   });
   for (auto& [port, name] : found) {
     if (handshake_signals[name.bus] < min_handshake_signals) continue;

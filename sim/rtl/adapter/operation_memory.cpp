@@ -24,7 +24,7 @@ void OperationMemory::serve(OperationRun* run) {
   written_page_.reset();
 }
 
-void OperationMemory::on_request(const Burst& burst, bool writes) {
+ErrorResponse OperationMemory::on_request(const Burst& burst, bool writes) {
   if (run_ == nullptr) {
     broken("idle", fmt::format("m_axi_{}valid asks for {:#x} while no operation is running",
                                writes ? "aw" : "ar", burst.start));
@@ -34,6 +34,7 @@ void OperationMemory::on_request(const Burst& burst, bool writes) {
   if (!writes && !run_->stray_read && !is_in_page_of_operand(run_->operation, burst.start)) {
     run_->stray_read = {burst.start, design_.cycle()};
   }
+  return {};
 }
 
 const std::byte* OperationMemory::page_of(std::uint64_t address) {

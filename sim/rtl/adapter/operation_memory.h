@@ -21,7 +21,7 @@ class OperationMemory final : public Memory {
   void serve(OperationRun* run);
   [[nodiscard]] OperationRun* served() const { return run_; }
 
-  void on_request(const Burst& burst, bool writes) override;
+  ErrorResponse on_request(const Burst& burst, bool writes) override;
   const std::byte* for_reading(Range addresses) override;
   bool write(std::uint64_t address, std::span<const std::byte> bytes) override;
 

@@ -19,9 +19,9 @@ struct Offer {
   Stalls stalls = {};
   bool is_wanted = false;
 
-  void raise() {
+  void raise(bool is_prompt = false) {
     is_wanted = true;
-    valid = stalls.stalled() ? 0 : 1;
+    valid = !is_prompt && stalls.stalled() ? 0 : 1;
   }
 
   // Before step(): is it still to be taken after this cycle?
@@ -70,19 +70,19 @@ class AxiMaster final : public CpuPort {
     if (!access.writes) {
       araddr_ = access.address;
       arsize_ = size;
-      ar_.raise();
-      if (has_rready_) r_.ready = r_stalls_.ready(false) ? 1 : 0;
+      ar_.raise(access.is_prompt);
+      if (has_rready_) r_.ready = access.is_prompt || r_stalls_.ready(false) ? 1 : 0;
       return;
     }
     awaddr_ = access.address;
     awsize_ = size;
     std::memset(wdata_, 0, signals_.data_bytes());
     std::ranges::copy(access.bytes, wdata_ + first_lane());
-    const Strobes strobes = lanes(first_lane(), access.bytes.size());
+    const Strobes strobes = (lanes(0, access.bytes.size()) & access.byte_enables) << first_lane();
     if (wstrb_ != nullptr) std::memcpy(wstrb_, &strobes, (signals_.data_bytes() + 7) / 8);
-    aw_.raise();
-    w_.raise();
-    if (has_bready_) b_.ready = b_stalls_.ready(false) ? 1 : 0;
+    aw_.raise(access.is_prompt);
+    w_.raise(access.is_prompt);
+    if (has_bready_) b_.ready = access.is_prompt || b_stalls_.ready(false) ? 1 : 0;
   }
 
   bool step() override {

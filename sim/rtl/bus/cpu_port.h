@@ -16,7 +16,9 @@ class CpuPort {
   struct Access {
     bool writes = false;
     std::uint64_t address = 0;
-    std::span<std::byte> bytes;  // a read fills them in
+    std::span<std::byte> bytes;                      // a read fills them in
+    std::uint64_t byte_enables = ~std::uint64_t{0};  // of a write: bit N is for bytes[N]
+    bool is_prompt = false;                          // the CPU adds no delay to it
   };
 
   virtual ~CpuPort() = default;

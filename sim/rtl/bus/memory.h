@@ -9,11 +9,20 @@ namespace presil::rtl {
 
 struct Burst;
 
+// The values of RRESP and BRESP.
+enum class Response : std::uint8_t { okay, exclusive_okay, slave_error, decode_error };
+
+// An answer that a burst is to get although its addresses have memory.
+struct ErrorResponse {
+  Response response = Response::okay;  // for none
+  std::uint32_t beat = 0;              // of a read, from 0; a write has one response
+};
+
 // What one master reads and writes. Each access lies within one page, and may throw FinalFinding.
 class Memory {
  public:
   // The master has asked for a burst. Its accesses follow later.
-  virtual void on_request(const Burst& /*burst*/, bool /*writes*/) {}
+  virtual ErrorResponse on_request(const Burst& /*burst*/, bool /*writes*/) { return {}; }
   // Returns where the first of the bytes is, or null for DECERR.
   virtual const std::byte* for_reading(Range addresses) = 0;
   // Returns false for DECERR.

@@ -110,12 +110,12 @@ bool MemoryPort::step_in_use() {
 
 void MemoryPort::take_read_address() {
   reads_.push_back({read_request_.burst(), cycle_ + latency_ + r_stalls_.extra_latency(latency_)});
-  memory_.on_request(reads_.back().burst, false);
+  reads_.back().error = memory_.on_request(reads_.back().burst, false);
 }
 
 void MemoryPort::take_write_address() {
   writes_.push_back({write_request_.burst()});
-  memory_.on_request(writes_.back().burst, true);
+  writes_.back().error = memory_.on_request(writes_.back().burst, true);
   for (; !early_beats_.empty() && !writes_.empty(); early_beats_.pop_front()) {
     const EarlyBeat& beat = early_beats_.front();
     take_beat(beat.data.data(), beat.strobes, beat.last, beat.id);
@@ -236,6 +236,9 @@ void MemoryPort::end_write() {
   rvalid_ = 1;
   rid_ = burst.id;
   rresp_ = read.data != nullptr ? 0 : decode_error;
+  if (read.data != nullptr && read.error.beat == burst.beats - burst.beats_left) {
+    rresp_ = static_cast<std::uint64_t>(read.error.response);
+  }
   rlast_ = burst.beats_left == 1 ? 1 : 0;
   burst.advance();
   if (burst.beats_left == 0) reads_.pop_front();
@@ -253,7 +256,7 @@ void MemoryPort::end_write() {
   if (is_held_up(write, Channel::b, b_stalls_)) return true;
   bvalid_ = 1;
   bid_ = write.burst.id;
-  bresp_ = write.has_failed ? decode_error : 0;
+  bresp_ = write.has_failed ? decode_error : static_cast<std::uint64_t>(write.error.response);
   responses_.pop_front();
   return true;
 }

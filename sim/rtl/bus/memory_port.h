@@ -53,6 +53,7 @@ class MemoryPort {
     const std::byte* data = nullptr;  // of a read, from its first beat on
     std::uint64_t data_address = 0;
     bool has_failed = false;
+    ErrorResponse error = {};
   };
   struct EarlyBeat {
     std::array<std::byte, 128> data;

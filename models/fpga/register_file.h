@@ -34,8 +34,7 @@ class RegisterFile {
   void complete(const Result& result) {
     values_.at(offset_of("INTERRUPT")) |= result.interrupt;
     values_.at(offset_of("SCALE_PARAMETER")) = result.scale;
-    values_.at(offset_of("HARDWARE_STATUS")) =
-        design_revision | pack("HARDWARE_STATUS.bus_error", result.bus_error ? 1 : 0);
+    values_.at(offset_of("HARDWARE_STATUS")) = hardware_status(result.bus_error);
   }
 
   // The core answers, if there is one and it has an answer.

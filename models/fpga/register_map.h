@@ -169,6 +169,11 @@ constexpr std::uint64_t pack(Place place, std::uint64_t value) {
   return place.field.of(value << place.field.low) << place.field.low;
 }
 
+// What HARDWARE_STATUS reads after an operation.
+constexpr std::uint64_t hardware_status(bool bus_error) {
+  return design_revision | pack("HARDWARE_STATUS.bus_error", bus_error ? 1 : 0);
+}
+
 // What the registers hold.
 class RegisterValues {
  public:

@@ -120,6 +120,9 @@ int random(const Words& arguments) {
   app.add_option("--elements", random.max_elements, "The most elements in one")
       ->check(CLI::Range(std::int64_t{1}, max_random_elements))
       ->option_text("N [4096]");
+  app.add_flag_callback(
+      "--no-control", [&] { random.checks_control = false; },
+      "Leave out the checks of registers, interrupts, error responses and resets");
   if (const auto status = parse(app, arguments)) return *status;
   session.choose_board();
   require_fpga(session.settings.board, "random");

@@ -62,6 +62,7 @@ struct ReplaySettings {
 struct RandomSettings {
   std::uint64_t count = 100;
   std::uint64_t max_elements = 4096;
+  bool checks_control = true;
 };
 
 // The sockets of a user's SystemC model, in the order of their declarations.

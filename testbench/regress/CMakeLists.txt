@@ -3,11 +3,12 @@ add_custom_command(OUTPUT "${faulty}.so"
   COMMAND "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
           "${CMAKE_COMMAND}" "-DPRESIL=$<TARGET_FILE:presil>" "-DFOLDER=${faulty}"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/faulty_design.cmake"
-  DEPENDS faulty_design.cmake "${PROJECT_BINARY_DIR}/lib/rtl-fp16.so" VERBATIM)
+  DEPENDS control_faults.cmake faulty_design.cmake plant.cmake
+          "${PROJECT_BINARY_DIR}/lib/rtl-fp16.so" VERBATIM)
 add_custom_target(rtl_faulty DEPENDS "${faulty}.so")
 add_dependencies(rtl_faulty product)
 
-foreach(program never_restarts take_turns)
+foreach(program never_restarts reads_back take_turns)
   presil_program(${program} tests SOURCES programs/${program}.c)
   target_include_directories(${program} PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/examples")
 endforeach()
@@ -18,6 +19,9 @@ presil_test(traces_test
   NEEDS product driver_cases mlu_programs never_restarts rtl_faulty take_turns)
 presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
             NEEDS product driver_cases mlu_programs rtl_faulty)
+
+presil_test(control_test SOURCES control_test.cpp USES Boost::json
+            NEEDS product driver_cases mlu_programs reads_back rtl_faulty)
 
 # presil's own suites. ./dev build update-goldens stores their digests anew.
 add_custom_target(update-goldens)

@@ -2,23 +2,12 @@
 #   1  the add's results are wrong          4  each operation takes a cycle more
 #   2  the fifth operation's results are    5  the fourth operation ends in $fatal
 #   3  the add writes with another ID     6  both 2 and 4
-file(REMOVE_RECURSE "${FOLDER}")
-execute_process(COMMAND "${PRESIL}" rtl copy "${FOLDER}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
-file(READ "${FOLDER}/fpga/fpga_top.sv" top)
+include("${CMAKE_CURRENT_LIST_DIR}/plant.cmake")
 
-function(plant old new)
-  string(FIND "${top}" "${old}" found)
-  if(found EQUAL -1)
-    message(FATAL_ERROR "fpga_top.sv no longer has: ${old}")
-  endif()
-  string(REPLACE "${old}" "${new}" planted "${top}")
-  set(top "${planted}" PARENT_SCOPE)
-endfunction()
-
+plant_in(fpga/fpga_top.sv)
 plant("  // Control." [[
-  int fault, starts;
+  int starts;
   logic adding, scaled_late;
-  initial fault = $c32("(getenv(\"FAULT\") ? atoi(getenv(\"FAULT\")) : 0)");
   // Control.]])
 plant(".word_i(word), .strobe_i(strobe),\n    .aw_valid_o"
       ".word_i(word ^ {DataWidth{fault == 1 && adding || fault inside {2, 6} && starts == 5}}),
@@ -33,6 +22,7 @@ plant("endmodule" [[
     if (fault == 5 && rst_ni && starts == 4 && m_axi_wvalid) $fatal(1, "planted <b>&</b>");
   end
 endmodule]])
-file(WRITE "${FOLDER}/fpga/fpga_top.sv" "${top}")
-execute_process(COMMAND "${PRESIL}" rtl build --quick -o "${FOLDER}.so" "${FOLDER}"
-                OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+
+# The faults of the control path, from 100 on, and designs of other makes, from 200 on.
+include("${CMAKE_CURRENT_LIST_DIR}/control_faults.cmake")
+build_planted()

@@ -100,6 +100,15 @@ struct OwnScale {
   Number scale = 0;  // that the operation's process would get from a board of its own
 };
 
+// Comes before the writes that set an operation up, while no engine has work. RTL then gets one of
+// presil's checks of its control path, whose accesses follow from these numbers.
+struct ControlCheck {
+  Number time = 0;
+  Number operation = 0;
+  Number seed = 0;
+  Number index = 0;  // how many checks the run has had before
+};
+
 // ---- MLU boards. Launches and copies are numbered together.
 
 // A place in a kernel. Sites are numbered from 0 in the order of these events.
@@ -235,7 +244,7 @@ struct End {
 
 using Event = std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return,
                            Copy, End, Process, OwnScale, BoardPath, Device, Begin, Access, CpuData,
-                           DeviceData, Line, Settled, Traffic, Done>;
+                           DeviceData, Line, Settled, Traffic, Done, ControlCheck>;
 
 // Gets the events of one board after those of another. May throw Error.
 class Sink {

@@ -158,6 +158,9 @@ bool Reader::accept(const event::Event& event) {
             return fpga && it.number >= 1 && it.number <= max_processes;
           },
           [&](const event::OwnScale&) { return fpga && !in_operation_; },
+          [&](const event::ControlCheck& it) {
+            return fpga && !in_operation_ && waiting_commands_ == 0 && it.operation != 0;
+          },
           [&](const event::Site&) { return mlu && ++sites_ <= max_sites; },
           [&](const event::Launch&) { return mlu && begin(); },
           [&](const event::Span& it) {

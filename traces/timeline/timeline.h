@@ -51,6 +51,7 @@ class Timeline final : public event::Sink {
   void on(const event::Memory& /*memory*/) {}
   void on(const event::Process& /*process*/) {}
   void on(const event::OwnScale& /*scale*/) {}
+  void on(const event::ControlCheck& /*check*/) {}
   void on(const event::Start& start);
   void on(const event::Finish& finish);
   void on(const event::Site& site);

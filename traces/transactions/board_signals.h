@@ -28,6 +28,7 @@ class BoardSignals final : public event::Sink {
   void on(const event::OwnScale& /*scale*/) {}
   void on(const event::Start& start);
   void on(const event::Finish& finish);
+  void on(const event::ControlCheck& /*check*/) {}
   void on(const event::Site& site) { sites_.emplace_back(site); }
   void on(const event::Launch& launch);
   void on(const event::Span& span);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/fpga/scale.h"
+#include "sim/board/control/plan.h"
 #include "sim/rtl/adapter/engine_choice.h"
 #include "util/os/error.h"
 
@@ -35,8 +36,9 @@ Player::Player(const Params& params, Reporter& reporter, bool skipping)
 }
 
 void Player::stop_skipping() {
-  core_ =
-      std::make_unique<ScaleCarrier>(rtl::make_core(params_, reporter_.settings()), skipped_scale_);
+  std::unique_ptr<Core> engine = rtl::make_core(params_, reporter_.settings());
+  rtl_ = dynamic_cast<rtl::RtlCore*>(engine.get());
+  core_ = std::make_unique<ScaleCarrier>(std::move(engine), skipped_scale_);
   recorder_ = Recorder::attach(core_, params_, reporter_, [this] { return now_ps_; });
   clocked_ = core_->clocked();
   if (!folded_.empty() || !pending_.empty()) clocked_origin_ps_.reset();
@@ -160,6 +162,12 @@ Result Player::finish() {
   cycles_ = result.cycles.value_or(cycles_);
   counts_.took(running_, cycles_);
   return result;
+}
+
+void Player::check_control(const event::ControlCheck& check) {
+  if (!commanded_.empty()) throw Error("the recording has a control check while an engine is busy");
+  if (recorder_ != nullptr) recorder_->control_check_begins(check);
+  if (rtl_ != nullptr) control::run_check(check, *rtl_, params_, reporter_);
 }
 
 void Player::move_clock(std::uint64_t time_ps) {

@@ -10,6 +10,7 @@
 #include "models/fpga/register_file.h"
 #include "sim/board/trace/operation_counts.h"
 #include "sim/board/trace/recorder.h"
+#include "sim/rtl/adapter/rtl_core.h"
 #include "traces/recording/memory_image.h"
 
 namespace presil::fpga {
@@ -52,6 +53,9 @@ class Player final : private MemoryPort {
   [[nodiscard]] std::uint64_t cycles() const { return cycles_; }  // of the one that has finished
   void complete(const Result& result) { registers_.complete(result); }
 
+  // Call it while no engine has work, and not while skipping. On the model it is only recorded.
+  void check_control(const event::ControlCheck& check);
+
   void move_clock(std::uint64_t time_ps);
   [[nodiscard]] std::uint64_t now_ps() const { return now_ps_; }
   recording::MemoryImage& memory() { return memory_; }
@@ -82,6 +86,7 @@ class Player final : private MemoryPort {
   std::uint64_t skipped_scale_ = scale_after_restart;
   std::unique_ptr<Core> core_;  // null while skipping
   ClockedCore* clocked_ = nullptr;
+  rtl::RtlCore* rtl_ = nullptr;  // null on the model
   // When its own time began. It is not clocked through what was skipped, so after skipping this
   // waits for the next time that is known.
   std::optional<std::uint64_t> clocked_origin_ps_ = 0;

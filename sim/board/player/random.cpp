@@ -1,6 +1,7 @@
-// Constrained-random operations, as a driver would command them.
+// Constrained-random operations, as a driver would command them, and control checks between them.
 #include <unistd.h>
 
+#include "sim/board/control/plan.h"
 #include "sim/board/player/player.h"
 #include "sim/board/stimulus/job.h"
 #include "util/os/error.h"
@@ -42,8 +43,13 @@ void play_random(const Params& params, Reporter& reporter) {
     player.move_clock(player.now_ps() + params.register_ns * 1000);
   };
   std::uint64_t all_cycles = 0;
+  std::uint64_t checks = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
     const stimulus::Job job = draw(random, player, params.interface, max_elements);
+    if (settings.random.checks_control && control::is_due(checks, i + 1, job.restarts_scale)) {
+      player.check_control({.operation = i + 1, .seed = settings.seed, .index = checks});
+      ++checks;
+    }
     for (const RegisterWrite& access : writes_of(job, params.interface)) {
       take_an_access();
       player.write(access);

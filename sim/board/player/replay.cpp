@@ -80,6 +80,12 @@ class Replay {
 
   void on(const event::OwnScale& own) { own_scale_ = own.scale; }
 
+  void on(const event::ControlCheck& check) {
+    if (!caller_is_chosen_ || !range_.holds(check.operation)) return;
+    if (player_.skipping()) player_.stop_skipping();
+    player_.check_control(check);
+  }
+
   void on(const event::Start& start) {
     const std::optional<Number> own_scale = std::exchange(own_scale_, std::nullopt);
     Operation& operation = player_.next_operation();

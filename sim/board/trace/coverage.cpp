@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "models/fpga/engines.h"
+#include "sim/board/trace/control_coverage.h"
 
 namespace presil::fpga {
 namespace {
@@ -89,6 +90,7 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
   if (params.interface != Interface::v2_int8) declare("shapes", {"padded rows"});
   if (reporter.settings().engine == EngineKind::model) return;
   for (const auto channel : channels) declare("stalls", {channel});
+  ControlCoverage::declare_bins(reporter);
 }
 
 Reporter::Counter& Coverage::declare(std::string_view group, const Words& bin) {

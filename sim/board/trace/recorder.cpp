@@ -99,6 +99,12 @@ void Recorder::cpu_read(std::uint32_t offset, std::uint32_t bytes, std::uint64_t
   reporter_.send(event::Read{clock_(), name_of(offset), offset, bytes, value});
 }
 
+void Recorder::control_check_begins(event::ControlCheck check) {
+  begin_access();
+  check.time = clock_();
+  reporter_.send(check);
+}
+
 // Whole pages, since an engine reads whole bursts.
 event::Operand Recorder::send_pages(const Operand& operand, Type type, MemoryPort& memory,
                                     bool with_data) {

@@ -31,6 +31,8 @@ class Recorder final : public CoreWrapper {
   void cpu_read(std::uint32_t offset, std::uint32_t bytes, std::uint64_t value);
   void cpu_wrote(const RegisterWrite& access);
 
+  void control_check_begins(event::ControlCheck check);
+
   // Who makes the accesses from now on. Processes count from 1. `parent` is the one that it was
   // forked from without an exec, or else 0.
   void caller_is(std::uint32_t process, std::uint32_t parent) { caller_ = {process, parent}; }

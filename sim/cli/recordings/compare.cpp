@@ -44,6 +44,8 @@ struct Side {
           cursor.is_any_of<event::CpuData, event::DeviceData, event::Line, event::Traffic>()) {
         continue;
       }
+      // It leaves nothing in a recording that could differ.
+      if (cursor.as<event::ControlCheck>() != nullptr) continue;
       const auto* read = cursor.as<event::Read>();
       const auto* span = cursor.as<event::Span>();
       if (read != nullptr && read->offset == fpga::offset_of("INTERRUPT") && read->value == 0) {

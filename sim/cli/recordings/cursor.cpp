@@ -144,6 +144,9 @@ std::string Cursor::text() const {
                                operation_, it.cycles, it.bus_error ? ", with a bus error" : "",
                                it.scale, it.data);
           },
+          [&](const event::ControlCheck& it) {
+            return fmt::format("control check {} of seed {}", it.index + 1, it.seed);
+          },
           [&](const event::Launch& it) {
             return fmt::format("launch operation {}: {}, {}", it.number, it.kernel, shape_of(it));
           },

@@ -44,8 +44,9 @@ int log(const std::vector<std::string>& arguments) {
   try {
     do {
       cursor.next();
-      const bool is_detail = cursor.is_any_of<event::Write, event::Read, event::Span, event::Access,
-                                              event::CpuData, event::DeviceData, event::Line>();
+      const bool is_detail =
+          cursor.is_any_of<event::Write, event::Read, event::Span, event::Access, event::CpuData,
+                           event::DeviceData, event::Line, event::ControlCheck>();
       const bool wanted = range.holds(cursor.operation()) && !(brief && is_detail);
       any |= cursor.time() && range.holds(cursor.operation());
       if (!wanted && cursor.time()) continue;

@@ -2,19 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "models/fpga/register_map.h"
-
 namespace presil::rtl {
 namespace {
 
 std::string describe(const CpuPort::Access& access) {
-  const std::uint64_t offset = access.address - (access.address % fpga::register_bytes);
-  std::string_view name;
-  for (const fpga::Register& entry : fpga::registers) {
-    if (entry.offset == offset) name = entry.name;
-  }
-  return fmt::format("a {} {} ({:#05x})", access.writes ? "write to" : "read of", name,
-                     access.address);
+  return (access.writes ? "a write to " : "a read of ") + name_of_register(access.address);
 }
 
 Wiring wiring_of(const PinList& pins) {
@@ -51,7 +43,12 @@ void FpgaDesign::run(std::uint64_t cycles) {
   if (!was_high && adapter_.is_line_high()) on_interrupt();
 }
 
-void FpgaDesign::transfer(const CpuPort::Access& access) {
+void FpgaDesign::reset() {
+  adapter_.reset();
+  written_ = {};
+}
+
+bool FpgaDesign::transfer(const CpuPort::Access& access, bool may_be_refused) {
   CpuPort& port = adapter_.slave(0);
   adapter_.wake(cycle());
   port.begin(access);
@@ -70,25 +67,51 @@ void FpgaDesign::transfer(const CpuPort::Access& access) {
                    .message = fmt::format("{} is high before {} was taken", port.hasty_signal(),
                                           describe(access))});
   }
-  if (!port.error().empty()) {
+  if (!port.error().empty() && !may_be_refused) {
     adapter_.stop({.kind = Kind::protocol,
                    .rule = "response",
                    .message = fmt::format("{} got the response {}, not OKAY", describe(access),
                                           port.error())});
   }
+  return port.error().empty();
 }
 
-void FpgaDesign::write(const fpga::RegisterWrite& access) {
+void FpgaDesign::write(const fpga::RegisterWrite& access, const Manner& manner) {
   std::uint64_t value = access.value;
+  const auto bytes = std::as_writable_bytes(std::span(&value, 1)).first(access.bytes);
+  const std::span<std::byte> held = std::as_writable_bytes(std::span(written_));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if ((manner.byte_enables >> i & 1) != 0) held[access.offset + i] = bytes[i];
+  }
   transfer({.writes = true,
             .address = access.offset,
-            .bytes = std::as_writable_bytes(std::span(&value, 1)).first(access.bytes)});
+            .bytes = bytes,
+            .byte_enables = manner.byte_enables,
+            .is_prompt = manner.is_prompt},
+           manner.may_be_refused);
 }
 
-std::uint64_t FpgaDesign::read(std::uint32_t offset) {
+std::uint64_t FpgaDesign::read(std::uint32_t offset, const Manner& manner) {
   std::uint64_t value = 0;
-  transfer({.address = offset, .bytes = std::as_writable_bytes(std::span(&value, 1))});
-  return value;
+  const bool is_answered = transfer({.address = offset,
+                                     .bytes = std::as_writable_bytes(std::span(&value, 1)),
+                                     .is_prompt = manner.is_prompt},
+                                    manner.may_be_refused);
+  return is_answered ? value : 0;
+}
+
+std::string name_of_register(std::uint32_t offset) {
+  for (const fpga::Register& entry : fpga::registers) {
+    if (entry.offset / fpga::register_bytes == offset / fpga::register_bytes) {
+      return fmt::format("{} ({:#05x})", entry.name, offset);
+    }
+  }
+  return fmt::format("offset {:#05x}", offset);
+}
+
+std::string describe_wrong_read(std::uint32_t offset, std::uint64_t value, std::uint64_t expected) {
+  return fmt::format("{} reads {:#x} in the RTL and {:#x} in the model", name_of_register(offset),
+                     value, expected);
 }
 
 }  // namespace presil::rtl

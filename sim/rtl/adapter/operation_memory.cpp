@@ -5,7 +5,6 @@
 #include <algorithm>
 
 namespace presil::rtl {
-namespace {
 
 using fpga::page_bytes;
 
@@ -17,14 +16,13 @@ bool is_in_page_of_operand(const fpga::Operation& operation, std::uint64_t addre
   return holds(operation.output) || std::ranges::any_of(operation.inputs(), holds);
 }
 
-}  // namespace
-
 void OperationMemory::serve(OperationRun* run) {
   run_ = run;
   written_page_.reset();
 }
 
 ErrorResponse OperationMemory::on_request(const Burst& burst, bool writes) {
+  if (diverted_ != nullptr) return diverted_->on_request(burst, writes);
   if (run_ == nullptr) {
     broken("idle", fmt::format("m_axi_{}valid asks for {:#x} while no operation is running",
                                writes ? "aw" : "ar", burst.start));
@@ -44,6 +42,7 @@ const std::byte* OperationMemory::page_of(std::uint64_t address) {
 }
 
 const std::byte* OperationMemory::for_reading(Range addresses) {
+  if (diverted_ != nullptr) return diverted_->for_reading(addresses);
   run_->last_transfer = design_.cycle();
   const std::byte* bytes = page_of(addresses.begin);
   if (bytes == nullptr) return nullptr;
@@ -58,6 +57,7 @@ const std::byte* OperationMemory::for_reading(Range addresses) {
 }
 
 bool OperationMemory::write(std::uint64_t address, std::span<const std::byte> bytes) {
+  if (diverted_ != nullptr) return diverted_->write(address, bytes);
   if (written_page_ != address / page_bytes) {
     written_page_ = address / page_bytes;
     has_written_page_ = page_of(address) != nullptr;

@@ -11,6 +11,8 @@
 
 namespace presil::rtl {
 
+bool is_in_page_of_operand(const fpga::Operation& operation, std::uint64_t address);
+
 class OperationMemory final : public Memory {
  public:
   // `runs` are those whose logs are not in memory yet, from the oldest on.
@@ -20,6 +22,9 @@ class OperationMemory final : public Memory {
   // Whose bursts they are from now on. With none, a burst throws FinalFinding.
   void serve(OperationRun* run);
   [[nodiscard]] OperationRun* served() const { return run_; }
+
+  // While it is not null, that memory gets every access in this one's place.
+  void divert_to(Memory* other) { diverted_ = other; }
 
   ErrorResponse on_request(const Burst& burst, bool writes) override;
   const std::byte* for_reading(Range addresses) override;
@@ -32,6 +37,7 @@ class OperationMemory final : public Memory {
   const FpgaDesign& design_;
   const std::deque<OperationRun>& runs_;
   OperationRun* run_ = nullptr;
+  Memory* diverted_ = nullptr;
   std::optional<std::uint64_t> written_page_;  // the latest, by its number
   bool has_written_page_ = false;              // is there memory?
   std::array<std::byte, fpga::page_bytes> merged_{};

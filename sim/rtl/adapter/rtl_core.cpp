@@ -7,6 +7,7 @@
 
 #include "models/fpga/scale.h"
 #include "sim/rtl/adapter/hangs.h"
+#include "sim/rtl/adapter/operation_faults.h"
 
 namespace presil::rtl {
 namespace {
@@ -18,8 +19,6 @@ constexpr std::uint32_t interrupt_offset = fpga::offset_of("INTERRUPT");
 constexpr std::uint32_t scale_offset = fpga::offset_of("SCALE_PARAMETER");
 constexpr std::uint64_t max_unmapped_bytes = 16 << 20;
 constexpr std::uint64_t cycles_between_hang_checks = 1024;
-// irq_o may come from flops behind the interrupt register.
-constexpr std::uint64_t max_cycles_of_line_delay = 8;
 
 // A wild length would have the design work through gigabytes of error responses.
 std::optional<Finding> find_wild_length(const Operation& operation, fpga::MemoryPort& memory) {
@@ -37,6 +36,11 @@ std::optional<Finding> find_wild_length(const Operation& operation, fpga::Memory
 
 RtlCore::RtlCore(const Plugin& plugin, const Settings& settings, std::uint64_t period_ps)
     : period_ps_(period_ps), design_(plugin, settings, period_ps, memory_) {
+  attach_to_design();
+}
+
+void RtlCore::attach_to_design() {
+  memory_.divert_to(nullptr);
   design_.on_interrupt = [this] { on_interrupt(); };
   design_.adapter().describe_moment = [this] { return context(); };
   simulation().show_cycles_from(std::nullopt);
@@ -45,11 +49,28 @@ RtlCore::RtlCore(const Plugin& plugin, const Settings& settings, std::uint64_t p
 std::string RtlCore::context() {
   const std::uint64_t cycle = design_.cycle();
   if (running() == nullptr) return "outside an operation, at " + simulation().time_of(cycle);
-  return description_of(running()->operation) + ", " + when(*running(), cycle);
+  return description_of(running()->operation) + ", " +
+         simulation().when(cycle, running()->first_cycle);
 }
 
-std::string RtlCore::when(const OperationRun& run, std::uint64_t cycle) {
-  return simulation().when(cycle, run.first_cycle);
+std::string RtlCore::moment_of_latest_access() {
+  const std::uint64_t cycle = design_.cycle() - 1;
+  if (running() != nullptr && cycle >= running()->first_cycle) {
+    return description_of(running()->operation) + ", " +
+           simulation().when(cycle, running()->first_cycle);
+  }
+  // Waves show the reads after an operation as part of it, up to the next write.
+  const bool is_after = shown_number_ == latest_ended_.number;
+  return fmt::format("{} operation {} ({})", is_after ? "after" : "before", shown_number_,
+                     simulation().time_of(cycle));
+}
+
+std::uint64_t RtlCore::newest_unfinished() const {
+  std::uint64_t number = 0;
+  for (const OperationRun& run : runs_) {
+    if (run.state != State::explained) number = run.operation.number;
+  }
+  return number;
 }
 
 template <typename Action>
@@ -58,12 +79,26 @@ void RtlCore::guarded(Action action) {
   try {
     if (!simulation().was_reset()) {
       show_number_in_waves();
-      design_.adapter().reset();
+      design_.reset();
     }
     action();
   } catch (const FinalFinding& thrown) {
     send_finding(thrown.finding, running() != nullptr ? running()->operation.number : 0);
   }
+}
+
+void RtlCore::hand_over(std::uint64_t number,
+                        const std::function<void(FpgaDesign&, OperationMemory&)>& action) {
+  latest_ended_.number = number - 1;  // a replay may have skipped that one
+  guarded([&] {
+    send_writes();
+    show_number_in_waves();
+    const std::uint64_t first_cycle = design_.cycle();
+    action(design_, memory_);
+    cycles_handed_over_ += design_.cycle() - first_cycle;
+  });
+  attach_to_design();
+  on_handed_back();
 }
 
 OperationRun* RtlCore::oldest_in(State state) {
@@ -98,7 +133,10 @@ void RtlCore::send_writes() {
       if (running() == nullptr) show_number_in_waves();
       design_.write(access);
       const bool restarts_scale = access.offset - (access.offset % 8) == scale_offset;
-      if (restarts_scale) lacks_scale_ = nullptr;
+      if (restarts_scale) {
+        lacks_scale_ = nullptr;
+        on_scale_written();
+      }
     }
     make_own_reads();
   }
@@ -182,7 +220,7 @@ void RtlCore::make_own_reads() {
 }
 
 void RtlCore::await_line(bool level) {
-  const std::uint64_t limit = design_.cycle() + max_cycles_of_line_delay;
+  const std::uint64_t limit = design_.cycle() + FpgaDesign::max_cycles_of_line_delay;
   while (design_.adapter().is_line_high() != level && design_.cycle() < limit) {
     design_.run(limit - design_.cycle());
   }
@@ -235,6 +273,7 @@ std::optional<std::uint64_t> RtlCore::read(std::uint32_t offset, std::uint64_t l
       }
     } else if (pending_.empty()) {
       value = design_.read(offset);
+      check_read(offset, *value);
     }
     make_own_reads();
   });
@@ -242,7 +281,8 @@ std::optional<std::uint64_t> RtlCore::read(std::uint32_t offset, std::uint64_t l
 }
 
 std::optional<std::uint64_t> RtlCore::run_to(std::uint64_t ps) {
-  const std::uint64_t last_cycle = (ps / period_ps_) + (ps % period_ps_ != 0 ? 1 : 0);
+  const std::uint64_t last_cycle =
+      cycles_handed_over_ + (ps / period_ps_) + (ps % period_ps_ != 0 ? 1 : 0);
   const auto has_ended = [&] { return !runs_.empty() && runs_.front().state == State::ended; };
   guarded([&] {
     send_writes();
@@ -258,7 +298,7 @@ std::optional<std::uint64_t> RtlCore::run_to(std::uint64_t ps) {
   if (!has_ended()) return std::nullopt;
   const OperationRun& run = runs_.front();
   if (run.end_cycle > last_cycle && !run.was_shown) return std::nullopt;
-  return run.end_cycle * period_ps_;
+  return time_of(run.end_cycle);
 }
 
 std::uint64_t RtlCore::start(const Operation& /*operation*/, fpga::MemoryPort& memory) {
@@ -275,7 +315,9 @@ fpga::Result RtlCore::finish(const Operation& operation, fpga::MemoryPort& memor
         run.scale ? *run.scale
                   : fpga::scale_of_larger_magnitude(latest_scale_, scale_of(operation, memory));
     run.result.scale = latest_scale_;
-    report_stray_read(run);
+    if (const auto text = describe_stray_read(run, simulation())) {
+      report(Kind::out_of_bounds, "stray read", run.operation, *text);
+    }
     check(run);
     run.log.commit(memory);
     design_.adapter().checkpoint();
@@ -288,7 +330,9 @@ fpga::Result RtlCore::finish(const Operation& operation, fpga::MemoryPort& memor
 
 void RtlCore::check(const OperationRun& run) {
   const WriteLog::Audit audit = run.log.audit();
-  report_stray(Kind::out_of_bounds, run, audit);
+  if (const auto text = describe_stray_write(run, audit, simulation())) {
+    report(Kind::out_of_bounds, "stray write", run.operation, *text);
+  }
   if (!audit.missed || run.result.bus_error) return;
   report(Kind::protocol, "missing write", run.operation,
          fmt::format(
@@ -303,30 +347,6 @@ void RtlCore::report_interrupts(const Operation& operation, std::uint64_t value,
                      expected == operation.interrupt_bit ? "this engine's bit is"
                                                          : "the engines that have ended have",
                      expected));
-}
-
-void RtlCore::report_stray_read(const OperationRun& run) {
-  if (!run.stray_read) return;
-  const fpga::Operand& first = run.operation.inputs()[0];
-  report(Kind::out_of_bounds, "stray read", run.operation,
-         fmt::format("the RTL read from {:#x} in {}, where no operand is; {} starts at {:#x}",
-                     run.stray_read->address, when(run, run.stray_read->cycle), first.name,
-                     first.address));
-}
-
-void RtlCore::report_stray(Kind kind, const OperationRun& run, const WriteLog::Audit& audit) {
-  if (!audit.stray) return;
-  const fpga::Operand& output = run.operation.output;
-  const auto [address, value, cycle] = *audit.stray;
-  const std::uint64_t offset = address - output.address;
-  const std::string where =
-      address < output.address ? fmt::format("{} bytes before the output", -offset)
-      : offset >= output.extent()
-          ? fmt::format("{} bytes past the output's end", offset - output.extent())
-          : fmt::format("in the padding after row {}", offset / output.pitch_bytes);
-  report(kind, "stray write", run.operation,
-         fmt::format("the RTL wrote {:#04x} to {:#x}, {}, in {}; {} stray bytes in all", value,
-                     address, where, when(run, cycle), audit.strays));
 }
 
 void RtlCore::report(Kind kind, std::string rule, const Operation& operation,

@@ -27,7 +27,13 @@ class RtlCore : public fpga::Core, public fpga::ClockedCore {
 
   void explain_command(const fpga::Operation& operation, fpga::MemoryPort& memory) override;
   std::optional<std::uint64_t> run_to(std::uint64_t ps) override;
-  [[nodiscard]] std::uint64_t now_ps() const override { return design_.cycle() * period_ps_; }
+  [[nodiscard]] std::uint64_t now_ps() const override { return time_of(design_.cycle()); }
+
+  // Between two operations, `action` drives the design by itself, with a memory of its own. Waves
+  // show that as part of the operation with that number, and the board's time leaves it out. It
+  // must leave the design idle, and may throw FinalFinding.
+  void hand_over(std::uint64_t number,
+                 const std::function<void(FpgaDesign&, OperationMemory&)>& action);
 
  protected:
   // Called when an operation has ended, with memory still as it was before.
@@ -37,12 +43,20 @@ class RtlCore : public fpga::Core, public fpga::ClockedCore {
   virtual void report_interrupts(const fpga::Operation& operation, std::uint64_t value,
                                  std::uint64_t expected);
 
-  // Reports the first byte written outside the output's rows.
-  void report_stray(Kind kind, const OperationRun& run, const WriteLog::Audit& audit);
+  // The program has read a register other than INTERRUPT.
+  virtual void check_read(std::uint32_t /*offset*/, std::uint64_t /*value*/) {}
+  virtual void on_scale_written() {}
+  // After hand_over().
+  virtual void on_handed_back() {}
+
   void report(Kind kind, std::string rule, const fpga::Operation& operation,
               const std::string& message);
-  // "cycle 104 (1520 ns)", counted from the operation's start.
-  std::string when(const OperationRun& run, std::uint64_t cycle);
+  // The number of the newest operation that the design has been given and finish() has not, or 0.
+  [[nodiscard]] std::uint64_t newest_unfinished() const;
+  // Its operation, and the cycle in which it ended.
+  std::string moment_of_latest_access();
+  FpgaDesign& design() { return design_; }
+  Simulation& simulation() { return design_.adapter().simulation(); }
 
  private:
   struct PendingWrite {
@@ -52,8 +66,12 @@ class RtlCore : public fpga::Core, public fpga::ClockedCore {
 
   template <typename Action>
   void guarded(Action action);
+  void attach_to_design();
   std::string context();
-  Simulation& simulation() { return design_.adapter().simulation(); }
+  // The board's time, at the start of that cycle of the design.
+  [[nodiscard]] std::uint64_t time_of(std::uint64_t cycle) const {
+    return (cycle - cycles_handed_over_) * period_ps_;
+  }
   [[nodiscard]] OperationRun* running() const { return memory_.served(); }
   OperationRun* oldest_in(OperationRun::State state);
 
@@ -67,9 +85,9 @@ class RtlCore : public fpga::Core, public fpga::ClockedCore {
   void make_own_reads();
   std::uint64_t take_interrupts();
   void await_line(bool level);
-  void report_stray_read(const OperationRun& run);
 
   std::uint64_t period_ps_;
+  std::uint64_t cycles_handed_over_ = 0;
   std::deque<OperationRun> runs_;  // until finish()
   OperationMemory memory_{design_, runs_};
   FpgaDesign design_;

@@ -1,0 +1,56 @@
+// The memory of one control check, apart from the board's. Each engine has a region of its own, so
+// an address tells whose burst it is. One byte can be marked to get an error response.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "sim/board/stimulus/job.h"
+#include "sim/rtl/adapter/operation_memory.h"
+
+namespace presil::fpga::control {
+
+class CheckMemory final : public rtl::Memory, public fpga::MemoryPort {
+ public:
+  // Holds the operands of any job of a check.
+  static constexpr std::uint64_t region_bytes = 64 << 10;
+
+  struct Fault {
+    std::uint64_t address = 0;
+    bool is_in_write = false;
+    rtl::Response response = rtl::Response::slave_error;
+  };
+
+  // `runs` are the operations that have been commanded, from the oldest on. The regions lie at a
+  // random place within the board's memory.
+  CheckMemory(const rtl::FpgaDesign& design, std::deque<rtl::OperationRun>& runs,
+              const Params& params, stimulus::Random& random);
+
+  [[nodiscard]] std::uint64_t region_of(Engine engine) const {
+    return base_ + (static_cast<std::uint64_t>(engine) * region_bytes);
+  }
+
+  // The first burst that holds the byte gets the response, and its operation has a bus error.
+  void plan(const Fault& fault) { fault_ = fault; }
+  [[nodiscard]] bool has_planned_fault() const { return fault_.has_value(); }
+
+  std::span<std::byte> resolve(std::uint64_t address) override;
+  std::uint32_t latency_cycles() override { return 1; }
+
+  rtl::ErrorResponse on_request(const rtl::Burst& burst, bool writes) override;
+  const std::byte* for_reading(Range addresses) override;
+  bool write(std::uint64_t address, std::span<const std::byte> bytes) override;
+
+ private:
+  // Serves the operation that has an operand there, or else the oldest that has not ended.
+  void choose_operation(std::uint64_t address);
+
+  std::deque<rtl::OperationRun>& runs_;
+  rtl::OperationMemory logged_;
+  std::vector<std::byte> bytes_;
+  std::uint64_t base_ = memory_base;
+  std::optional<Fault> fault_;
+};
+
+}  // namespace presil::fpga::control

@@ -107,7 +107,7 @@ int replay(const Words& arguments) {
 }
 
 int random(const Words& arguments) {
-  CLI::App app("Runs constrained-random operations on an FPGA board, with no program.",
+  CLI::App app("Runs constrained-random operations on an FPGA or a vector unit, with no program.",
                "presil random");
   app.footer("Example: presil random --board v2 --rtl my.so --stalls 30 --seed 7 --count 500");
   Session session(app, Session::Runs::player);
@@ -125,14 +125,15 @@ int random(const Words& arguments) {
       "Leave out the checks of registers, interrupts, error responses and resets");
   if (const auto status = parse(app, arguments)) return *status;
   session.choose_board();
-  require_fpga(session.settings.board, "random");
+  if (session.settings.board.text.empty() || soc_board::is_soc(session.settings.board)) {
+    throw Error("random needs an FPGA board or an MLU, such as --board v2 or --board mlu370");
+  }
   return session.run_player(std::nullopt);
 }
 
 const Registered<Subcommand> run_command({"run", "Run a program against a simulated board", run});
 const Registered<Subcommand> replay_command({"replay", "Run a recording on any engine", replay});
-const Registered<Subcommand> random_command({"random", "Run random operations on an FPGA board",
-                                             random});
+const Registered<Subcommand> random_command({"random", "Run random operations on a board", random});
 
 }  // namespace
 }  // namespace presil::cli

@@ -227,8 +227,8 @@ class Reader {
     }
     for (const Board& board : shared.boards) {
       const bool is_soc = !board.soc_file.empty();
-      if (entry.kind == Entry::Kind::random && !board.is_fpga)
-        table.reject("random", "runs only on FPGA boards; give this test its own boards");
+      if (entry.kind == Entry::Kind::random && is_soc)
+        table.reject("random", "runs only on FPGA and MLU boards; give this test its own boards");
       if (entry.kind == Entry::Kind::recording && !board.is_fpga && !is_soc)
         table.reject("recording", "does not run on an MLU; give this test its own boards");
       if (is_soc && table.has("rtl"))

@@ -1,12 +1,19 @@
-set(faulty "${PROJECT_BINARY_DIR}/tests/rtl-faulty")
-add_custom_command(OUTPUT "${faulty}.so"
-  COMMAND "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
-          "${CMAKE_COMMAND}" "-DPRESIL=$<TARGET_FILE:presil>" "-DFOLDER=${faulty}"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/faulty_design.cmake"
-  DEPENDS control_faults.cmake faulty_design.cmake plant.cmake
-          "${PROJECT_BINARY_DIR}/lib/rtl-fp16.so" VERBATIM)
-add_custom_target(rtl_faulty DEPENDS "${faulty}.so")
-add_dependencies(rtl_faulty product)
+# presil_faulty_design(TARGET NAME SCRIPT DEPENDS FILE...) builds tests/NAME.so with a script that
+# uses plant.cmake.
+function(presil_faulty_design target name script)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" DEPENDS)
+  set(folder "${PROJECT_BINARY_DIR}/tests/${name}")
+  add_custom_command(OUTPUT "${folder}.so"
+    COMMAND "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
+            "${CMAKE_COMMAND}" "-DPRESIL=$<TARGET_FILE:presil>" "-DFOLDER=${folder}"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}"
+    DEPENDS ${script} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plant.cmake" ${arg_DEPENDS} VERBATIM)
+  add_custom_target(${target} DEPENDS "${folder}.so")
+  add_dependencies(${target} product)
+endfunction()
+
+presil_faulty_design(rtl_faulty rtl-faulty faulty_design.cmake
+                     DEPENDS control_faults.cmake "${PROJECT_BINARY_DIR}/lib/rtl-fp16.so")
 
 foreach(program never_restarts reads_back take_turns)
   presil_program(${program} tests SOURCES programs/${program}.c)

@@ -44,13 +44,13 @@ const std::vector<Fault> faults{
     {134, "ADecodeErrorOnBIsMissed", "HARDWARE_STATUS .0x050. reads 0x1 in"},
     {135, "AGoodResponseHidesABadOne", "HARDWARE_STATUS .0x050. reads 0x1 in"},
     {136, "AFailedWriteNeverEnds", "error responses"},
-    {140, "ARegisterSurvivesAReset", "a reset.*EW_COEFFICIENT"},
+    {140, "ARegisterSurvivesAReset", "check of resets.*EW_COEFFICIENT"},
     {141, "AnInterruptSurvivesAReset", "irq_o is high at the end of reset"},
-    {142, "TheStatusSurvivesAReset", "a reset.*HARDWARE_STATUS"},
-    {143, "TheMaximumSurvivesAReset", "a reset.*SCALE_PARAMETER"},
-    {144, "AWaitingCommandSurvivesAReset", "a reset.*no operation is running"},
-    {145, "OpenWritesSurviveAReset", "a reset"},
-    {146, "WriteDataSurviveAReset", "a reset"},
+    {142, "TheStatusSurvivesAReset", "check of resets.*HARDWARE_STATUS"},
+    {143, "TheMaximumSurvivesAReset", "check of resets.*SCALE_PARAMETER"},
+    {144, "AWaitingCommandSurvivesAReset", "check of resets.*no operation is running"},
+    {145, "OpenWritesSurviveAReset", "check of resets"},
+    {146, "WriteDataSurviveAReset", "check of resets"},
 };
 
 class ControlFault : public InScratch, public testing::WithParamInterface<Fault> {};

@@ -294,11 +294,11 @@ std::uint64_t Bench::poll(const Manner& manner) {
 
 void Bench::take_interrupts() {
   const bool polls = random() % 2 == 0;
-  for (std::uint64_t i = 0; polls && i < max_polls && has_unread_operations(); ++i) {
+  for (std::uint64_t i = 0; polls && i < max_polls && !runs_.empty(); ++i) {
     poll({.is_prompt = random() % 2 == 0});
     pass(random() % 2);
   }
-  while (has_unread_operations()) {
+  while (!runs_.empty()) {
     wait_for(Phase::ended);
     poll();
   }

@@ -82,7 +82,7 @@ class Bench {
   void wait_for_last_output();
   // Reads INTERRUPT.
   std::uint64_t poll(const Manner& manner = {});
-  [[nodiscard]] bool has_unread_operations() const { return !runs_.empty(); }
+  [[nodiscard]] std::size_t unread_operations() const { return runs_.size(); }
   // Reads each operation's interrupt, after polls or after the line has risen.
   void take_interrupts();
   // That, and then checks the line and the registers that hold results.

@@ -43,6 +43,7 @@ class TimedJob {
 void check_command_during(Bench& bench, Engine engine, Phase phase);
 void check_commands_around_end(Bench& bench, Engine engine);
 void check_writes_during(Bench& bench, Engine engine);
+void check_alternating_commands(Bench& bench);
 
 // Waits for that phase of the oldest operation, and then for a few cycles more while it lasts.
 // Returns the phase that has been reached, in the words of a bin.
@@ -58,8 +59,7 @@ void check_errors_in_overlap(Bench& bench);
 
 // ---- reset_checks.cpp
 
-void check_reset_during(Bench& bench, Engine engine, Phase phase);
-void check_reset_with_other_waiting(Bench& bench, Engine engine);
-void check_reset_with_results_unread(Bench& bench, Engine engine);
+// At each stage of each engine's work.
+void check_resets(Bench& bench);
 
 }  // namespace presil::fpga::control

@@ -60,7 +60,12 @@ void check_commands_around_end(Bench& bench, Engine engine) {
 
 // The running engine must have taken its parameters at its command, the shared ones too.
 void check_writes_during(Bench& bench, Engine engine) {
-  for (const bool restarts_scale : {true, false}) {
+  struct Case {
+    bool restarts_scale;
+    bool waits_for_end;  // between the other engine's parameters and its command
+  };
+  for (const auto [restarts_scale, waits_for_end] :
+       {Case{true, false}, {false, false}, {true, true}}) {
     const Job first = bench.draw_job(engine, 400, 800);
     Job second = bench.draw_job(other_than(engine), 1, 64);
     second.restarts_scale = restarts_scale;
@@ -71,11 +76,29 @@ void check_writes_during(Bench& bench, Engine engine) {
     bench.check_register(offset_of("ACTIVATION"));
     bench.program(second);
     if (bench.phase() != Phase::ended) bench.cover("overlaps", engine, "other registers written");
+    if (waits_for_end) bench.wait_for(Phase::ended);
     bench.command(second);
     scramble_registers(bench, Block::shared);
     bench.check_all_registers();
     bench.finish();
   }
+}
+
+// Each engine gets its next command as soon as it has ended, so the other is always waiting.
+void check_alternating_commands(Bench& bench) {
+  constexpr int commands = 6;
+  Engine engine = bench.any_engine();
+  for (int i = 0; i < commands; ++i) {
+    const Job job = bench.draw_job(engine, 64, 300);
+    bench.program(job);
+    bench.command(job);
+    if (bench.unread_operations() == engines.size()) {
+      bench.wait_for(Phase::ended);
+      bench.poll();
+    }
+    engine = other_than(engine);
+  }
+  bench.finish();
 }
 
 }  // namespace presil::fpga::control

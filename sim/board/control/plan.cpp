@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "sim/board/control/checks.h"
 #include "traces/events/hash.h"
 
@@ -9,6 +11,7 @@ namespace presil::fpga::control {
 namespace {
 
 constexpr std::uint64_t operations_between_later_checks = 8;
+constexpr std::uint64_t checks_before_round = 2;
 constexpr std::uint64_t max_latency_cycles = 12;
 
 struct Check {
@@ -29,19 +32,15 @@ std::vector<Check> one_round() {
   std::vector<Check> polls;
   std::vector<Check> overlaps;
   std::vector<Check> errors;
-  std::vector<Check> resets;
   for (const Engine engine : {Engine::bypass, Engine::ew_add}) {
     polls.push_back(check("polls", check_polls, engine));
     polls.push_back(check("polls", check_polls_with_bit_unread, engine));
     polls.push_back(check("polls", check_command_with_bit_unread, engine));
     overlaps.push_back(check("two commands", check_writes_during, engine));
     overlaps.push_back(check("two commands", check_commands_around_end, engine));
-    resets.push_back(check("a reset", check_reset_with_results_unread, engine));
-    resets.push_back(check("a reset", check_reset_with_other_waiting, engine));
     for (const Phase phase :
          {Phase::writing, Phase::after_last_response, Phase::reading, Phase::before_first_read}) {
       overlaps.push_back(check("two commands", check_command_during, engine, phase));
-      resets.push_back(check("a reset", check_reset_during, engine, phase));
     }
   }
   for (const ErrorPart part : {ErrorPart::start, ErrorPart::end, ErrorPart::middle}) {
@@ -51,9 +50,10 @@ std::vector<Check> one_round() {
     }
   }
   errors.push_back(check("error responses", check_errors_in_overlap));
+  overlaps.push_back(check("two commands", check_alternating_commands));
 
   std::vector<Check> round;
-  const std::array kinds{&polls, &of_registers, &overlaps, &errors, &resets};
+  const std::array kinds{&polls, &of_registers, &overlaps, &errors};
   std::size_t turns = 0;
   for (const std::vector<Check>* kind : kinds) turns = std::max(turns, kind->size());
   for (std::size_t turn = 0; turn < turns; ++turn) {
@@ -69,9 +69,13 @@ const std::vector<Check>& round_of_checks() {
   return round;
 }
 
-// The seed says where the round starts, so that many short runs have all of it between them.
+// A reset would hide a fault that builds up slowly, so resets come early, and then ever more
+// rarely. The seed says where the round starts, so that many short runs have all of it between
+// them.
 Check check_with(std::uint64_t seed, std::uint64_t index) {
   if (index == 0) return check("reset values and read-back", check_power_on);
+  if (index == 1 || (index >= 256 && std::has_single_bit(index)))
+    return check("resets", check_resets);
   const std::vector<Check>& round = round_of_checks();
   const std::uint64_t start = hash_next(seed, 0) % round.size();
   return round[(start + index) % round.size()];
@@ -83,7 +87,7 @@ Check check_with(std::uint64_t seed, std::uint64_t index) {
 // check has none.
 bool is_due(std::uint64_t checks, std::uint64_t operation, bool restarts_scale) {
   if (checks == 0) return true;
-  const bool is_first_round = checks <= round_of_checks().size();
+  const bool is_first_round = checks < checks_before_round + round_of_checks().size();
   return restarts_scale && (is_first_round || operation % operations_between_later_checks == 0);
 }
 

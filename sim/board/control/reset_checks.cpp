@@ -27,8 +27,6 @@ void reset_and_check(Bench& bench) {
   bench.run(job);
 }
 
-}  // namespace
-
 void check_reset_during(Bench& bench, Engine engine, Phase phase) {
   bench.command(program_after_other_work(bench, engine), promptly);
   const std::string_view reached = enter_phase(bench, phase);
@@ -56,6 +54,19 @@ void check_reset_with_results_unread(Bench& bench, Engine engine) {
   bench.wait_for(Phase::ended);
   bench.cover("resets", engine, "with an interrupt and an error unread");
   reset_and_check(bench);
+}
+
+}  // namespace
+
+void check_resets(Bench& bench) {
+  for (const Engine engine : {Engine::bypass, Engine::ew_add}) {
+    for (const Phase phase :
+         {Phase::before_first_read, Phase::reading, Phase::writing, Phase::after_last_response}) {
+      check_reset_during(bench, engine, phase);
+    }
+    check_reset_with_other_waiting(bench, engine);
+    check_reset_with_results_unread(bench, engine);
+  }
 }
 
 }  // namespace presil::fpga::control

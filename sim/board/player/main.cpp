@@ -5,6 +5,7 @@
 #include "sim/board/player/player.h"
 #include "sim/board/soc/description/board_file.h"
 #include "sim/board/soc/replay/replay.h"
+#include "sim/mlu/random/play.h"
 
 int main(int argc, char** argv) {
   using namespace presil;
@@ -14,6 +15,10 @@ int main(int argc, char** argv) {
   try {
     if (soc_board::is_soc(reporter.settings().board)) {
       soc_board::replay(argv[1], reporter);
+      return 0;
+    }
+    if (BoardFile(reporter.settings().board).family() == "mlu") {
+      rtl::play_random_instructions(reporter);
       return 0;
     }
     const fpga::Params params = fpga::parse_board(reporter.settings().board);

@@ -18,6 +18,11 @@ constexpr std::array elementwise{
     Op::lt,          Op::le,      Op::gt,   Op::ge,   Op::logical_and, Op::logical_or,
     Op::logical_xor, Op::is_zero, Op::sign, Op::abs,  Op::convert};
 constexpr std::array pools{Op::add, Op::max, Op::min};
+constexpr auto code_names = std::to_array<std::string_view>(
+    {"fill", "band", "bor",  "bxor", "bnot",    "add",      "sub",      "mul",     "max",
+     "min",  "eq",   "ne",   "lt",   "le",      "gt",       "ge",       "and",     "or",
+     "xor",  "not",  "sign", "abs",  "convert", "sum-pool", "max-pool", "min-pool"});
+static_assert(code_names.size() == elementwise.size() + pools.size());
 
 bool is_float_or_half(Type type) { return type == Type::f32 || type == Type::f16; }
 
@@ -102,6 +107,10 @@ bool encode_map(const mlu::Builtin& builtin, const mlu::Arguments& call, Encoded
 
 bool is_bitwise(const mlu::Builtin& builtin) {
   return builtin.op >= Op::band && builtin.op <= Op::set;
+}
+
+std::string_view name_of_code(const mlu::Builtin& builtin) {
+  return code_names.at(code_of(builtin).value());
 }
 
 std::optional<Encoded> encode(const mlu::Builtin& builtin, const mlu::Arguments& call,

@@ -34,6 +34,9 @@ struct Encoded {
 std::optional<Encoded> encode(const mlu::Builtin& builtin, const mlu::Arguments& call,
                               mlu::Generation generation);
 
+// Of the operation's code, for a builtin that the unit has: "add", "max-pool".
+std::string_view name_of_code(const mlu::Builtin& builtin);
+
 // Works on bit patterns, 32 bits to a lane.
 bool is_bitwise(const mlu::Builtin& builtin);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/align/align_up.hpp>
 
+#include "sim/mlu/rtl/audit.h"
 #include "sim/mlu/rtl/choice.h"
 
 namespace presil::rtl {
@@ -129,43 +130,19 @@ std::optional<std::uint64_t> RtlVectorEngine::run(mlu::Core& core, const mlu::Ma
   const VectorHarness::Result result =
       simulation_.guarded(context, [&] { return harness_.run(work); });
   *counts.rtl_cycles += result.cycles;
-  audit(core, builtin, work, result);
+  for (const Finding& it : audit_accesses(harness_, work.dst, result, lockstep_.has_value())) {
+    report(it.kind, it.rule, core, builtin, it.message);
+  }
   if (!lockstep_) return result.cycles;
 
-  const auto when_written = [&](std::size_t offset) {
-    const auto cycle = harness_.cycle_of_write(work.dst.begin + offset);
-    return cycle ? "written in " + simulation_.when(*cycle) : "which the RTL did not write";
-  };
+  const Lockstep::WhenWritten when_written = times_of_writes(harness_, work.dst);
   if (const auto message = lockstep_->compare(builtin, call, *encoded, when_written)) {
     report(Kind::mismatch, "data", core, builtin, *message);
   }
   return result.cycles;
 }
 
-void RtlVectorEngine::audit(const mlu::Core& core, const mlu::Builtin& builtin,
-                            const VectorHarness::Work& work, const VectorHarness::Result& result) {
-  const Window& dst = work.dst;
-  if (const auto& read = result.stray_read) {
-    report(Kind::out_of_bounds, "stray read", core, builtin,
-           fmt::format("the RTL read the line at {:#x}, which holds no source, in {}",
-                       read->address, simulation_.when(read->cycle)));
-  }
-  if (const auto& write = result.stray_write) {
-    const bool before = write->address < dst.begin;
-    report(lockstep_ ? Kind::mismatch : Kind::out_of_bounds, "stray write", core, builtin,
-           fmt::format("the RTL wrote to {:#x}, {} bytes {}, in {}", write->address,
-                       before ? dst.begin - write->address : write->address - dst.end,
-                       before ? "before the destination" : "past the destination's end",
-                       simulation_.when(write->cycle)));
-  }
-  if (result.bytes_written < dst.end - dst.begin) {
-    report(lockstep_ ? Kind::mismatch : Kind::protocol, "missing write", core, builtin,
-           fmt::format("the RTL ended the instruction with {} of {} bytes written",
-                       result.bytes_written, dst.end - dst.begin));
-  }
-}
-
-void RtlVectorEngine::report(Kind kind, const char* rule, const mlu::Core& core,
+void RtlVectorEngine::report(Kind kind, const std::string& rule, const mlu::Core& core,
                              const mlu::Builtin& builtin, const std::string& message) {
   report_({.kind = kind,
            .rule = rule,

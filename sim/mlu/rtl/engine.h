@@ -42,10 +42,8 @@ class RtlVectorEngine final : public mlu::VectorEngine {
   Counts& counts_of(const mlu::Builtin& builtin);
   bool place(const Extent& extent, Window& window);
   void choose_tracing(const mlu::Core& core, const mlu::Builtin& builtin);
-  void audit(const mlu::Core& core, const mlu::Builtin& builtin, const VectorHarness::Work& work,
-             const VectorHarness::Result& result);
-  void report(Kind kind, const char* rule, const mlu::Core& core, const mlu::Builtin& builtin,
-              const std::string& message);
+  void report(Kind kind, const std::string& rule, const mlu::Core& core,
+              const mlu::Builtin& builtin, const std::string& message);
 
   mlu::Machine& machine_;
   Reporter& reporter_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace presil::rtl {
 namespace {
@@ -26,24 +27,39 @@ std::uint32_t lowest(Mask mask) {
 
 std::uint32_t address_of(Word row, int bank) { return (2 * row + bank) * line_bytes; }
 
+[[noreturn]] void throw_hang(bool is_running, std::uint64_t bytes_written) {
+  const char* const cause = is_running ? "no write has w_last_o high" : "op_ready_o stays low";
+  throw FinalFinding(
+      {.kind = Kind::hang,
+       .rule = "stalled",
+       .message = fmt::format("{}, after {} bytes were written", cause, bytes_written)});
+}
+
 }  // namespace
 
 VectorHarness::VectorHarness(const Plugin& plugin, const StallPlan& plan, std::uint64_t period_ps)
-    : simulation(plugin, plan.seed, period_ps), plan_(plan) {
+    : simulation(plugin, plan.seed, period_ps), plan_(plan), junk_(plan.seed) {
   begin(0);
 }
 
 void VectorHarness::begin(std::uint64_t operation) {
   stalls_ = {plan_, operation, Channel::nram};
+  junk_.restart(operation);
   simulation.digest.restart();
 }
 
-void VectorHarness::reset(int cycles) {
-  pins_.op_valid_i = pins_.nram_grant_i = 0;
+void VectorHarness::reset(int cycles, bool grants) {
+  pins_.op_valid_i = 0;
+  pins_.nram_grant_i = grants ? 1 : 0;
+  pins_.a_even_i = pins_.a_odd_i = pins_.b_even_i = pins_.b_odd_i = nullptr;
+  junk_.scramble(pins_);
   simulation.reset(pins_, cycles);
+  rules_ = {};
+  // Outputs are sampled before the edge, so one cycle shows nothing of a reset.
+  if (cycles > 1) require_no_request(pins_, "at the end of reset");
 }
 
-VectorHarness::Result VectorHarness::run(const Work& work) {
+void VectorHarness::start_run() {
   simulation.restart_count();
   if (!simulation.was_reset()) reset(Simulation::reset_cycles);
   writes_.clear();
@@ -51,36 +67,59 @@ VectorHarness::Result VectorHarness::run(const Work& work) {
   for (auto& slot : reads_) {
     for (Read& each : slot) each.line = nullptr;
   }
-  pins_.a_even_i = pins_.a_odd_i = pins_.b_even_i = pins_.b_odd_i = nullptr;
-  Result result;
-  const std::size_t count = work.instructions.size();
-  std::uint64_t grants_left = work.timeout_cycles + slowest_element * work.elements;
-  for (std::size_t sent = 0, done = 0; done < count; simulation.count_cycle()) {
-    pins_.op_valid_i = sent < count ? 1 : 0;
-    if (sent < count) static_cast<Instruction&>(pins_) = work.instructions[sent];
-    // The first cycle lets the last run's write land, so that no run depends on the one before.
-    pins_.nram_grant_i = simulation.cycle() == 0 || !stalls_.stalled() ? 1 : 0;
-    simulation.clock(pins_);
-    sent += pins_.op_valid_i & pins_.op_ready_o;
-    if (pins_.nram_grant_i == 0) continue;
+}
+
+[[gnu::always_inline]] inline void VectorHarness::drive_read_data() {
+  const std::array ports{&pins_.a_even_i, &pins_.a_odd_i, &pins_.b_even_i, &pins_.b_odd_i};
+  const unsigned had_data = std::exchange(banks_with_data_, 0);
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    NewLine line = pins_.nram_grant_i != 0 ? reads_[slot_][i].line : nullptr;
+    if (line != nullptr) {
+      banks_with_data_ |= 1U << i;
+    } else if ((had_data >> i & 1) != 0) {
+      line = junk_.line();
+    }
+    *ports[i] = line;
+  }
+}
+
+[[gnu::always_inline]] inline void VectorHarness::run_cycle(const Work& work, bool offers,
+                                                            Result& result) {
+  if (offers) {
+    static_cast<Instruction&>(pins_) = work.instructions[result.taken];
+  } else if (pins_.op_valid_i != 0) {
+    junk_.scramble(pins_);
+  }
+  pins_.op_valid_i = offers ? 1 : 0;
+  // The first cycle lets the last run's write land, so that no run depends on the one before.
+  pins_.nram_grant_i = simulation.cycle() == 0 || !stalls_.stalled() ? 1 : 0;
+  drive_read_data();
+  simulation.clock(pins_);
+  result.taken += pins_.op_valid_i & pins_.op_ready_o;
+  if (result.taken == result.ended) require_no_request(pins_, "while no instruction is running");
+  rules_.check(pins_);
+  if (pins_.nram_grant_i != 0) {
     if (simulation.keeps_digests) add_to_digest();
     serve(work, result);
-    done += pins_.w_valid_o & pins_.w_last_o;
-    if (done > sent) {
-      throw FinalFinding({.kind = Kind::protocol,
-                          .rule = "early end",
-                          .message = "w_last_o ends an instruction that was never taken"});
-    }
-    if (--grants_left == 0) {
-      throw FinalFinding({.kind = Kind::hang,
-                          .rule = "stalled",
-                          .message = fmt::format(
-                              "{}, after {} bytes were written",
-                              sent == done ? "op_ready_o stays low" : "no write has w_last_o high",
-                              result.bytes_written)});
+    const bool was_running = result.taken != result.ended;
+    result.ended += pins_.w_valid_o & pins_.w_last_o;
+    if (++result.granted_cycles == work.timeout_cycles + slowest_element * work.elements) {
+      throw_hang(was_running, result.bytes_written);
     }
   }
+  simulation.count_cycle();
   result.cycles = simulation.cycle();
+}
+
+void VectorHarness::step(const Work& work, bool offers, Result& result) {
+  run_cycle(work, offers, result);
+}
+
+VectorHarness::Result VectorHarness::run(const Work& work) {
+  start_run();
+  Result result;
+  const std::size_t count = work.instructions.size();
+  while (result.ended < count) run_cycle(work, result.taken < count, result);
   return result;
 }
 
@@ -94,23 +133,17 @@ inline void VectorHarness::serve(const Work& work, Result& result) {
     read(work, rows[i], i % 2, reads_[slot_][i], result);
   }
   slot_ = slot_ + 1 == read_latency ? 0 : slot_ + 1;
-  p.a_even_i = reads_[slot_][0].line;
-  p.a_odd_i = reads_[slot_][1].line;
-  p.b_even_i = reads_[slot_][2].line;
-  p.b_odd_i = reads_[slot_][3].line;
   if (p.w_valid_o == 0) return;
   write(work.dst, address_of(p.w_even_row_o, 0), p.w_even_strobe_o, result);
   write(work.dst, address_of(p.w_odd_row_o, 1), p.w_odd_strobe_o, result);
 }
 
-inline void VectorHarness::read(const Work& work, Word row, int bank, Read& to,
-                                Result& result) const {
+inline void VectorHarness::read(const Work& work, Word row, int bank, Read& to, Result& result) {
   const std::uint32_t line = address_of(row, bank);
   const auto touches = [&](const Window& w) { return line < w.end && w.begin < line + line_bytes; };
   const Window& from = touches(work.a) ? work.a : work.b;
   if (!touches(from)) {
-    to.copy = {};
-    to.line = &to.copy;
+    to.line = junk_.line();
     if (!result.stray_read) result.stray_read = {line, simulation.cycle()};
     return;
   }

@@ -1,10 +1,15 @@
-// A vector unit with its clock, its reset, the core that feeds it and its NRAM. It is clocked only
-// inside run(), which throws FinalFinding if the design stops or hangs.
+// A vector unit with its clock, its reset, the core that feeds it and its NRAM. Each method that
+// clocks it throws FinalFinding if the design stops, hangs or breaks a rule of its ports.
+//
+// An input that means nothing in a cycle is scrambled: the instruction while op_valid_i is low, and
+// a bank's data unless that cycle is granted and a read is due.
 #pragma once
 
 #include <optional>
 #include <span>
 
+#include "sim/mlu/rtl/junk.h"
+#include "sim/mlu/rtl/request_rules.h"
 #include "sim/rtl/adapter/simulation.h"
 #include "sim/rtl/axi/stalls.h"
 #include "sim/rtl/plugin/vector_pins.h"
@@ -36,6 +41,9 @@ class VectorHarness {
 
   struct Result {
     std::uint64_t cycles = 0;
+    std::uint64_t granted_cycles = 0;
+    std::size_t taken = 0;  // of the instructions
+    std::size_t ended = 0;
     std::uint64_t bytes_written = 0;  // within the window
     std::optional<Access> stray_read;
     std::optional<Access> stray_write;  // it is dropped
@@ -49,8 +57,15 @@ class VectorHarness {
   // Offers the instructions as fast as the queue takes them, and returns after the last write.
   Result run(const Work& work);
 
-  // For one cycle, whatever is in flight. The first run() resets the design by itself.
-  void reset(int cycles = 1);
+  // The parts of run(), for a caller that chooses when to offer. It may change the work's windows
+  // between two cycles. With `offers`, the next instruction is offered.
+  void start_run();
+  void step(const Work& work, bool offers, Result& result);
+  // As they were in the latest cycle.
+  [[nodiscard]] const VectorPins& pins() const { return pins_; }
+
+  // Whatever is in flight. The first run resets the design by itself.
+  void reset(int cycles = 1, bool grants = false);
 
   // When the last run wrote to that address, if it did and writes are kept.
   [[nodiscard]] std::optional<std::uint64_t> cycle_of_write(std::uint32_t address) const;
@@ -72,8 +87,10 @@ class VectorHarness {
     std::uint64_t cycle;
   };
 
+  void run_cycle(const Work& work, bool offers, Result& result);
+  void drive_read_data();
   void serve(const Work& work, Result& result);
-  void read(const Work& work, Word row, int bank, Read& to, Result& result) const;
+  void read(const Work& work, Word row, int bank, Read& to, Result& result);
   void write(const Window& dst, std::uint32_t line, const Strobe& strobe, Result& result);
   void add_to_digest();
 
@@ -82,6 +99,9 @@ class VectorHarness {
   VectorPins pins_;
   std::array<std::array<Read, 4>, read_latency> reads_{};  // of a's two banks, and b's
   std::size_t slot_ = 0;
+  unsigned banks_with_data_ = ~0U;  // on their pins; the others have junk
+  Junk junk_;
+  RequestRules rules_;
   std::vector<Written> writes_;
 };
 

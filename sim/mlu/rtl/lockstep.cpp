@@ -27,6 +27,14 @@ std::string show(const Builtin& builtin, Type type, std::uint32_t bits) {
 
 }  // namespace
 
+void run_on_model(const mlu::Machine::Bound& bound, mlu::Arguments& call) {
+  if (bound.builtin->shape == mlu::Shape::pool) {
+    bound.loop(call);
+  } else {
+    run_map(*bound.builtin, bound.loop, call);
+  }
+}
+
 void Lockstep::predict(const mlu::Machine::Bound& bound, const mlu::Arguments& call,
                        const Encoded& encoded) {
   for (const int i : {0, 1}) {
@@ -39,11 +47,7 @@ void Lockstep::predict(const mlu::Machine::Bound& bound, const mlu::Arguments& c
   expected_.resize(std::max<std::size_t>(expected_.size(), encoded.dst.bytes));
   mlu::Arguments aside = call;
   aside.dst = mlu::word(expected_.data());
-  if (bound.builtin->shape == mlu::Shape::pool) {
-    bound.loop(aside);
-  } else {
-    run_map(*bound.builtin, bound.loop, aside);
-  }
+  run_on_model(bound, aside);
 }
 
 std::vector<std::uint32_t> Lockstep::inputs_of(const Builtin& builtin, const mlu::Arguments& call,

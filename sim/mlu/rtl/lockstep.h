@@ -10,6 +10,9 @@
 
 namespace presil::rtl {
 
+// For a builtin that the unit has. Changes `call`.
+void run_on_model(const mlu::Machine::Bound& bound, mlu::Arguments& call);
+
 class Lockstep {
  public:
   // Says when the RTL wrote the destination's byte at that offset: "written in cycle 8 (25 ns)".

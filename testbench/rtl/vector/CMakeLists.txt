@@ -1,10 +1,15 @@
-presil_library(vector_rig SOURCES rig.cpp USES sim_mlu_runtime_chips sim_mlu_rtl test_support)
+presil_library(vector_rig SOURCES rig.cpp USES sim_mlu_runtime_chips sim_mlu_random test_support)
 presil_test(rtl_vector_test SOURCES unit_test.cpp USES vector_rig models_base_simd
             NEEDS rtl_mlu200 rtl_mlu300)
 
 mlu_program(unit --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_270)
 presil_test(rtl_vector_programs_test SOURCES programs_test.cpp USES traces_waves
             NEEDS mlu_program_unit product)
+
+presil_faulty_design(rtl_faulty_unit rtl-faulty-unit faulty_unit.cmake
+                     DEPENDS "${PROJECT_BINARY_DIR}/lib/rtl-mlu300.so")
+presil_test(rtl_vector_random_test SOURCES random_test.cpp USES Boost::json
+            NEEDS mlu_program_unit product rtl_faulty_unit)
 
 presil_check(vector-long USES vector_rig NEEDS rtl_mlu200 rtl_mlu300)
 

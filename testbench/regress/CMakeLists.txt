@@ -30,6 +30,11 @@ presil_test(regress_test SOURCES failures_test.cpp suite_test.cpp
 presil_test(control_test SOURCES control_test.cpp USES Boost::json
             NEEDS product driver_cases mlu_programs reads_back rtl_faulty)
 
+presil_faulty_design(rtl_faulty_unit rtl-faulty-unit faulty_unit.cmake
+                     DEPENDS "${PROJECT_BINARY_DIR}/lib/rtl-mlu300.so")
+presil_test(vector_random_test SOURCES vector_random_test.cpp USES Boost::json
+            NEEDS mlu_program_unit product rtl_faulty_unit)
+
 # presil's own suites. ./dev build update-goldens stores their digests anew.
 add_custom_target(update-goldens)
 foreach(suite fpga mlu)

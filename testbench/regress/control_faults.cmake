@@ -64,13 +64,16 @@ plant("r_data_o <= stored_q[i];" "r_data_o <= stored_q[fault == 108 && i == 19 ?
 
 plant_in(fpga/sequencer.sv)
 plant("bypass_waiting_q <= bypass_command_i |"
-      "bypass_waiting_q <= bypass_command_i & !(fault == 120 && state_q != Idle) |")
+      "bypass_waiting_q <= bypass_command_i & !(fault == 120 && state_q != Idle)
+                           & !(fault == 124 && jobs >= 256) |")
 plant("add_waiting_q    <= add_command_i | add_waiting_q & !(start_o & is_add_q);"
       "add_waiting_q <= add_command_i & !(fault == 121 && scaled_i)
                         | add_waiting_q & !(start_o & is_add_q);
        has_run <= 1'b1;")
 plant("      add_waiting_q    <= 1'b0;" "      if (!(fault == 144 && has_run)) add_waiting_q <= 1'b0;")
-plant("  logic [31:0] words_left_q;" "  logic [31:0] words_left_q;\n  logic has_run = 1'b0;")
+plant("  logic [31:0] words_left_q;" "  logic [31:0] words_left_q;\n  logic has_run = 1'b0;
+  int jobs;
+  always @(posedge clk_i) jobs <= rst_ni ? jobs + int'(start_o) : 0;")
 plant("scaled_i & is_add_q;" "scaled_i & (is_add_q || fault == 122 && add_waiting_q);")
 
 plant_in(dma/dma_writer.sv)

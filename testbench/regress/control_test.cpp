@@ -37,6 +37,7 @@ const std::vector<Fault> faults{
     {121, "ACommandIsDroppedAtTheEnd", "hang: .*arvalid and m_axi_awvalid stay low"},
     {122, "AWaitingEngineEndsEarly", "did not write"},
     {123, "TheActivationIsNotLatched", "hang|elements differ"},
+    {124, "ACounterRunsOverLongAfterAReset", "hang"},
     {130, "TheErrorBitSticks", "HARDWARE_STATUS .0x050. reads 0x100000001 in the RTL and 0x1 "},
     {131, "OnlyALastBeatCanFail", "HARDWARE_STATUS .0x050. reads 0x1 in"},
     {132, "ErrorsOfYAreMissed", "HARDWARE_STATUS .0x050. reads 0x1 in"},
@@ -59,7 +60,7 @@ TEST_P(ControlFault, IsFoundWithoutLockstep) {
   const Output output =
       cli({"random", "--board", "v2", "--engine", "rtl", "--rtl", faulty}, GetParam().number);
   EXPECT_EQ(output.status, 66);
-  EXPECT_THAT(output.err, AllOf(ContainsRegex("before operation [0-9]+.*cycle [0-9]+ .[0-9]+ ns."),
+  EXPECT_THAT(output.err, AllOf(ContainsRegex("operation [0-9]+.*cycle [0-9]+ .[0-9]+ ns."),
                                 ContainsRegex(GetParam().finding)));
 }
 

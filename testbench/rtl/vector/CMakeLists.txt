@@ -6,11 +6,6 @@ mlu_program(unit --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_270)
 presil_test(rtl_vector_programs_test SOURCES programs_test.cpp USES traces_waves
             NEEDS mlu_program_unit product)
 
-presil_faulty_design(rtl_faulty_unit rtl-faulty-unit faulty_unit.cmake
-                     DEPENDS "${PROJECT_BINARY_DIR}/lib/rtl-mlu300.so")
-presil_test(rtl_vector_random_test SOURCES random_test.cpp USES Boost::json
-            NEEDS mlu_program_unit product rtl_faulty_unit)
-
 presil_check(vector-long USES vector_rig NEEDS rtl_mlu200 rtl_mlu300)
 
 set(rtl "${PROJECT_SOURCE_DIR}/rtl")

@@ -22,7 +22,7 @@ const std::vector<Fault> faults{
     {3, "AnOfferIsLostAtALastWrite", "mismatch|hang"},
     {4, "TheQueueOverflows", "push to a full queue"},
     {5, "TheNextInstructionStartsEarly", "mismatch"},
-    {6, "TheQueuesCountLeaks", "op_ready_o stays low"},
+    {6, "APushThatMeetsAPopIsMiscounted", "push to a full queue|op_ready_o stays low"},
     {7, "DataAreTakenWithoutAGrant", "elements differ"},
     {8, "ABankIsUsedThatWasNotAskedFor", "elements differ"},
     {9, "AWriteIsWithdrawn", "w_valid_o changed while its request waited"},
@@ -31,6 +31,7 @@ const std::vector<Fault> faults{
     {12, "TheQueueSurvivesAReset", "is not 0 while no instruction is running"},
     {13, "ThePipelineSurvivesAReset", "w_valid_o is not 0 while no instruction is running"},
     {14, "AReadIsAskedForInReset", "a_banks_o is not 0 at the end of reset"},
+    {15, "ACounterRunsOverLongAfterAReset", "past the destination"},
 };
 
 class VectorFault : public InScratch, public testing::WithParamInterface<Fault> {};

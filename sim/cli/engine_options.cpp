@@ -147,8 +147,6 @@ std::vector<waves::Group> groups_of(const rtl::Wiring& wiring) {
 }
 
 void prepare_soc(Settings& settings) {
-  const bool counts = !settings.rtl.coverage_file.empty();
-  if (counts) require_writable(settings.rtl.coverage_file);
   if (!settings.waves.cores.empty()) throw Error("--waves-cores needs an MLU board");
   const soc_board::Description board = soc_board::read_description(settings.board);
   soc_board::prepare_engines(board, settings);
@@ -160,7 +158,6 @@ void prepare_soc(Settings& settings) {
       designs.push_back({device.plugin, groups_of(device.wiring), device.entry.name});
   }
   if (!settings.waves.file.empty()) wave_collector.emplace(std::move(designs), settings);
-  if (counts) settings.rtl.coverage_folder = coverage_folder.emplace().path;
 }
 
 }  // namespace
@@ -181,21 +178,34 @@ void add_engine_options(CLI::App& app, Settings& settings) {
            "A design from `presil rtl build`, in place of presil's own");
   add_number(app, "--stalls", settings.rtl.stall_percent, max_stall_percent, "PERCENT",
              "Stall the RTL's AXI channels, or its NRAM, this often");
+  CLI::Option* const built_devices =
+      app.add_option("--device-rtl", settings.rtl.device_designs,
+                     "A design from `presil mutate`, in place of that device's sources")
+          ->allow_extra_args(false)
+          ->option_text("NAME=FILE");
   add_path(app, "--rtl-coverage", settings.rtl.coverage_file,
-           "Write the design's line coverage, in lcov's format");
+           "Write the design's line and toggle coverage, in lcov's format");
+  // `presil regress` merges the counts itself.
+  app.add_option("--rtl-counts", settings.rtl.coverage_folder)->group("");
+  built_devices->excludes("--rtl-coverage", "--rtl-counts");
   add_wave_options(app, settings.waves);
 }
 
 void check_engine_options(Settings& settings) {
   check_wave_options(settings.waves, settings.runs_rtl());
   if (!settings.runs_rtl()) refuse_rtl_options(settings.rtl);
+  if (!settings.rtl.coverage_file.empty()) {
+    require_writable(settings.rtl.coverage_file);
+    settings.rtl.coverage_folder = coverage_folder.emplace().path;
+  }
   if (soc_board::is_soc(settings.board)) return prepare_soc(settings);
+  if (!settings.rtl.device_designs.empty())
+    throw Error("--device-rtl needs a board of the family \"soc\"");
   if (!settings.runs_rtl()) return;
   // Without --board, only a BANG C program can run, on the chip that it was built for.
   const bool has_board = !settings.board.text.empty();
   const rtl::Form form = has_board ? form_for(settings.board) : rtl::Form();
-  const bool counts = !settings.rtl.coverage_file.empty();
-  if (counts) require_writable(settings.rtl.coverage_file);
+  const bool counts = settings.rtl.counts_coverage();
   const bool comes_built = !counts && (form.is_vector_unit() ||
                                        fpga::parse_board(settings.board).dma == fpga::DmaShape());
   if (settings.rtl.design.empty() && !comes_built) {
@@ -209,12 +219,10 @@ void check_engine_options(Settings& settings) {
                                             form.is_vector_unit() ? vector_ports() : fpga_ports()};
     wave_collector.emplace(std::vector{design}, settings);
   }
-  if (!counts) return;
-  if (plugin.write_coverage == nullptr) {
+  if (counts && plugin.write_coverage == nullptr) {
     throw Error("{} counts no lines; build it with `presil rtl build --coverage`",
                 settings.rtl.design);
   }
-  settings.rtl.coverage_folder = coverage_folder.emplace().path;
 }
 
 int add_wave_ring() { return wave_collector.value().add_ring(); }

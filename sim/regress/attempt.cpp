@@ -41,11 +41,13 @@ Attempt Bench::run(const Test& test, const std::string& name, Words options) con
   options.insert(options.end(), {"--digests", "--report", report});
   const Words command = command_of(test, options);
   if (name != "run") write_all(output.get(), "$ " + shell_text(command) + "\n");
-  attempt.status = run_presil(
-      {.argv = command,
-       .environment = {{"PRESIL_SEED", std::to_string(test.seed)}, {"PRESIL_TEST_FOLDER", folder}},
-       .directory = suite_folder,
-       .stdio = {input.get(), (keeps_apart ? printed : output).get(), output.get()}});
+  Command process{
+      .argv = command,
+      .environment = {{"PRESIL_SEED", std::to_string(test.seed)}, {"PRESIL_TEST_FOLDER", folder}},
+      .directory = suite_folder,
+      .stdio = {input.get(), (keeps_apart ? printed : output).get(), output.get()}};
+  process.environment.insert(test.added_environment.begin(), test.added_environment.end());
+  attempt.status = run_presil(process);
   attempt.report = read_report(report);
   return attempt;
 }

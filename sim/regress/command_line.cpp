@@ -38,6 +38,7 @@ Words command_of(const Test& test, const Words& more) {
   add({"--time-limit", fmt::format("{}", entry.time_limit)});
   if (entry.strict && std::ranges::count(entry.options, "--strict") == 0) add({"--strict"});
   add(entry.options);
+  add(test.added_options);
   add(more);
   if (entry.kind == Entry::Kind::program) {
     add({"--"});

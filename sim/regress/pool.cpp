@@ -1,6 +1,7 @@
 #include "sim/regress/pool.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -71,6 +72,11 @@ int run_presil(const Command& command) {
   // A signal to all of a job's processes may reach this one last.
   pause(std::ranges::count(ending_signals, status - 128) != 0 ? 500 : 0);
   return status;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 void in_parallel(std::size_t count, unsigned threads,

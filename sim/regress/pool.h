@@ -22,6 +22,8 @@ void pause(int milliseconds);
 // Runs a presil command to its end, and returns its status. Throws Interrupted after ending it.
 int run_presil(const Command& command);
 
+unsigned usable_cores();
+
 // Calls work(0) to work(count - 1) on that many threads. After an exception no more begin, and it
 // is thrown once the others have ended.
 void in_parallel(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work);

@@ -1,7 +1,5 @@
 #include "sim/regress/runner.h"
 
-#include <sched.h>
-
 #include <cerrno>
 #include <cstring>
 #include <mutex>
@@ -24,11 +22,6 @@ namespace {
 int lost_output = 0;
 void say(const std::string& text) {
   if (!write_all(STDOUT_FILENO, text)) lost_output = errno;
-}
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 // One that cannot be loaded would fail each of its tests in turn.

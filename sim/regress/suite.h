@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -37,6 +38,9 @@ struct Test {
   std::string soc_board;      // the file of a board of the family "soc", also of a recording's own
   bool has_lockstep = false;  // some device of that board has both a model and RTL
   bool has_twin_on_model = false;  // the suite has the same test on the model too
+  // From the runner, and not from the suite's file.
+  std::vector<std::string> added_options;
+  std::map<std::string, std::string> added_environment;
 
   // What else its digests depend on in the suite, in a few words.
   [[nodiscard]] std::string definition() const;

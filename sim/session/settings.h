@@ -39,8 +39,13 @@ struct RangeOption {
 struct RtlSettings {
   std::string design;  // a library from `presil rtl build`; empty for the one that comes built
   std::optional<std::uint32_t> stall_percent;
+  std::vector<std::string> device_designs;  // NAME=FILE, in the place of that device's sources
   std::string coverage_file;
   std::string coverage_folder;  // where each process leaves its counts
+
+  [[nodiscard]] bool counts_coverage() const {
+    return !coverage_file.empty() || !coverage_folder.empty();
+  }
 };
 
 // On the model, `presil run` draws the waves from the events, and the processes see none of these.

@@ -45,6 +45,7 @@ struct Verilated {
   TopModule top;
   std::string warnings;
   std::string notes;
+  Arguments command;  // that succeeded
 };
 
 Arguments verilator_command(const BuildRequest& request, const fs::path& work) {
@@ -81,6 +82,18 @@ Arguments verilator_command(const BuildRequest& request, const fs::path& work) {
   return command + request.verilator_arguments;
 }
 
+// Returns the file that Verilator is to read first. It finds nothing in the design's own.
+std::string put_in_place(const Flattened& design, const std::vector<fs::path>& sources,
+                         const fs::path& work, PlainNames& names) {
+  for (const std::string& file : design.files) names.replace(file, "");
+  for (const fs::path& source : sources) {
+    if (source.extension() == ".sv" || source.extension() == ".v") names.replace(source, "");
+  }
+  const fs::path path = work / "flattened.sv";
+  write_file(path, design.text);
+  return path;
+}
+
 // Returns whether the message named any.
 bool drop_absent(Parameters& parameters, const std::string& message) {
   const std::size_t at = message.find("not found in the design:");
@@ -98,8 +111,10 @@ bool drop_absent(Parameters& parameters, const std::string& message) {
 // design with its own ports gets more, as long as its sources can be repaired.
 Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames& names,
                    Parameters& parameters, bool makes_code) {
-  const Arguments command = verilator_command(request, work);
-  Repairs repairs(request, sources_for(request.form, request.sources), names);
+  Arguments command = verilator_command(request, work);
+  const std::vector<fs::path> sources = sources_for(request.form, request.sources);
+  if (request.flattened) command.push_back(put_in_place(*request.flattened, sources, work, names));
+  Repairs repairs(request, sources, names);
   Verilated verilated;
   for (;;) {
     Arguments values;
@@ -109,6 +124,9 @@ Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames
     Output output = capture({whole + Arguments{"--xml-only", "--xml-output", work / "design.xml"}});
     if (output.status == 0) {
       verilated.top = read_top_module(work / "design.xml");
+      // What has been added to the text since keeps no state.
+      if (request.flattened)
+        verilated.top.has_hidden_state = request.flattened->top.has_hidden_state;
       verilated.top.has_hidden_state |= !request.c_sources.empty();
       // Verilator cannot save the state of a design that counts coverage.
       verilated.top.has_hidden_state |= request.coverage;
@@ -119,6 +137,7 @@ Verilated verilate(const BuildRequest& request, const fs::path& work, PlainNames
     if (output.status == 0) {
       verilated.warnings = names.restored(output.err, false);
       verilated.notes = repairs.notes();
+      verilated.command = whole;
       return verilated;
     }
     if (drop_absent(parameters, output.err)) continue;
@@ -288,6 +307,14 @@ TopModule describe(const BuildRequest& request) {
   return verilate(request, folder.path, names, parameters, false).top;
 }
 
+Flattened flatten(const BuildRequest& request) {
+  const TemporaryFolder folder;
+  Parameters parameters = request.form.parameters;
+  PlainNames names(folder.path);
+  const Verilated verilated = verilate(request, folder.path, names, parameters, false);
+  return preprocess(verilated.command, verilated.top, names);
+}
+
 Form form_of(const fpga::Params& board) {
   return {board.dma.bus_bits,
           {{"DataWidth", board.dma.bus_bits},
@@ -337,13 +364,14 @@ Built build(const BuildRequest& request) {
       request.coverage ? "-DVM_COVERAGE=1" : "-DVM_COVERAGE=0"};
   // clang-format on
   std::array<std::string, 3> parts = generated_parts(work, names);
+  built.code = parts[design_part];
   std::string settings = glue_settings(request, parameters, undriven, work);
   const bool has_pin_list = !request.form.is_vector_unit();
   if (has_pin_list) settings += own_ports_settings(request, verilated.top, built.files, work);
   parts[design_part] = settings + parts[design_part] + "#include <glue.cpp>\n";
   const auto compile = [&](Part part, const char* level) {
     const std::string stem = work / fmt::format("part{:d}", static_cast<int>(part));
-    write_file(stem + ".cc", parts[part]);
+    write_file(stem + ".cc", request.c_header + parts[part]);
     output_of(compiler + Arguments{request.quick ? "-O0" : level, "-I" + work.string(), "-c",
                                    stem + ".cc", "-o", stem + ".o"},
               "cannot compile the Verilated design");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/fpga/params.h"
+#include "sim/rtl/build/flattened.h"
 #include "sim/rtl/build/netlist.h"
 #include "sim/rtl/plugin/plugin.h"
 #include "sim/rtl/ports/pins.h"
@@ -38,6 +39,9 @@ struct BuildRequest {
   std::string verilator = "verilator";
   std::vector<std::string> verilator_arguments;
 
+  std::optional<Flattened> flattened;  // Verilator reads this in the place of its files
+  std::string c_header;                // declares what the design calls with $c
+
   // For a design with its own ports.
   std::vector<std::string> c_sources;  // of its DPI functions
   std::function<std::vector<Pin>(const PinList&)> clocks_among;
@@ -47,11 +51,13 @@ struct Built {
   std::string warnings;            // Verilator's
   std::string notes;               // our own
   std::vector<std::string> files;  // all that it was built from
+  std::string code;                // the C++ that Verilator made of the design
 };
 
 // Each throws Error.
 Built build(const BuildRequest& request);
 TopModule describe(const BuildRequest& request);
+Flattened flatten(const BuildRequest& request);
 
 // Its inputs and outputs.
 PinList pins_of(const Module& module);

@@ -139,6 +139,9 @@ TopModule read_top_module(const std::filesystem::path& xml) {
     const std::string path = file.attribute("filename").value();
     if (!path.starts_with('<')) top.files.push_back(path);  // such as <built-in>
   }
+  for (const pugi::xpath_node module : netlist.select_nodes("module | iface")) {
+    top.modules.insert(module.node().attribute("name").value());
+  }
   // Time that is only printed changes nothing. Every design has the types of the package std.
   const pugi::xpath_query hidden(
       "module//*[self::rand or self::urandomrange or self::ucfunc or self::ucstmt or self::fscanf "

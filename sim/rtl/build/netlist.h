@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,8 @@ struct TopModule : Module {
   std::map<std::string, Module> instances;
 
   std::vector<std::string> files;  // all that Verilator read, includes too
+  // All that it uses, interfaces too. One with parameters has a name such as fifo__W8.
+  std::set<std::string> modules;
   // Can it change while its variables and inputs stay the same, or has it variables that Verilator
   // cannot save? Time, random numbers, files, C code and dynamic types count.
   bool has_hidden_state = false;

@@ -126,11 +126,16 @@ DesignPorts ports_of(const DesignSources& sources) {
   }
 }
 
+BuildRequest request_for(const DesignSources& sources, const WiringKeys& keys) {
+  BuildRequest request = with_plain_ports(request_for(sources), sources.parameters).request;
+  request.clocks_among = [keys](const PinList& pins) { return wire(pins, keys).clocks; };
+  return request;
+}
+
 std::string cached_design(const std::string& name, const DesignSources& sources,
                           const WiringKeys& keys, bool coverage) {
   BuildRequest request = request_for(sources);
   request.coverage = coverage;
-  request.clocks_among = [&](const PinList& pins) { return wire(pins, keys).clocks; };
   const std::string identity =
       identity_of(request, keys) + fmt::to_string(fmt::join(sources.parameters, "\t"));
   const fs::path list =
@@ -139,8 +144,9 @@ std::string cached_design(const std::string& name, const DesignSources& sources,
     return kept;
 
   write_all(STDERR_FILENO, fmt::format("presil: building {}\n", name));
+  request = request_for(sources, keys);
+  request.coverage = coverage;
   request.output = required_cache_folder() / fmt::format("building-{}.so", getpid());
-  request = with_plain_ports(request, sources.parameters).request;
   const auto start = fs::file_time_type::clock::now();
   const Built built = build(request);
   write_all(STDERR_FILENO, built.notes);

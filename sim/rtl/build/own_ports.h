@@ -22,6 +22,9 @@ struct DesignPorts {
 // Builds nothing. Throws Error.
 DesignPorts ports_of(const DesignSources& sources);
 
+// What builds the design, once it has an output. Throws Error.
+BuildRequest request_for(const DesignSources& sources, const WiringKeys& keys);
+
 // Returns the library's path. It is built again whenever the content of any of its files has
 // changed, includes too. `name` is for the line that says so. Throws Error.
 std::string cached_design(const std::string& name, const DesignSources& sources,

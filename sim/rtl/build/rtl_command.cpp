@@ -35,13 +35,29 @@ rtl::Form form_for(const BoardSource& board) {
   return rtl::vector_form(mlu::read_chip(board).generation() == mlu::Generation::mlu200);
 }
 
+void add_source_options(CLI::App& app, rtl::BuildRequest& request) {
+  app.add_option("--top", request.top, "The top module, if there could be several")
+      ->type_name("MODULE");
+  app.add_option("-I", request.include_folders, "A folder of include files")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
+  const auto define = [&request](const std::string& macro) {
+    request.verilator_arguments.push_back("-D" + macro);
+  };
+  app.add_option_function<std::string>("-D", define, "A macro")
+      ->trigger_on_parse()
+      ->type_name("NAME[=VALUE]");
+  app.add_option("--verilator", request.verilator, "The Verilator to use")
+      ->type_name("PROGRAM")
+      ->capture_default_str();
+}
+
 int rtl_command(const std::vector<std::string>& arguments) {
   CLI::App app("Builds Verilog or SystemVerilog into a design for the option --rtl.", "presil rtl");
   app.require_subcommand(1);
   app.footer("Example: presil rtl copy my-rtl && presil rtl build my-rtl --quick -o my.so");
   rtl::BuildRequest request;
   std::string board = "v2";
-  std::vector<std::string> defines;
   CLI::App& build = *app.add_subcommand("build", "Verilate and compile a design");
   build.footer(
       "Arguments after -- go to Verilator.\n"
@@ -57,18 +73,10 @@ int rtl_command(const std::vector<std::string>& arguments) {
                   "Sets the ports and parameters: of an FPGA, or of an MLU's vector unit")
       ->type_name("NAME|FILE")
       ->capture_default_str();
-  build.add_option("--top", request.top, "The top module, if there could be several")
-      ->type_name("MODULE");
-  build.add_option("-I", request.include_folders, "A folder of include files")
-      ->type_name("FOLDER")
-      ->allow_extra_args(false);
-  build.add_option("-D", defines, "A macro")->type_name("NAME[=VALUE]")->allow_extra_args(false);
-  build.add_flag("--coverage", request.coverage, "Count lines, for `presil run --rtl-coverage`");
+  add_source_options(build, request);
+  build.add_flag("--coverage", request.coverage, "Count lines and toggles, for --rtl-coverage");
   build.add_flag("--quick", request.quick, "Compile sooner, and simulate slower");
   build.add_flag("--no-waves{false}", request.waves, "Compile sooner, and leave out `--waves`");
-  build.add_option("--verilator", request.verilator, "The Verilator to use")
-      ->type_name("PROGRAM")
-      ->capture_default_str();
   std::string folder;
   CLI::App& copy = *app.add_subcommand("copy", "Copy presil's own RTL, to change it");
   copy.footer("Example: presil rtl copy my-rtl");
@@ -82,7 +90,6 @@ int rtl_command(const std::vector<std::string>& arguments) {
   }
   request.form = form_for(find_board(board));
   std::vector<std::string>& extra = request.verilator_arguments;
-  for (const std::string& define : defines) extra.push_back("-D" + define);
   if (dashes != arguments.end()) extra.insert(extra.end(), dashes + 1, arguments.end());
   const rtl::Built built = rtl::build(request);
   fmt::print(stderr, "{}{}", built.warnings, built.notes);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "sim/board/soc/description/layout.h"
+#include "sim/rtl/plugin/design.h"
 #include "util/codec/codec.h"
 #include "util/os/files.h"
 #include "util/os/process.h"
@@ -14,6 +15,21 @@ namespace {
 EngineKind engine_of(const DeviceEntry& device, EngineKind wanted) {
   if (!device.has_model()) return EngineKind::rtl;
   return device.has_rtl() ? wanted : EngineKind::model;
+}
+
+// Of --device-rtl NAME=FILE.
+void take_design(const std::string& text, const Description& board, Settings& settings) {
+  const std::size_t equals = text.find('=');
+  const auto entry = std::ranges::find(board.devices, text.substr(0, equals), &DeviceEntry::name);
+  if (equals == std::string::npos || entry == board.devices.end() || !entry->has_rtl()) {
+    throw Error("--device-rtl takes NAME=FILE, for a device of {} that has `rtl`, not '{}'",
+                settings.board.path, text);
+  }
+  const std::string library = std::filesystem::absolute(text.substr(equals + 1));
+  if (rtl::load_plugin(library).bus_bits != rtl::Plugin::with_own_ports) {
+    throw Error("{} was not built for a board of the family \"soc\"", library);
+  }
+  settings.soc.devices.at(entry - board.devices.begin()).design = library;
 }
 
 }  // namespace
@@ -31,13 +47,14 @@ void choose_engines(const Description& board, bool is_chosen, Settings& settings
 }
 
 void prepare_engines(const Description& board, Settings& settings) {
-  const bool counts_lines = !settings.rtl.coverage_file.empty();
+  for (const std::string& text : settings.rtl.device_designs) take_design(text, board, settings);
+  const bool counts_lines = settings.rtl.counts_coverage();
   for (std::size_t i = 0; i < board.devices.size(); ++i) {
     const DeviceEntry& entry = board.devices[i];
     DeviceSettings& device = settings.soc.devices.at(i);
     for_device(entry, [&] {
       if (device.engine != EngineKind::rtl) device.model = ports_of_model(entry.model);
-      if (device.engine == EngineKind::model) return;
+      if (device.engine == EngineKind::model || !device.design.empty()) return;
       device.design = rtl::cached_design(entry.name, entry.sources, entry.keys, counts_lines);
     });
   }

@@ -10,7 +10,7 @@
 #include "sim/rtl/adapter/engine_choice.h"
 #include "sim/rtl/build/builder.h"
 #include "sim/rtl/build/coverage.h"
-#include "sim/rtl/build/rtl_command.h"
+#include "sim/rtl/build/rtl_options.h"
 #include "sim/rtl/waves/collector.h"
 #include "util/os/files.h"
 #include "util/os/number_range.h"

@@ -21,6 +21,8 @@ namespace presil::regress {
 namespace {
 namespace fs = std::filesystem;
 
+constexpr const char* cause_changed_test = "the test has changed";
+
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 // presil's own last message.
@@ -38,7 +40,7 @@ void judge_ending(const Test& test, const Attempt& attempt, Result& result) {
     result.cause = finding.kind + (finding.source.empty() ? "" : " at " + finding.source);
     result.message = finding.message;
   } else if (status == exit_out_of_time) {
-    result.cause = "time limit";
+    result.cause = cause_time_limit;
     result.message = fmt::format("still running after {} s", test.entry->time_limit);
   } else if (status == exit_own_failure || (status == 0 && !attempt.report)) {
     result.cause = cause_own_failure;
@@ -65,7 +67,55 @@ std::string cause_of(const Deviation& deviation) {
   return deviation.cycles ? "cycles differ" : "pins differ";
 }
 
+void take_attempt(const Test& test, const Attempt& attempt, const Bench& bench, Result& result) {
+  if (attempt.report) {
+    result.digests = attempt.report->digests;
+    result.coverage = attempt.report->coverage;
+    result.has_used_engine = attempt.report->has_used_engine;
+  }
+  result.digests.definition = test.definition();
+  if (test.entry->compares_output) result.digests.printed = printed_in(bench.folder / "stdout.txt");
+  judge_ending(test, attempt, result);
+  result.ran_clean = result.passed();
+}
+
+// Fills in the cause if a run that has ended well does not give the golden.
+std::optional<Deviation> hold_to_golden(const Test& test, const Digests& golden, Result& result) {
+  const std::optional<Deviation> deviation = compare(golden, result.digests);
+  if (!result.ran_clean) return deviation;
+  const std::optional<Printed>& printed = result.digests.printed;
+  if (deviation && golden.definition != test.definition()) {
+    result.cause = cause_changed_test;
+    result.message =
+        fmt::format("its golden is for '{}', and it now has '{}'; --update stores a new one",
+                    golden.definition, test.definition());
+  } else if (deviation) {
+    result.cause = cause_of(*deviation);
+    result.message = describe(*deviation, golden, result.digests);
+  } else if (printed && printed != golden.printed) {
+    result.cause = golden.printed ? "the printed output differs" : "no golden";
+    result.message = golden.printed ? describe(*golden.printed, *printed)
+                                    : "its golden has no printed output; --update stores it";
+  }
+  return deviation;
+}
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 }  // namespace
+
+Result examine_once(const Suite& suite, const Goldens& goldens, const Test& test,
+                    const fs::path& folder) {
+  const Bench bench{suite.path.parent_path(), folder};
+  const auto start = std::chrono::steady_clock::now();
+  const Attempt attempt = bench.run(test, "run", {});
+  Result result{.id = test.id, .seconds = seconds_since(start)};
+  take_attempt(test, attempt, bench, result);
+  hold_to_golden(test, goldens.at(test.id), result);
+  return result;
+}
 
 std::string describe(const Deviation& deviation, const Digests& golden, const Digests& run) {
   std::vector<std::string> parts;
@@ -151,44 +201,24 @@ Result Examiner::examine(const Test& test) {
   if (updating_ && test.engine == "rtl" && test.has_lockstep && test.has_twin_on_model)
     as_run.engine = "lockstep";
   Attempt attempt = bench.run(as_run, "run", options_of_first_run(test, bench));
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  result.seconds = seconds_since(start);
   bench.folder = folder_.admit(test.id);
   attempt.output = bench.folder / attempt.output.filename();
-  if (attempt.report) {
-    result.digests = attempt.report->digests;
-    result.coverage = attempt.report->coverage;
-    result.has_used_engine = attempt.report->has_used_engine;
-  }
-  result.digests.definition = test.definition();
-  if (test.entry->compares_output) result.digests.printed = printed_in(bench.folder / "stdout.txt");
-  judge_ending(test, attempt, result);
-  result.ran_clean = result.passed();
+  take_attempt(test, attempt, bench, result);
 
   const auto found = goldens_.find(test.id);
   const Digests* const golden = updating_ || found == goldens_.end() ? nullptr : &found->second;
   const std::optional<Deviation> deviation =
-      golden != nullptr ? compare(*golden, result.digests) : std::nullopt;
-  if (result.ran_clean && deviation && golden->definition != test.definition()) {
-    result.cause = "the test has changed";
-    result.message =
-        fmt::format("its golden is for '{}', and it now has '{}'; --update stores a new one",
-                    golden->definition, test.definition());
-    return result;
-  }
-  if (result.ran_clean && deviation) {
-    result.cause = cause_of(*deviation);
-    result.message = describe(*deviation, *golden, result.digests);
-  } else if (result.ran_clean && golden == nullptr && !updating_) {
+      golden != nullptr ? hold_to_golden(test, *golden, result) : std::nullopt;
+  if (result.cause == cause_changed_test) return result;
+  if (result.ran_clean && golden == nullptr && !updating_) {
     result.cause = "no golden";
     result.message = fmt::format("{} has no digests for it; --update stores them",
                                  suite_.golden.filename().string());
   }
-  const bool prints_otherwise = result.passed() && golden != nullptr && result.digests.printed &&
-                                result.digests.printed != golden->printed;
+  const bool prints_otherwise =
+      golden != nullptr && result.ran_clean && !deviation && !result.passed();
   if (prints_otherwise) {
-    result.cause = golden->printed ? "the printed output differs" : "no golden";
-    result.message = golden->printed ? describe(*golden->printed, *result.digests.printed)
-                                     : "its golden has no printed output; --update stores it";
     result.folder = Folder::folder_of(test.id);
     return result;
   }

@@ -44,6 +44,10 @@ class Examiner {
       designs_;  // by board, and on the model
 };
 
+// Runs it in that folder, which is empty, and makes no waves. Throws Interrupted or Error.
+Result examine_once(const Suite& suite, const Goldens& goldens, const Test& test,
+                    const std::filesystem::path& folder);
+
 // "data and pins differ from operation 7 on (3 of 40 differ)", and so on.
 std::string describe(const Deviation& deviation, const Digests& golden, const Digests& run);
 

@@ -80,7 +80,8 @@ std::optional<Result> from_line(std::string_view line) try {
 
 std::optional<Report> read_report(const std::string& path) try {
   const json::value stored = json::parse(read_file(path));
-  Report report{.has_used_engine = !stored.as_object().contains("ran_on_rtl"),
+  Report report{.board = text(stored, "board"),
+                .has_used_engine = !stored.as_object().contains("ran_on_rtl"),
                 .digests = digests_from(stored.at("digests"))};
   for (const json::value& finding : stored.at("findings").as_array()) {
     if (finding.at("severity") == "error") report.errors.push_back(finding_from(finding));

@@ -12,6 +12,8 @@
 
 namespace presil::regress {
 
+inline constexpr const char* cause_time_limit = "time limit";
+
 // Causes that say nothing of the test itself.
 inline constexpr const char* cause_interrupted = "the run was interrupted";
 inline constexpr const char* cause_lost_task = "its Slurm task ended first";
@@ -52,6 +54,7 @@ struct Report {
     std::string kind, message;
     std::string source;  // "app.cpp:41", or empty
   };
+  std::string board;
   std::vector<Finding> errors;
   bool has_used_engine = true;
   Digests digests;

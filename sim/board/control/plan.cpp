@@ -10,7 +10,7 @@
 namespace presil::fpga::control {
 namespace {
 
-constexpr std::uint64_t operations_between_later_checks = 8;
+constexpr std::uint64_t operations_between_later_checks = 24;
 constexpr std::uint64_t checks_before_round = 2;
 constexpr std::uint64_t max_latency_cycles = 12;
 

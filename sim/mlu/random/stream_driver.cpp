@@ -33,7 +33,7 @@ void StreamDriver::begin_operation(std::uint64_t number) {
 }
 
 std::string StreamDriver::title_of(std::size_t instruction) const {
-  const std::string operation = fmt::format("{}operation {}", phase_, operation_);
+  std::string operation = fmt::format("{}operation {}", phase_, operation_);
   if (instruction >= stream_.size()) return operation;
   return fmt::format("{}, instruction {} of {} ({})", operation, instruction + 1, stream_.size(),
                      describe(stream_[instruction]));

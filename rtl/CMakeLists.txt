@@ -1,4 +1,4 @@
-presil_ship_files(share/presil/rtl . *.sv *.f)
+presil_ship_files(share/presil/rtl . *.sv *.f *.toml)
 
 # presil_design(TARGET OUTPUT ARGUMENT... [DEPENDS FILE...]): `presil rtl build`, on demand. OUTPUT
 # is relative to the build folder.

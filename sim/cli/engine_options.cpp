@@ -11,6 +11,7 @@
 #include "sim/rtl/build/builder.h"
 #include "sim/rtl/build/coverage.h"
 #include "sim/rtl/build/rtl_options.h"
+#include "sim/rtl/plugin/design.h"
 #include "sim/rtl/waves/collector.h"
 #include "util/os/files.h"
 #include "util/os/number_range.h"
@@ -219,10 +220,7 @@ void check_engine_options(Settings& settings) {
                                             form.is_vector_unit() ? vector_ports() : fpga_ports()};
     wave_collector.emplace(std::vector{design}, settings);
   }
-  if (counts && plugin.write_coverage == nullptr) {
-    throw Error("{} counts no lines; build it with `presil rtl build --coverage`",
-                settings.rtl.design);
-  }
+  if (counts) rtl::require_coverage(plugin, settings.rtl.design);
 }
 
 int add_wave_ring() { return wave_collector.value().add_ring(); }
@@ -233,11 +231,10 @@ void finish_engine_outputs(const Settings& settings, int status) {
     wave_collector.reset();
   }
   if (!coverage_folder) return;
-  const rtl::Coverage coverage = rtl::merge_coverage(coverage_folder->path);
-  write_file(settings.rtl.coverage_file, coverage.lcov);
-  write_all(STDERR_FILENO, coverage.lines == 0
-                               ? "presil: no RTL line coverage: the design never ran\n"
-                               : fmt::format("presil: RTL line coverage {}\n", coverage.summary()));
+  rtl::CoverageCounts counts;
+  counts.add_run(coverage_folder->path);
+  write_file(settings.rtl.coverage_file, rtl::lcov_of(counts));
+  write_all(STDERR_FILENO, fmt::format("presil: RTL {}\n", rtl::Coverage(counts).summary()));
 }
 
 }  // namespace presil::cli

@@ -180,6 +180,7 @@ std::uint64_t Examiner::fingerprint(const Test& test) const {
     all +=
         fmt::format("\n{} {} {} {}", word, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
   }
+  if (coverage_ != nullptr) all += "\nwith coverage";
   if (!test.soc_board.empty()) all += designs_of(test);
   return hash_bytes(all.data(), all.size(), updating_ ? 1 : 0);
 }
@@ -200,8 +201,10 @@ Result Examiner::examine(const Test& test) {
   Test as_run = test;
   if (updating_ && test.engine == "rtl" && test.has_lockstep && test.has_twin_on_model)
     as_run.engine = "lockstep";
-  Attempt attempt = bench.run(as_run, "run", options_of_first_run(test, bench));
+  const Words counting = coverage_ != nullptr ? coverage_->begin(test) : Words();
+  Attempt attempt = bench.run(as_run, "run", options_of_first_run(test, bench) + counting);
   result.seconds = seconds_since(start);
+  if (coverage_ != nullptr) coverage_->end(test);
   bench.folder = folder_.admit(test.id);
   attempt.output = bench.folder / attempt.output.filename();
   take_attempt(test, attempt, bench, result);

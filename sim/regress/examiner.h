@@ -6,6 +6,7 @@
 
 #include "sim/regress/folder.h"
 #include "sim/regress/suite.h"
+#include "sim/regress/suite_coverage.h"
 #include "traces/digests/golden.h"
 
 namespace presil::regress {
@@ -14,13 +15,15 @@ namespace presil::regress {
 class Examiner {
  public:
   // With `updating`, a test need not match its golden. That many failures of each cause get waves.
+  // `coverage` may be null.
   Examiner(const Suite& suite, const Goldens& goldens, const Folder& folder, bool updating,
-           std::int64_t with_waves)
+           std::int64_t with_waves, const SuiteCoverage* coverage)
       : suite_(suite),
         goldens_(goldens),
         folder_(folder),
         updating_(updating),
-        with_waves_(with_waves) {}
+        with_waves_(with_waves),
+        coverage_(coverage) {}
 
   // Throws Interrupted, or Error if its files cannot be written.
   Result examine(const Test& test);
@@ -37,6 +40,7 @@ class Examiner {
   const Folder& folder_;
   bool updating_;
   std::int64_t with_waves_;
+  const SuiteCoverage* coverage_;
   std::mutex lock_;
   std::map<std::string, std::int64_t> failures_;  // by cause
   mutable std::mutex designs_lock_;

@@ -63,6 +63,7 @@ class Page {
     for (const Tally::Group& group : tally_.groups) write(group);
     write_cycles();
     write_coverage();
+    if (tally_.rtl_coverage) text_ += page_part_of(*tally_.rtl_coverage);
     write_tests();
     return text_ + "</body></html>\n";
   }

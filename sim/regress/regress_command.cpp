@@ -27,6 +27,9 @@ int run(const std::vector<std::string>& arguments) {
       ->option_text("PATTERN");
   app.add_option("--rtl", request.rtl, "Test this design, in the place of the suite's")
       ->option_text("FILE");
+  app.add_option("--rtl-coverage", request.coverage_file,
+                 "Merge the RTL's line and toggle coverage, for the page and in lcov's format")
+      ->option_text("FILE");
   app.add_flag("--list", list, "Print the tests' names, and run none");
   app.add_flag("--update", request.update,
                "Store the digests as the goldens, and show what changes");
@@ -51,6 +54,8 @@ int run(const std::vector<std::string>& arguments) {
   if (const auto status = parse(app, arguments)) return *status;
 
   if (request.out.empty()) throw Error("--out needs the name of a folder");
+  if (app.count("--rtl-coverage") != 0 && request.coverage_file.empty())
+    throw Error("--rtl-coverage needs the name of a file");
   if (task) return regress::run_share(request, *task);
   if (!list) return regress::run_suite(request);
   for (const regress::Test& test : select(regress::read_suite(request.suite), request.patterns)) {

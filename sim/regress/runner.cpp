@@ -42,12 +42,14 @@ class Run {
     tests_ = select(suite_, request_.patterns);
     require_designs(tests_);
     if (request_.update) require_writable(suite_.golden);
+    if (!coverage_file_.empty()) require_coverage_file();
     for (std::size_t i = 0; i < tests_.size(); ++i) index_[tests_[i].id] = i;
     results_.resize(tests_.size());
     catch_interrupts();
     try {
       folder_.lock();
       end_earlier_job(folder_);
+      prepare_coverage(tests_);
       if (folder_.prepare(request_.resume)) {
         resume();
       } else if (request_.resume) {
@@ -76,9 +78,10 @@ class Run {
     for (const std::string& id : folder_.tests_stored_by(writer)) ids.erase(id);
     catch_interrupts();
     try {
-      for (const Test& test : suite_.tests) {
-        if (ids.contains(test.id)) folder_.store(examiner_.examine(test), writer);
-      }
+      std::vector<Test> tests = suite_.tests;
+      std::erase_if(tests, [&](const Test& test) { return !ids.contains(test.id); });
+      prepare_coverage(tests);
+      for (const Test& test : tests) folder_.store(examiner_.examine(test), writer);
     } catch (const Interrupted& interrupt) {
       say(fmt::format("ended by signal {}\n", interrupt.signal));
       return 128 + interrupt.signal;
@@ -87,6 +90,21 @@ class Run {
   }
 
  private:
+  void require_coverage_file() const {
+    if (std::ranges::count(tests_, "model", &Test::engine) == std::ssize(tests_))
+      throw Error(R"(--rtl-coverage needs a test on RTL; add engines = ["rtl"])");
+    require_writable(coverage_file_);
+    std::error_code ignored;
+    for (const std::filesystem::path& input : {suite_.path, suite_.golden}) {
+      if (std::filesystem::equivalent(input, coverage_file_, ignored))
+        throw Error("{} is an input of this run; give --rtl-coverage another name", coverage_file_);
+    }
+  }
+
+  void prepare_coverage(const std::vector<Test>& tests) {
+    if (!coverage_file_.empty()) coverage_.prepare(suite_, tests, usable_cores());
+  }
+
   [[nodiscard]] std::vector<Test> remaining() const {
     std::vector<Test> tests;
     for (std::size_t i = 0; i < tests_.size(); ++i) {
@@ -144,6 +162,7 @@ class Run {
       worker.push_back("--rtl=" + std::filesystem::absolute(request_.rtl).string());
     if (request_.update) worker.emplace_back("--update");
     if (request_.strict) worker.emplace_back("--strict");
+    if (!coverage_file_.empty()) worker.push_back("--rtl-coverage=" + coverage_file_);
     worker.emplace_back("--task");
     run_on_slurm({worker, request_.sbatch_options, tasks}, tests, folder_, take);
     for (std::size_t i = 0; i < tests.size(); ++i) {
@@ -165,13 +184,17 @@ class Run {
 
   int conclude() {
     if (request_.update) hold_to_the_model(suite_, goldens_, results_);
-    const Tally tally(suite_, folder_.path(), goldens_, results_, request_.rtl);
+    Tally tally(suite_, folder_.path(), goldens_, results_, request_.rtl);
+    const rtl::CoverageCounts counts = coverage_.merged(results_);
+    if (!coverage_file_.empty()) tally.rtl_coverage.emplace(counts);
     write_reports(tally);
     if (request_.update) say(update_goldens(suite_, results_, request_.patterns.empty()));
     if (tally.is_whole && std::ranges::none_of(results_, &Result::is_undecided))
       folder_.remove_previous();
     if (complete_) folder_.mark_finished();
     say(summary_of(tally));
+    if (!counts.files.empty() && tally.rtl_coverage)
+      write_file(coverage_file_, rtl::lcov_of(counts));
     return tally.passed() ? 0 : 1;
   }
 
@@ -179,7 +202,15 @@ class Run {
   Suite suite_ = read_suite(request_.suite, {request_.rtl, request_.strict});
   Goldens goldens_ = read_goldens(suite_.golden);
   Folder folder_{request_.out};
-  Examiner examiner_{suite_, goldens_, folder_, request_.update, request_.with_waves};
+  std::string coverage_file_ =
+      request_.coverage_file.empty() ? suite_.coverage_file : request_.coverage_file;
+  SuiteCoverage coverage_{folder_};
+  Examiner examiner_{suite_,
+                     goldens_,
+                     folder_,
+                     request_.update,
+                     request_.with_waves,
+                     coverage_file_.empty() ? nullptr : &coverage_};
   std::vector<Test> tests_;
   std::map<std::string, std::size_t> index_;
   std::vector<Result> results_;  // without an id until the test has run

@@ -12,6 +12,7 @@ struct Request {
   std::string suite;
   std::string out = "presil-regress";
   std::string rtl;
+  std::string coverage_file;
   std::vector<std::string> patterns;
   std::optional<unsigned> jobs;
   std::int64_t with_waves = 50;

@@ -64,7 +64,7 @@ class Reader {
     if (table.has("time_limit")) entry.time_limit = table.number("time_limit", 0.001, 1e6);
     if (table.has("rtl")) entry.rtl = path(table, "rtl");
     if (table.has("reference_rtl")) entry.reference_rtl = path(table, "reference_rtl");
-    if (table.has("options")) entry.options = options(table);
+    if (table.has("options")) entry.options = without_coverage(table, options(table));
     if (table.has("strict")) entry.strict = table.flag("strict");
     if (table.has("compare_output")) entry.compares_output = table.flag("compare_output");
     entry.strict |= strict_;
@@ -169,6 +169,25 @@ class Reader {
       }
     }
     return list;
+  }
+
+  // Each test would replace the file, so the runner takes the option for the whole suite.
+  std::vector<std::string> without_coverage(TomlTable& table, std::vector<std::string> words) {
+    const auto found = std::ranges::find_if(words, [](const std::string& word) {
+      return word.substr(0, word.find('=')) == "--rtl-coverage";
+    });
+    if (found == words.end()) return words;
+    const std::size_t equals = found->find('=');
+    const auto last = equals == std::string::npos ? found + 1 : found;
+    if (last == words.end()) table.reject("options", "has --rtl-coverage without a file");
+    const std::string file =
+        suite_.path.parent_path() / (last == found ? found->substr(equals + 1) : *last);
+    if (!suite_.coverage_file.empty() && suite_.coverage_file != file)
+      table.reject("options",
+                   "names a second file for --rtl-coverage; all tests are merged in one");
+    suite_.coverage_file = file;
+    words.erase(found, last + 1);
+    return words;
   }
 
   static std::vector<std::string> engines(TomlTable& table) {

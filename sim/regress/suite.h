@@ -52,6 +52,7 @@ struct Suite {
 
   std::filesystem::path path;  // absolute; the tests run in its folder
   std::filesystem::path golden;
+  std::string coverage_file;  // of --rtl-coverage among its options
   bool full_coverage = false;
   bool is_forced_strict = false;  // by the command line
   std::vector<Test> tests;

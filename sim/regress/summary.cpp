@@ -58,6 +58,7 @@ std::string summary_of(const Tally& tally) {
                         tally.bins,
                         tally.lacks_coverage ? "; missed " + listed(tally.missed_bins, "; ") : "");
   }
+  if (tally.rtl_coverage) text += fmt::format("RTL {}\n", tally.rtl_coverage->summary());
   if (!tally.without_rtl.empty()) {
     text += fmt::format("note: nothing ran on the RTL in {}\n", listed(tally.without_rtl, ", "));
   }

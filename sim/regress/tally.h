@@ -2,11 +2,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/regress/command_line.h"
 #include "sim/regress/result.h"
+#include "sim/rtl/build/coverage.h"
 #include "traces/digests/golden.h"
 
 namespace presil::regress {
@@ -50,10 +52,12 @@ struct Tally {
   std::vector<std::string> without_rtl;  // the tests that passed though nothing ran on their RTL
   bool is_whole;                         // no test of the suite was left out
   bool lacks_coverage = false;           // which the suite asks for
+  std::optional<rtl::Coverage> rtl_coverage;
 };
 
 std::string summary_of(const Tally& tally);
 std::string junit_of(const Tally& tally);
 std::string page_of(const Tally& tally);
+std::string page_part_of(const rtl::Coverage& coverage);
 
 }  // namespace presil::regress

@@ -20,6 +20,9 @@ foreach(program never_restarts reads_back take_turns)
   target_include_directories(${program} PRIVATE "${PROJECT_SOURCE_DIR}/host/fpga/examples")
 endforeach()
 
+add_library(regress_fixture INTERFACE)
+presil_show_headers(regress_fixture INTERFACE)
+
 presil_test(traces_test
   SOURCES digests_test.cpp processes_test.cpp recording_test.cpp replay_test.cpp timeline_test.cpp
   USES Boost::json sim_board_trace traces_digests traces_recording traces_waves

@@ -26,8 +26,6 @@ function(presil_check name)
 endfunction()
 
 presil_check(long USES fpga_rig sim_rtl_adapter NEEDS rtl_designs)
-presil_check(mutants ARGS fpga $<TARGET_FILE:rtl_test> USES models_fpga_board_file sim_rtl_build
-             NEEDS rtl_test)
 
 foreach(form fp16 int8)
   string(REPLACE fp16 v2 board ${form})

@@ -2,8 +2,6 @@
 //   check_coverage SUITE FOLDER_OF_DESIGNS [PART_OF_THE_PATHS_TO_COUNT]
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "sim/rtl/build/builder.h"
 #include "sim/rtl/build/coverage.h"
 #include "util/os/process.h"
@@ -17,17 +15,15 @@ int main(int argc, char** argv) {
       capture({{argv[1], "--gtest_filter=*Rtl.*"},
                {{"PRESIL_RTL_DESIGNS", argv[2]}, {"PRESIL_RTL_COVERAGE", counts.path.string()}}});
   if (suite.status != 0) fmt::print("{}{}", suite.out, suite.err);
-  rtl::Coverage coverage = rtl::merge_coverage(counts.path);
-  const auto is_other = [&](const std::string& path) {
-    return argc > 3 && path.find(argv[3]) == std::string::npos;
-  };
-  std::erase_if(coverage.missed, is_other);
-  std::istringstream records(coverage.lcov);
-  for (std::string record, file; std::getline(records, record);) {
-    if (record.starts_with("SF:")) file = record;
-    if (record.starts_with("DA:") && is_other(file)) --coverage.lines;
+  rtl::CoverageCounts merged;
+  merged.add_run(counts.path);
+  std::erase_if(merged.files, [&](const auto& file) {
+    return argc > 3 && file.first.find(argv[3]) == std::string::npos;
+  });
+  const rtl::Coverage coverage(merged);
+  for (const rtl::Coverage::File& file : coverage.files) {
+    for (const int line : file.missed_lines) fmt::print("missed: {}:{}\n", file.path, line);
   }
-  for (const std::string& line : coverage.missed) fmt::print("missed: {}\n", line);
-  fmt::print("Line coverage {}\n", coverage.summary());
-  return suite.status == 0 && 20 * coverage.missed.size() < coverage.lines ? 0 : 1;
+  fmt::print("RTL {}\n", coverage.summary());
+  return suite.status == 0 && 20 * coverage.lines.covered > 19 * coverage.lines.all ? 0 : 1;
 }

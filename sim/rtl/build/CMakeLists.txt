@@ -1,7 +1,7 @@
 find_package(pugixml REQUIRED CONFIG)
 presil_library(sim_rtl_build
-               SOURCES builder.cpp cache.cpp coverage.cpp flattened.cpp interface_ports.cpp
-                       needed_files.cpp netlist.cpp own_ports.cpp ports.cpp
+               SOURCES builder.cpp cache.cpp coverage.cpp coverage_counts.cpp flattened.cpp
+                       interface_ports.cpp needed_files.cpp netlist.cpp own_ports.cpp ports.cpp
                        refusals.cpp repairs.cpp rewrites.cpp source_edits.cpp
                        sources.cpp wrapper.cpp
                USES models_fpga util_os sim_rtl_plugin sim_rtl_ports PRIVATE pugixml::pugixml)

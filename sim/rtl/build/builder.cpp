@@ -61,7 +61,8 @@ Arguments verilator_command(const BuildRequest& request, const fs::path& work) {
     // and when 5.006 splits a block it can move a counter out of its branch.
     write_file(work / "keep.vlt",
                "`verilator_config\npublic_flat_rd -module \"*pkg*\" -var \"*\"\n");
-    command = command + Arguments{"--coverage-line", "-fno-split", work / "keep.vlt"};
+    command = command +
+              Arguments{"--coverage-line", "--coverage-toggle", "-fno-split", work / "keep.vlt"};
   }
   if (request.waves) {
     // Keeping the variables of loops for the trace would slow the design by 5% even when untraced.

@@ -1,92 +1,97 @@
 #include "sim/rtl/build/coverage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <map>
-#include <sstream>
-
-#include "util/os/files.h"
+#include <ranges>
 
 namespace presil::rtl {
 namespace {
 
-// A point is a line of: C '<1>key<2>value<1>key<2>value...' count
-std::string value_in(const std::string& point, const std::string& key) {
-  const std::size_t at = point.find('\1' + key + '\2');
-  if (at == std::string::npos) return "";
-  const std::size_t first = at + key.size() + 2;
-  return point.substr(first, std::min(point.find('\1', first), point.rfind('\'')) - first);
+using Counts = CoverageCounts::File;
+
+std::uint64_t count_of_line(const Counts::Branches& branches) {
+  return std::ranges::min(branches | std::views::values);
 }
 
-// Verilator writes awkward bytes as %XX.
-std::string unescaped(const std::string& text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool escaped = text[i] == '%' && i + 2 < text.size();
-    if (!escaped) {
-      plain += text[i];
-      continue;
-    }
-    if (text.compare(i + 1, 6, "FFFFFF") == 0) i += 6;  // a sign-extended char
-    plain += static_cast<char>(std::stoi(text.substr(i + 1, 2), nullptr, 16));
-    i += 2;
+// From the highest, as in "31:8, 3".
+std::string still_bits(const Counts::Bits& bits) {
+  const auto is_still = [&](int bit) { return bits.contains(bit) && bits.at(bit) == 0; };
+  std::vector<std::string> ranges;
+  for (int high = bits.rbegin()->first; high >= bits.begin()->first; --high) {
+    if (!is_still(high)) continue;
+    int low = high;
+    while (is_still(low - 1)) --low;
+    ranges.push_back(low == high ? std::to_string(low) : fmt::format("{}:{}", high, low));
+    high = low;
   }
-  return plain;
+  return fmt::to_string(fmt::join(ranges, ", "));
 }
 
-// From a list such as "12-14,17".
-std::vector<int> lines_in(const std::string& list) {
-  std::vector<int> lines;
-  std::istringstream ranges(list);
-  for (std::string range; std::getline(ranges, range, ',');) {
-    const int last = std::stoi(range.substr(range.find('-') + 1));
-    for (int line = std::stoi(range); line <= last; ++line) lines.push_back(line);
+Coverage::File coverage_of(const std::string& path, const Counts& counts) {
+  Coverage::File file{path};
+  for (const auto& [line, branches] : counts.lines) {
+    const bool has_run = count_of_line(branches) != 0;
+    file.lines.count(has_run);
+    if (!has_run) file.missed_lines.push_back(line);
   }
-  return lines;
+  for (const auto& [signal, bits] : counts.signals) {
+    Share share;
+    for (const auto& [bit, count] : bits) share.count(count != 0);
+    file.bits += share;
+    if (share.covered == share.all) continue;
+    file.still_signals.push_back(
+        {signal.first, signal.second, share.covered == 0 ? "" : still_bits(bits)});
+  }
+  return file;
 }
 
 }  // namespace
 
-std::string Coverage::summary() const {
-  const std::size_t covered = lines - missed.size();
-  // Rounded down, so that 100% means every line.
-  const std::size_t tenths = lines == 0 ? 0 : 1000 * covered / lines;
-  return fmt::format("{}.{}% ({} of {} lines)", tenths / 10, tenths % 10, covered, lines);
+void Share::count(bool is_covered) { *this += {is_covered ? 1U : 0U, 1}; }
+
+Share& Share::operator+=(const Share& other) {
+  covered += other.covered;
+  all += other.all;
+  return *this;
 }
 
-// verilator_coverage keeps a module's parameter sets apart, and so calls a line missed that only
-// one of them can reach.
-Coverage merge_coverage(const std::filesystem::path& folder) {
-  std::map<std::string, std::map<int, std::map<std::string, std::uint64_t>>> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    std::istringstream points(read_file(entry.path()));
-    // A last line without its end was cut short by a kill.
-    for (std::string point; std::getline(points, point) && !points.eof();) {
-      if (!point.starts_with("C '")) continue;
-      const std::string branch = value_in(point, "l") + ":" + value_in(point, "n");
-      const std::string span = value_in(point, "S");
-      const std::uint64_t count = std::stoull(point.substr(point.rfind(' ')));
-      auto& lines = files[unescaped(value_in(point, "f"))];
-      for (const int line : lines_in(span.empty() ? value_in(point, "l") : span)) {
-        lines[line][branch] += count;
-      }
-    }
+std::string Share::percent() const {
+  const std::size_t tenths = all == 0 ? 1000 : 1000 * covered / all;
+  return fmt::format("{}.{}%", tenths / 10, tenths % 10);
+}
+
+Coverage::Coverage(const CoverageCounts& counts) {
+  for (const auto& [path, file] : counts.files) {
+    files.push_back(coverage_of(path, file));
+    lines += files.back().lines;
+    bits += files.back().bits;
   }
-  Coverage coverage;
-  for (const auto& [file, lines] : files) {
-    coverage.lcov += fmt::format("SF:{}\n", file);
-    for (const auto& [line, branches] : lines) {
-      std::uint64_t min_count = ~std::uint64_t{0};
-      for (const auto& branch : branches) min_count = std::min(min_count, branch.second);
-      coverage.lcov += fmt::format("DA:{},{}\n", line, min_count);
-      if (min_count == 0) coverage.missed.push_back(fmt::format("{}:{}", file, line));
+}
+
+std::string Coverage::summary() const {
+  if (files.empty()) return "coverage: none, since no design ran";
+  return fmt::format("line coverage {} ({} of {} lines), toggle coverage {} ({} of {} bits)",
+                     lines.percent(), lines.covered, lines.all, bits.percent(), bits.covered,
+                     bits.all);
+}
+
+std::string lcov_of(const CoverageCounts& counts) {
+  std::string text;
+  for (const auto& [path, file] : counts.files) {
+    text += fmt::format("SF:{}\n", path);
+    for (const auto& [line, branches] : file.lines)
+      text += fmt::format("DA:{},{}\n", line, count_of_line(branches));
+    std::map<int, int> signals_on;  // each line
+    for (const auto& [signal, bits] : file.signals) {
+      const int line = signal.first;
+      const int block = signals_on[line]++;
+      for (const auto& [bit, count] : bits)
+        text += fmt::format("BRDA:{},{},{},{}\n", line, block, bit - bits.begin()->first, count);
     }
-    coverage.lcov += "end_of_record\n";
-    coverage.lines += lines.size();
+    text += "end_of_record\n";
   }
-  return coverage;
+  return text;
 }
 
 }  // namespace presil::rtl

@@ -31,6 +31,11 @@ const Plugin& load_plugin(const std::string& path) {
   return *plugin;
 }
 
+void require_coverage(const Plugin& plugin, const std::string& path) {
+  if (plugin.write_coverage != nullptr) return;
+  throw Error("{} counts no lines; build it with `presil rtl build --coverage`", path);
+}
+
 const char* running_design() { return Running::path_.load(std::memory_order_relaxed); }
 
 Design::Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)

@@ -11,6 +11,9 @@ namespace presil::rtl {
 // Loads the library, which then stays loaded. Throws Error.
 const Plugin& load_plugin(const std::string& path);
 
+// Throws Error unless the design, from that file, was built for coverage.
+void require_coverage(const Plugin& plugin, const std::string& path);
+
 // The path of a design's library while this process is inside that design's code, and else null.
 // A signal handler may call it, to tell whose crash it has caught.
 const char* running_design();

@@ -19,7 +19,11 @@
 #include "vector_pins.h"
 
 #if VM_COVERAGE
+#include <sys/mman.h>
+#include <unistd.h>
 #include <verilated_cov.h>
+
+#include <fstream>
 #endif
 #if VM_TRACE
 #include <verilated_vcd_c.h>
@@ -76,6 +80,9 @@ struct Design {
   double ps_per_unit = 1;
   bool tracing = false;
   bool is_out_of_reset = false;
+#if VM_COVERAGE
+  std::string lines_in_reset;  // Verilator's records of them; empty until the first reset has ended
+#endif
 #if VM_TRACE
   Tracer tracer;
 #endif
@@ -215,6 +222,23 @@ void destroy(void* design) {
   active = nullptr;
 }
 
+// A bit that only takes its reset value has not toggled. Verilator can clear only all counts, so
+// those of the lines are kept here.
+void forget_toggles_of_reset(Design& design) {
+#if VM_COVERAGE
+  if (!design.lines_in_reset.empty()) return;
+  const int memory = memfd_create("coverage", MFD_CLOEXEC);
+  const std::string path = "/proc/self/fd/" + std::to_string(memory);
+  design.context.coveragep()->write(path.c_str());
+  design.context.coveragep()->zero();
+  std::ifstream records(path);
+  for (std::string record; std::getline(records, record);) {
+    if (record.find("\2v_toggle") == std::string::npos) design.lines_in_reset += record + "\n";
+  }
+  close(memory);
+#endif
+}
+
 // Returns why the design has stopped in that action, or null.
 template <typename Action>
 const char* run(Design& design, const Ports* pins, Action action) {
@@ -225,6 +249,7 @@ const char* run(Design& design, const Ports* pins, Action action) {
   }
   activate(design);
   try {
+    if (design.is_out_of_reset) forget_toggles_of_reset(design);
     action();
   } catch (const Stopped& stop) {
     if (design.tracing) dump(design);
@@ -271,6 +296,7 @@ void flush() {
 void write_coverage(void* design, const char* path) {
   try {
     static_cast<Design*>(design)->context.coveragep()->write(path);
+    std::ofstream(path, std::ios::app) << static_cast<Design*>(design)->lines_in_reset;
   } catch (const Stopped& stop) {
     std::fprintf(stderr, "presil: %s\n", stop.why.c_str());
   }

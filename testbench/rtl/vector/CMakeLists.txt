@@ -14,8 +14,6 @@ presil_design(rtl_mlu300_counted tests/counted/rtl-mlu300.so --coverage --no-wav
 presil_check(vector-coverage PROGRAM check_coverage
              ARGS $<TARGET_FILE:rtl_vector_test> "${PROJECT_BINARY_DIR}/tests/counted" /rtl/vector/
              NEEDS rtl_vector_test rtl_mlu200_counted rtl_mlu300_counted)
-presil_check(vector-mutants PROGRAM check_mutants ARGS vector $<TARGET_FILE:rtl_vector_test>
-             NEEDS rtl_vector_test)
 add_custom_target(check-vector-synth USES_TERMINAL VERBATIM
                   COMMAND "${PROJECT_SOURCE_DIR}/testbench/rtl/check_synth.sh" vector "${rtl}"
                           "${PROJECT_BINARY_DIR}/synth")

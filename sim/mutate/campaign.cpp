@@ -41,6 +41,12 @@ std::vector<std::string> explanation_files(const Request& request, const regress
   return files;
 }
 
+std::set<std::string> ids_of(const Request& request) {
+  if (!request.retry.empty()) return survivors_in(request.retry);
+  if (!request.mutant.empty()) return {request.mutant};
+  return {};
+}
+
 class Campaign {
  public:
   explicit Campaign(const Request& request) : request_(request) {}
@@ -275,7 +281,7 @@ class Campaign {
       designs_of(suite_, select(suite_, request_.test_patterns), request_.design, jobs_);
   Words explanation_files_ = explanation_files(request_, suite_, designs_);
   Explanations explanations_ = read_explanations(explanation_files_);
-  Choice choice_ = choose(designs_, request_.file_patterns, request_.mutant, request_.seed);
+  Choice choice_ = choose(designs_, request_.file_patterns, ids_of(request_), request_.seed);
   Judge judge_{suite_, goldens_, designs_.subjects};
   TemporaryFolder work_;
 

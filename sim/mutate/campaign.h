@@ -19,6 +19,7 @@ struct Request {
   std::optional<std::size_t> count;
   std::uint64_t seed = 1;
   std::string mutant;  // the id of the only one
+  std::string retry;   // an earlier report
   std::string out = "presil-mutate";
   std::string report;
   std::size_t max_survivors = 0;

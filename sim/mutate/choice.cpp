@@ -41,19 +41,21 @@ std::set<std::string> files_for(const Designs& designs, const std::vector<std::s
 }  // namespace
 
 Choice choose(const Designs& designs, const std::vector<std::string>& file_patterns,
-              const std::string& id, std::uint64_t seed) {
+              const std::set<std::string>& ids, std::uint64_t seed) {
   const std::set<std::string> files = files_for(designs, file_patterns);
   std::map<std::string, const Mutant*> by_id;
   std::set<std::string> used;
   for (const Design& design : designs.all) {
     for (const Edit& edit : design.edits) {
       const Mutant& mutant = edit.mutant;
-      if (!files.contains(mutant.file) || (!id.empty() && mutant.id != id)) continue;
+      if (!files.contains(mutant.file) || (!ids.empty() && !ids.contains(mutant.id))) continue;
       by_id.emplace(mutant.id, &mutant);
       if (edit.module.empty() || design.uses_module(edit.module)) used.insert(mutant.id);
     }
   }
-  if (by_id.empty()) throw Error("the design has no mutant {}; an edit of its line renames it", id);
+  if (by_id.empty()) {
+    throw Error("the design has no mutant {}; an edit of its line renames it", *ids.begin());
+  }
   Choice choice;
   for (const auto& [name, mutant] : by_id)
     (used.contains(name) ? choice.mutants : choice.in_unused_modules).push_back(mutant);

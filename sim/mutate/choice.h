@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 
 #include "sim/mutate/designs.h"
 
@@ -13,9 +14,9 @@ struct Choice {
   std::vector<const Mutant*> in_unused_modules;
 };
 
-// Only those in the files that match a pattern, and only the one with that id, if these are given.
+// Only those in the files that match a pattern, and only those with these ids, if any are given.
 // Throws Error if that leaves none.
 Choice choose(const Designs& designs, const std::vector<std::string>& file_patterns,
-              const std::string& id, std::uint64_t seed);
+              const std::set<std::string>& ids, std::uint64_t seed);
 
 }  // namespace presil::mutate

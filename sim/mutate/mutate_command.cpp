@@ -36,6 +36,9 @@ int run(const std::vector<std::string>& arguments) {
       app.add_option("--mutant", request.mutant, "Try only this one, and keep its design")
           ->excludes(count)
           ->option_text("ID");
+  app.add_option("--retry", request.retry, "Try only the survivors of that earlier report")
+      ->excludes(mutant)
+      ->option_text("FILE");
   app.add_option("--out", request.out, "The folder for that design")
       ->needs(mutant)
       ->option_text("DIR [presil-mutate]");

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <filesystem>
 #include <map>
 
 #include "sim/mutate/explanations.h"
+#include "util/os/error.h"
+#include "util/os/files.h"
 #include "util/os/json_text.h"
 #include "util/os/units.h"
 
@@ -117,6 +120,21 @@ std::string json_of(const Outcome& outcome) {
   json::array& mutants = report["mutants"].emplace_array();
   for (const Verdict& verdict : outcome.verdicts) mutants.push_back(json_of(verdict));
   return json::serialize(report) + "\n";
+}
+
+std::set<std::string> survivors_in(const std::string& path) {
+  const std::string text = read_file(path);
+  std::set<std::string> ids;
+  try {
+    const json::value report = json::parse(text);
+    for (const json::value& mutant : report.at("mutants").as_array()) {
+      if (mutant.at("fate") == "survived") ids.emplace(mutant.at("id").as_string());
+    }
+  } catch (const std::exception&) {
+    throw Error("{} is not a report of `presil mutate`", path);
+  }
+  if (ids.empty()) throw Error("{} has no survivor to try again", path);
+  return ids;
 }
 
 }  // namespace presil::mutate

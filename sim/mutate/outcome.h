@@ -1,6 +1,7 @@
 // What came of each mutant, and the two ways to show it.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,5 +45,8 @@ std::string description_of(const Mutant& mutant);
 
 std::string summary_of(const Outcome& outcome);
 std::string json_of(const Outcome& outcome);
+
+// The ids of the survivors in a file of such JSON. Throws Error if it has none.
+std::set<std::string> survivors_in(const std::string& path);
 
 }  // namespace presil::mutate

@@ -58,6 +58,9 @@ TEST_F(Mutate, TellsEachMutantsFateAndRepeatsOne) {
   EXPECT_EQ(text_of("s.golden.toml"), goldens);
   EXPECT_FALSE(exists("presil-regress"));
 
+  const std::string again = must({"mutate", "s.toml", "--retry", "r.json", "--list"}).out;
+  EXPECT_EQ(mutants.whole.at("survived"), count_of("\n  + ", again));
+
   const std::string wrong = mutants.text("8'h0C: prdata=1'b0?a:b;", "id");
   scratch.write("s.equivalent.toml", "[[equivalent]]\nwhy = 'a tie'\nmutants = ['" + id + "', '" +
                                          wrong + "', '0123456789 read.vh: gone']\n");
@@ -92,6 +95,7 @@ TEST_F(Mutate, RefusesBadInputAndAFailingSuite) {
   };
   EXPECT_THAT(refusal({"--file", "none.v"}), HasSubstr("--file 'none.v' matches no file"));
   EXPECT_THAT(refusal({"--mutant", "12"}), HasSubstr("has no mutant 12"));
+  EXPECT_THAT(refusal({"--retry", "s.toml"}), HasSubstr("s.toml is not a report"));
   EXPECT_THAT(refusal({folder}), HasSubstr("board files name their sources"));
   EXPECT_THAT(refusal({"--report", "s.golden.toml"}), HasSubstr("is an input of this run"));
   scratch.write("e.toml", "[[equivalent]]\nwhy = 'w'\nmutants = ['gadget.v:3']\n");

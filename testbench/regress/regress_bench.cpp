@@ -94,6 +94,17 @@ void runner_overhead(const Folder& folder) {
   }
 }
 
+void mutants(const Folder& folder) {
+  folder.write_suite("boards = 'v2'\nengines = 'rtl'\nrandom = 200\nseeds = '1..20'\nstalls = 30");
+  constexpr double target_seconds = 180;
+  const double seconds =
+      folder.seconds({"mutate", "s.toml", "--count", "100", "--max-survivors", "100"});
+  fmt::print(
+      "\n### presil mutate, with its build\n\n| Mutants | Seconds | Target |\n|---|---|---|\n"
+      "| 100 | {:.0f} | under {}{} |\n",
+      seconds, target_seconds, seconds < target_seconds ? "" : " MISSED");
+}
+
 void recording(const Folder& folder) {
   table("What a trace costs on the model", "the plain run");
   const std::string kernels = folder.scratch.path("vector_add");
@@ -123,6 +134,7 @@ int main() try {
   presil::bench::rtl_regression(folder);
   presil::bench::recording(folder);
   presil::bench::runner_overhead(folder);
+  presil::bench::mutants(folder);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

@@ -57,6 +57,10 @@ enum class ErrorPart { start, middle, end };
 void check_errors(Bench& bench, ErrorPlace place, ErrorPart part);
 void check_errors_in_overlap(Bench& bench);
 
+// ---- corner_checks.cpp
+
+void check_rare_operations(Bench& bench);
+
 // ---- reset_checks.cpp
 
 // At each stage of each engine's work.

@@ -52,7 +52,7 @@ std::vector<Check> one_round() {
   errors.push_back(check("error responses", check_errors_in_overlap));
   overlaps.push_back(check("two commands", check_alternating_commands));
 
-  std::vector<Check> round;
+  std::vector<Check> round{check("rare operations", check_rare_operations)};
   const std::array kinds{&polls, &of_registers, &overlaps, &errors};
   std::size_t turns = 0;
   for (const std::vector<Check>* kind : kinds) turns = std::max(turns, kind->size());

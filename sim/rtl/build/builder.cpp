@@ -63,6 +63,8 @@ Arguments verilator_command(const BuildRequest& request, const fs::path& work) {
                "`verilator_config\npublic_flat_rd -module \"*pkg*\" -var \"*\"\n");
     command = command +
               Arguments{"--coverage-line", "--coverage-toggle", "-fno-split", work / "keep.vlt"};
+    // Each bit that may toggle has code of its own, and whole functions of that compile slowly.
+    command = command + Arguments{"--output-split-cfuncs", "300"};
   }
   if (request.waves) {
     // Keeping the variables of loops for the trace would slow the design by 5% even when untraced.

@@ -8,18 +8,16 @@
 #include "sim/mutate/choice.h"
 #include "sim/mutate/explanations.h"
 #include "sim/mutate/judge.h"
-#include "sim/regress/command_line.h"
+#include "sim/mutate/repeat.h"
 #include "sim/regress/pool.h"
 #include "sim/regress/progress.h"
 #include "util/os/error.h"
-#include "util/os/units.h"
-#include "util/toml/toml_table.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil::mutate {
 namespace {
 
 namespace fs = std::filesystem;
-using Mutants = std::vector<const Mutant*>;
 
 // Each switch slows the build and the design, and each batch needs a build.
 constexpr std::size_t max_batch = 400;
@@ -104,14 +102,15 @@ class Campaign {
       const std::size_t with_spares = still_wanted() + (still_wanted() / 4) + 10;
       const std::size_t size = std::min({with_spares, batch_limit_, waiting_.size()});
       status.show(fmt::format("{}; building the next {}", progress(), size));
-      Batch batch(designs_, {waiting_.begin(), waiting_.begin() + size}, library_folder());
+      const auto end = waiting_.begin() + static_cast<std::ptrdiff_t>(size);
+      Batch batch(designs_, {waiting_.begin(), end}, library_folder());
       try {
         prepare(batch);
       } catch (const Unfit& unfit) {
         narrow_down(batch, unfit);
         continue;
       }
-      waiting_.erase(waiting_.begin(), waiting_.begin() + size);
+      waiting_.erase(waiting_.begin(), end);
       batch_limit_ = std::min(2 * batch_limit_, max_batch);
       try_batch(batch, status);
     }
@@ -177,78 +176,11 @@ class Campaign {
     regress::in_parallel(numbers.size(), jobs_, [&](std::size_t i) {
       Verdict verdict = judge_.try_mutant(batch, numbers[i]);
       const std::scoped_lock held(lock);
-      apply_explanation(verdict);
-      const std::string news = request_.mutant.empty() ? "" : account_of(verdict, batch);
+      apply_explanation(explanations_, verdict, outcome_.notes);
+      const std::string news = request_.mutant.empty() ? "" : account_of(verdict, batch, designs_);
       outcome_.verdicts.push_back(std::move(verdict));
       status.show(progress(), news);
     });
-  }
-
-  void apply_explanation(Verdict& verdict) {
-    const auto found = explanations_.find(verdict.mutant.id);
-    if (found == explanations_.end()) return;
-    if (verdict.fate == Fate::survived) {
-      verdict.fate = Fate::equivalent;
-      verdict.message = found->second.why;
-    } else {
-      outcome_.notes.push_back(fmt::format("{} calls {} equivalent, but {} catches it: {}",
-                                           found->second.where, verdict.mutant.id, verdict.test,
-                                           verdict.cause));
-    }
-  }
-
-  // Of the one mutant of --mutant, with a command that runs a test on it.
-  [[nodiscard]] std::string account_of(const Verdict& verdict, const Batch& batch) const {
-    std::string text = description_of(verdict.mutant);
-    if (verdict.fate == Fate::caught)
-      text += fmt::format("caught by {}: {}\n  {}\n", verdict.test, verdict.cause, verdict.message);
-    if (verdict.fate == Fate::equivalent) text += fmt::format("equivalent: {}\n", verdict.message);
-    if (verdict.fate == Fate::survived) {
-      text +=
-          fmt::format("it survives the {} that reach it; if it is equivalent, list it as\n  {}\n",
-                      counted(verdict.tests_run, "test"), toml_text(entry_of(verdict.mutant)));
-    }
-    const auto last = std::ranges::find(designs_.subjects, verdict.test,
-                                        [](const Subject& it) { return it.test.id; });
-    const regress::Test test =
-        batch.test_of(verdict.test.empty() ? designs_.subjects.front() : *last, 1);
-    return text + fmt::format(
-                      "to run {} on it, in the suite's folder:\n  PRESIL_MUTANT=1 "
-                      "PRESIL_SEED={} {}\n",
-                      test.id, test.seed, regress::shell_text(command_of(test, {})));
-  }
-
-  // An entry may be for another design, so only those that name a file of this one count.
-  void note_stale_explanations() {
-    std::set<std::string> ids;
-    std::set<std::string> files;
-    for (const Design& design : designs_.all) {
-      for (const Edit& edit : design.edits) {
-        ids.insert(edit.mutant.id);
-        files.insert(fmt::format(" {}: ", fs::path(edit.mutant.file).filename().string()));
-      }
-    }
-    for (const auto& [id, explanation] : explanations_) {
-      const std::string words = explanation.entry.substr(id.size());
-      const auto is_named = [&](const std::string& file) { return words.starts_with(file); };
-      if (ids.contains(id) || std::ranges::none_of(files, is_named)) continue;
-      outcome_.notes.push_back(
-          fmt::format("{} lists {}, whose line has changed or gone", explanation.where, id));
-    }
-  }
-
-  [[nodiscard]] std::string repeat_command(const Mutant& mutant) const {
-    const rtl::BuildRequest& design = request_.design;
-    Words words = Words{regress::presil_program(), "mutate", request_.suite} + design.sources;
-    if (!design.top.empty()) words.push_back("--top=" + design.top);
-    if (request_.strict) words.emplace_back("--strict");
-    if (design.verilator != rtl::BuildRequest().verilator)
-      words.push_back("--verilator=" + design.verilator);
-    for (const std::string& folder : design.include_folders) words.push_back("-I" + folder);
-    for (const std::string& pattern : request_.test_patterns) words.push_back("--only=" + pattern);
-    words.insert(words.end(), {"--mutant", mutant.id});
-    if (!design.verilator_arguments.empty()) words.emplace_back("--");
-    return regress::shell_text(words + design.verilator_arguments);
   }
 
   void conclude() {
@@ -259,12 +191,12 @@ class Campaign {
     }
     std::ranges::sort(outcome_.verdicts, {},
                       [](const Verdict& it) { return source_order(it.mutant); });
-    note_stale_explanations();
+    note_stale(explanations_, designs_, outcome_.notes);
     outcome_.suite = suite_.name();
     outcome_.possible = choice_.mutants.size() + (is_sample ? 0 : choice_.in_unused_modules.size());
     const auto survivor = std::ranges::find(outcome_.verdicts, Fate::survived, &Verdict::fate);
     if (request_.mutant.empty() && survivor != outcome_.verdicts.end())
-      outcome_.repeat_command = repeat_command(survivor->mutant);
+      outcome_.repeat_command = repeat_command(request_, survivor->mutant);
     outcome_.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     fmt::print("{}", summary_of(outcome_));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <regex>
 
@@ -39,6 +40,41 @@ Explanations read_explanations(const std::vector<std::string>& files) {
     for (TomlTable& table : tables) read_table(table, all);
   }
   return all;
+}
+
+void apply_explanation(const Explanations& explanations, Verdict& verdict,
+                       std::vector<std::string>& notes) {
+  const auto found = explanations.find(verdict.mutant.id);
+  if (found == explanations.end()) return;
+  if (verdict.fate == Fate::survived) {
+    verdict.fate = Fate::equivalent;
+    verdict.message = found->second.why;
+  } else {
+    notes.push_back(fmt::format("{} calls {} equivalent, but {} catches it: {}",
+                                found->second.where, verdict.mutant.id, verdict.test,
+                                verdict.cause));
+  }
+}
+
+// An entry may be for another design, so only those that name a file of this one count.
+void note_stale(const Explanations& explanations, const Designs& designs,
+                std::vector<std::string>& notes) {
+  std::set<std::string> ids;
+  std::set<std::string> files;
+  for (const Design& design : designs.all) {
+    for (const Edit& edit : design.edits) {
+      ids.insert(edit.mutant.id);
+      files.insert(
+          fmt::format(" {}: ", std::filesystem::path(edit.mutant.file).filename().string()));
+    }
+  }
+  for (const auto& [id, explanation] : explanations) {
+    const std::string words = explanation.entry.substr(id.size());
+    const auto is_named = [&](const std::string& file) { return words.starts_with(file); };
+    if (ids.contains(id) || std::ranges::none_of(files, is_named)) continue;
+    notes.push_back(
+        fmt::format("{} lists {}, whose line has changed or gone", explanation.where, id));
+  }
 }
 
 std::string entry_of(const Mutant& mutant) {

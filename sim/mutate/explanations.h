@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/mutate/verilog/mutant.h"
+#include "sim/mutate/designs.h"
+#include "sim/mutate/outcome.h"
 
 namespace presil::mutate {
 
@@ -20,6 +21,14 @@ using Explanations = std::map<std::string, Explanation>;
 
 // Throws Error, with the file and the line.
 Explanations read_explanations(const std::vector<std::string>& files);
+
+// An explained survivor becomes equivalent. An explained mutant that was caught gets a note.
+void apply_explanation(const Explanations& explanations, Verdict& verdict,
+                       std::vector<std::string>& notes);
+
+// Adds a note for each entry that names no mutant any more.
+void note_stale(const Explanations& explanations, const Designs& designs,
+                std::vector<std::string>& notes);
 
 // How such a file lists the mutant: its id, and then words that are only for the reader.
 std::string entry_of(const Mutant& mutant);

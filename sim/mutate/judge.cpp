@@ -3,6 +3,7 @@
 #include "sim/mutate/mutant_switch.h"
 #include "sim/regress/pool.h"
 #include "util/os/error.h"
+#include "util/os/temporary_folder.h"
 
 namespace presil::mutate {
 namespace {

@@ -5,7 +5,6 @@
 #include "sim/mutate/outcome.h"
 #include "sim/mutate/test_order.h"
 #include "sim/regress/examiner.h"
-#include "util/os/temporary_folder.h"
 
 namespace presil::mutate {
 

@@ -50,12 +50,14 @@ TEST_F(Mutate, TellsEachMutantsFateAndRepeatsOne) {
   EXPECT_EQ(mutants.text("if (HAS_DIFFERENCE&&pwrite) prdata=a >> 1;"), "not_elaborated");
   EXPECT_EQ(mutants.text("assign z=x | y;"), "not_elaborated");
   EXPECT_EQ(mutants.text("prdata=a + b;"), "no such mutant");
-  EXPECT_EQ(mutants.whole.at("not_planted"), 0);
+  EXPECT_EQ(mutants.text("assign copy=0;"), "not_planted");
+  EXPECT_EQ(mutants.whole.at("not_planted"), 1);
   const std::string tie = "8'h0C: prdata=a >= b?a:b;";
   const std::string id = mutants.text(tie, "id");
   EXPECT_THAT(output.out, HasSubstr("read.vh:3: " + id + " off by one\n" +
                                     "  - 8'h0C: prdata=a>b?a:b;\n  + " + tie + "\n"));
   EXPECT_EQ(text_of("s.golden.toml"), goldens);
+  EXPECT_EQ(text_of("gadget.v"), read_file(source("testbench/mutate/gadget/gadget.v")));
   EXPECT_FALSE(exists("presil-regress"));
 
   const std::string again = must({"mutate", "s.toml", "--retry", "r.json", "--list"}).out;
@@ -96,7 +98,7 @@ TEST_F(Mutate, RefusesBadInputAndAFailingSuite) {
   EXPECT_THAT(refusal({"--file", "none.v"}), HasSubstr("--file 'none.v' matches no file"));
   EXPECT_THAT(refusal({"--mutant", "12"}), HasSubstr("has no mutant 12"));
   EXPECT_THAT(refusal({"--retry", "s.toml"}), HasSubstr("s.toml is not a report"));
-  EXPECT_THAT(refusal({folder}), HasSubstr("board files name their sources"));
+  EXPECT_THAT(refusal({"gadget.v"}), HasSubstr("board files name their sources"));
   EXPECT_THAT(refusal({"--report", "s.golden.toml"}), HasSubstr("is an input of this run"));
   scratch.write("e.toml", "[[equivalent]]\nwhy = 'w'\nmutants = ['gadget.v:3']\n");
   EXPECT_THAT(refusal({"--equivalent", "e.toml"}), HasSubstr("e.toml:3: "));

@@ -93,7 +93,7 @@ std::string put_in_place(const Flattened& design, const std::vector<fs::path>& s
     if (source.extension() == ".sv" || source.extension() == ".v") names.replace(source, "");
   }
   const fs::path path = work / "flattened.sv";
-  write_file(path, design.text);
+  write_file(path, with_plain_names(design, names));
   return path;
 }
 

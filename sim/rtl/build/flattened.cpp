@@ -20,6 +20,10 @@ std::string whole_path(const std::string& file, const PlainNames& names) {
   return fs::absolute(names.restored(file, false)).lexically_normal();
 }
 
+std::string text_of(const LineDirective& directive) {
+  return fmt::format("`line {} \"{}\" 0", directive.line, directive.file);
+}
+
 Flattened output_of(const Words& command, const PlainNames& names) {
   const Output output = capture({command + Words{"-E"}});
   if (output.status != 0) throw Error("{}", explained(names.restored(output.err, false)));
@@ -31,7 +35,7 @@ Flattened output_of(const Words& command, const PlainNames& names) {
       const std::string file = whole_path(directive->file, names);
       is_kept = !is_verilators_own(file);
       if (is_kept) design.files.insert(file);
-      line = fmt::format("`line {} \"{}\" 0", directive->line, file);
+      line = text_of({file, directive->line});
     }
     if (is_kept) design.text += line + "\n";
   }
@@ -54,7 +58,7 @@ Flattened preprocess(Words command, const TopModule& top, const PlainNames& name
   Flattened design = output_of(command, names);
   // The preprocessor alone does not look for a module's file in the include folders.
   const std::size_t length = command.size();
-  for (const std::string& file : top.files) {
+  for (const std::string& file : top.module_files) {
     const bool is_missing = !design.files.contains(whole_path(file, names));
     if (is_missing && !is_verilators_own(file) && fs::is_regular_file(file))
       command.push_back(file);
@@ -62,6 +66,16 @@ Flattened preprocess(Words command, const TopModule& top, const PlainNames& name
   if (command.size() != length) design = output_of(command, names);
   design.top = top;
   return design;
+}
+
+std::string with_plain_names(const Flattened& design, PlainNames& names) {
+  std::string text;
+  std::istringstream lines(design.text);
+  for (std::string line; std::getline(lines, line); text += '\n') {
+    const std::optional<LineDirective> directive = line_directive_in(line);
+    text += directive ? text_of({names.plain(directive->file), directive->line}) : line;
+  }
+  return text;
 }
 
 }  // namespace presil::rtl

@@ -29,4 +29,7 @@ std::optional<LineDirective> line_directive_in(std::string_view line);
 Flattened preprocess(std::vector<std::string> command, const TopModule& top,
                      const PlainNames& names);
 
+// The text for Verilator, which cuts a path at a space in a `line directive too.
+std::string with_plain_names(const Flattened& design, PlainNames& names);
+
 }  // namespace presil::rtl

@@ -139,6 +139,9 @@ TopModule read_top_module(const std::filesystem::path& xml) {
     const std::string path = file.attribute("filename").value();
     if (!path.starts_with('<')) top.files.push_back(path);  // such as <built-in>
   }
+  for (const pugi::xml_node file : root.child("module_files").children("file")) {
+    top.module_files.emplace_back(file.attribute("filename").value());
+  }
   for (const pugi::xpath_node module : netlist.select_nodes("module | iface")) {
     top.modules.insert(module.node().attribute("name").value());
   }

@@ -36,7 +36,8 @@ struct Module {
 struct TopModule : Module {
   std::map<std::string, Module> instances;
 
-  std::vector<std::string> files;  // all that Verilator read, includes too
+  std::vector<std::string> files;         // all that Verilator read, includes too
+  std::vector<std::string> module_files;  // those with a module that it uses
   // All that it uses, interfaces too. One with parameters has a name such as fifo__W8.
   std::set<std::string> modules;
   // Can it change while its variables and inputs stay the same, or has it variables that Verilator

@@ -38,6 +38,11 @@ module gadget #(parameter HAS_DIFFERENCE=0, parameter WORDS=2) (
 `endif
     if (HAS_DIFFERENCE&&pwrite) prdata=a<<1;
   end
+
+  // No mutant can put a 0 in the place of such an array.
+  typedef reg [7:0] pair_t[2];
+  pair_t pair, copy;
+  assign copy=pair;
 endmodule
 
 module spare(input x, input y, output z);

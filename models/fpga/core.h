@@ -32,8 +32,7 @@ struct Result {
   bool bus_error = false;
   std::optional<std::uint64_t> cycles = {};  // of a clocked core
   // Of RTL, in a run that asks for digests.
-  std::uint64_t pins = 0;     // a digest of its pins in each cycle
-  std::uint32_t stalled = 0;  // from bit 0 up: did AR, R, AW, W and B meet a stall?
+  std::uint64_t pins = 0;  // a digest of its pins in each cycle
 };
 
 // Takes a finding, and the number of the operation at fault, or 0 for the access in progress.

@@ -129,6 +129,7 @@ void refuse_rtl_options(const RtlSettings& rtl) {
   };
   if (!rtl.design.empty()) throw needs_rtl("--rtl");
   if (rtl.stall_percent) throw needs_rtl("--stalls");
+  if (!rtl.scrambles) throw needs_rtl("--no-scramble");
   if (!rtl.coverage_file.empty()) throw needs_rtl("--rtl-coverage");
 }
 
@@ -178,7 +179,11 @@ void add_engine_options(CLI::App& app, Settings& settings) {
   add_path(app, "--rtl", settings.rtl.design,
            "A design from `presil rtl build`, in place of presil's own");
   add_number(app, "--stalls", settings.rtl.stall_percent, max_stall_percent, "PERCENT",
-             "Stall the RTL's AXI channels, or its NRAM, this often");
+             "Stall the RTL's AXI channels or its NRAM this often, and reorder what AXI lets a bus "
+             "reorder");
+  app.add_flag_callback(
+      "--no-scramble", [&settings] { settings.rtl.scrambles = false; },
+      "Leave the RTL's inputs as they were while they carry nothing");
   CLI::Option* const built_devices =
       app.add_option("--device-rtl", settings.rtl.device_designs,
                      "A design from `presil mutate`, in place of that device's sources")

@@ -109,7 +109,7 @@ int replay(const Words& arguments) {
 int random(const Words& arguments) {
   CLI::App app("Runs constrained-random operations on an FPGA or a vector unit, with no program.",
                "presil random");
-  app.footer("Example: presil random --board v2 --rtl my.so --stalls 30 --seed 7 --count 500");
+  app.footer("Example: presil random --board v2 --rtl my.so --seed 7 --count 500");
   Session session(app, Session::Runs::player);
   app.get_option("--engine")->default_str("lockstep");
   session.settings.engine = EngineKind::lockstep;
@@ -128,6 +128,8 @@ int random(const Words& arguments) {
   if (session.settings.board.text.empty() || soc_board::is_soc(session.settings.board)) {
     throw Error("random needs an FPGA board or an MLU, such as --board v2 or --board mlu370");
   }
+  std::optional<std::uint32_t>& stalls = session.settings.rtl.stall_percent;
+  if (session.settings.runs_rtl() && !stalls) stalls = RtlSettings::usual_stall_percent;
   return session.run_player(std::nullopt);
 }
 

@@ -154,6 +154,9 @@ int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
   if (settings.engine != EngineKind::model && !has_used_rtl(collector, board)) {
     if (status == 0) write_all(STDERR_FILENO, "presil: note: nothing ran on the RTL\n");
     members["ran_on_rtl"] = "false";
+  } else if (settings.runs_rtl() && !settings.rtl.stall_percent && status == 0) {
+    write_all(STDERR_FILENO,
+              "presil: note: back-pressure on the RTL was never tried; add --stalls 30\n");
   }
   write_all(STDERR_FILENO, debug_.unused_faults(collector) + collector.summary());
   attempt([&] {

@@ -32,7 +32,7 @@ Words command_of(const Test& test, const Words& more) {
   }
   if (!test.board.empty()) add({"--board", test.board});
   add({"--engine", test.engine, "--seed", std::to_string(test.seed)});
-  if (test.engine != "model" && entry.stalls != 0) add({"--stalls", std::to_string(entry.stalls)});
+  if (test.engine != "model") add({"--stalls", std::to_string(test.stall_percent())});
   if (test.engine != "model" && test.soc_board.empty() && !entry.rtl.empty())
     add({"--rtl", entry.rtl});
   add({"--time-limit", fmt::format("{}", entry.time_limit)});

@@ -10,6 +10,7 @@
 #include "sim/board/soc/description/board_file.h"
 #include "sim/cli/command.h"
 #include "sim/cli/families.h"
+#include "sim/session/settings.h"
 #include "traces/recording/recorded_board.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
@@ -60,6 +61,7 @@ class Reader {
     if (table.has("engines")) shared.engines = engines(table);
     if (table.has("seeds")) shared.seeds = seeds(table);
     Entry& entry = shared.entry;
+    entry.has_seeds |= table.has("seeds");
     if (table.has("stalls")) entry.stalls = table.integer("stalls", 0, 90);
     if (table.has("time_limit")) entry.time_limit = table.number("time_limit", 0.001, 1e6);
     if (table.has("rtl")) entry.rtl = path(table, "rtl");
@@ -287,14 +289,20 @@ class Reader {
 
 }  // namespace
 
+std::uint32_t Test::stall_percent() const {
+  if (engine == "model") return 0;
+  const bool tries_the_bus =
+      entry->kind == Entry::Kind::random || (!soc_board.empty() && entry->has_seeds);
+  return entry->stalls.value_or(tries_the_bus ? RtlSettings::usual_stall_percent : 0);
+}
+
 std::string Test::definition() const {
   std::vector<std::string> words(entry->program.begin() + (entry->program.empty() ? 0 : 1),
                                  entry->program.end());
   if (entry->kind == Entry::Kind::random) {
     words.push_back(fmt::format("random={} elements={}", entry->count, entry->elements));
   }
-  if (engine != "model" && entry->stalls != 0)
-    words.push_back(fmt::format("stalls={}", entry->stalls));
+  if (stall_percent() != 0) words.push_back(fmt::format("stalls={}", stall_percent()));
   words.insert(words.end(), entry->options.begin(), entry->options.end());
   return fmt::format("{}", fmt::join(words, " "));
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct Entry {
   std::string recording;
   std::uint64_t count = 0;
   std::uint64_t elements = 0;
-  std::uint64_t stalls = 0;
+  std::optional<std::uint32_t> stalls;
+  bool has_seeds = false;
   bool strict = false;
   bool compares_output = false;
   double time_limit = 0;  // seconds
@@ -42,6 +44,7 @@ struct Test {
   std::vector<std::string> added_options;
   std::map<std::string, std::string> added_environment;
 
+  [[nodiscard]] std::uint32_t stall_percent() const;
   // What else its digests depend on in the suite, in a few words.
   [[nodiscard]] std::string definition() const;
 };

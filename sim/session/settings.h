@@ -38,7 +38,10 @@ struct RangeOption {
 
 struct RtlSettings {
   std::string design;  // a library from `presil rtl build`; empty for the one that comes built
+  // Of `presil random`, and of a suite's random or seeded tests.
+  static constexpr std::uint32_t usual_stall_percent = 30;
   std::optional<std::uint32_t> stall_percent;
+  bool scrambles = true;
   std::vector<std::string> device_designs;  // NAME=FILE, in the place of that device's sources
   std::string coverage_file;
   std::string coverage_folder;  // where each process leaves its counts

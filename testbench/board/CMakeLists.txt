@@ -35,9 +35,10 @@ presil_test(fpga_run_test
 
 presil_program(soc_cases tests
   SOURCES programs/main.cpp soc/programs/bugs.cpp soc/programs/bursts.cpp
-          soc/programs/clocks.cpp soc/programs/nodes.cpp)
+          soc/programs/clocks.cpp soc/programs/nodes.cpp soc/programs/pairs.cpp)
 target_compile_options(soc_cases PRIVATE -g -fno-sanitize=all)  # their bugs are meant
 presil_test(soc_run_test SOURCES soc/buses_test.cpp soc/designs_test.cpp soc/drivers_test.cpp
+                                 soc/full_bus_test.cpp
   NEEDS product soc_cases)
 
 presil_program(summer_driver tests SOURCES soc/programs/summer_driver.cpp)

@@ -91,11 +91,5 @@ TEST(PinDigest, IsZeroUnlessAskedFor) {
   EXPECT_EQ(rig.core.results.back().pins, 0);
 }
 
-TEST(Stalled, NamesEachChannelThatWasHeldUp) {
-  const Job job = flat_job({}, 20'000);
-  EXPECT_EQ(Board({1, 0}).result_of(job).stalled, 0);
-  EXPECT_EQ(Board({1, 50}).result_of(job).stalled, 0b11111);
-}
-
 }  // namespace
 }  // namespace presil::fpga::test

@@ -1,5 +1,6 @@
 #include "testbench/support/run.h"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/json.hpp>
 
 namespace presil::test {
@@ -76,6 +77,9 @@ Run run(const std::vector<std::string>& options, const std::vector<std::string>&
   arguments.emplace_back("--");
   arguments.insert(arguments.end(), program.begin(), program.end());
   Run run{presil(arguments)};
+  // Each good run on RTL without --stalls ends with this.
+  boost::erase_first(run.err,
+                     "presil: note: back-pressure on the RTL was never tried; add --stalls 30\n");
   if (fs::exists(scratch.path("report.json"))) {
     run.report = read_file(scratch.path("report.json"));
     parse_report(run);

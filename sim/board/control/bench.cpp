@@ -79,6 +79,7 @@ void Bench::pass_until(std::uint64_t last) {
 }
 
 void Bench::restart_timing(std::uint32_t latency_cycles, std::uint64_t key) {
+  design_.take_waiting_response();
   design_.adapter().wake(cycle());
   design_.adapter().set_memory_latency(latency_cycles);
   design_.adapter().restart_stalls(key);

@@ -13,7 +13,6 @@ namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-constexpr auto channels = std::to_array<std::string_view>({"AR", "R", "AW", "W", "B"});
 constexpr auto float_values =
     std::to_array<std::string_view>({"zero", "minus zero", "subnormal", "infinity", "NaN"});
 constexpr auto int8_values = std::to_array<std::string_view>({"zero", "127", "-127 or less"});
@@ -89,7 +88,6 @@ Coverage::Coverage(const Params& params, Reporter& reporter)
   }
   if (params.interface != Interface::v2_int8) declare("shapes", {"padded rows"});
   if (reporter.settings().engine == EngineKind::model) return;
-  for (const auto channel : channels) declare("stalls", {channel});
   ControlCoverage::declare_bins(reporter);
 }
 
@@ -119,12 +117,8 @@ void Coverage::on_start(const Operation& operation, MemoryPort& memory) {
   }
 }
 
-void Coverage::on_finish(const Operation& operation, const std::byte* output,
-                         const Result& result) {
+void Coverage::on_finish(const Operation& operation, const std::byte* output) {
   note_values("output", operation.output, info(operation.function.mode).output, output);
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    if ((result.stalled >> i & 1) != 0) hit("stalls", {channels[i]});
-  }
 }
 
 void Coverage::note_shape(const Operation& operation) {

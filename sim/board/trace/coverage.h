@@ -18,7 +18,7 @@ class Coverage {
 
   void on_start(const Operation& operation, MemoryPort& memory);
   // `output` is null after a bus error.
-  void on_finish(const Operation& operation, const std::byte* output, const Result& result);
+  void on_finish(const Operation& operation, const std::byte* output);
 
   // A bin's name, in pieces. Like a group's, each is a constant, and so known by its address.
   using Words = std::array<std::string_view, 5>;

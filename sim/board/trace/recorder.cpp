@@ -166,7 +166,7 @@ Result Recorder::finish(const Operation& operation, MemoryPort& memory) {
   reporter_.send(event::Finish{bus_free_, cycles_, result.interrupt, result.scale, result.bus_error,
                                digest_of(operation.output, output), result.pins});
   own_scales_.on_finish(result);
-  if (coverage_) coverage_->on_finish(operation, output, result);
+  if (coverage_) coverage_->on_finish(operation, output);
   return result;
 }
 

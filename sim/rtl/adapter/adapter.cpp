@@ -14,10 +14,11 @@ Adapter::Adapter(const Setup& setup, const Settings& settings)
     : name_(setup.name),
       pins_(setup.pins),
       wiring_(setup.wiring),
-      simulation_(setup.plugin, setup.seed, setup.period_ps),
+      simulation_(setup.plugin, settings.seed, setup.period_ps, setup.starts_random),
       values_(setup.pins.words()),
-      ports_(wiring_, values_, setup.memory_for, stall_plan_of(settings), setup.stall_key),
+      ports_(wiring_, values_, is_line_high_, setup.memory_for, settings, setup.port_prefix),
       port_digest_(wiring_, values_) {
+  ports_.restart_stalls(setup.stall_key);
   if (!setup.clock_rates.empty()) {
     domains_.emplace(clocks_of(wiring_, setup.clock_rates, setup.period_ps), wiring_, ports_,
                      simulation_, values_);

@@ -17,12 +17,13 @@ class Adapter {
     const Plugin& plugin;
     const PinList& pins;
     const Wiring& wiring;
-    std::uint64_t seed;  // of its initial values; 0 for zeros
+    bool starts_random = true;  // or else each variable with no initial value starts as 0
     std::uint64_t period_ps;
     std::uint32_t memory_latency_cycles;
     std::uint64_t stall_key;  // tells its stalls from those of another design
     Ports::MemoryFor memory_for;
     std::vector<ClockRate> clock_rates = {};
+    std::string port_prefix = {};  // for the names of coverage bins
   };
 
   // Throws Error.
@@ -96,6 +97,7 @@ class Adapter {
   const Wiring& wiring_;
   Simulation simulation_;
   std::vector<std::uint64_t> values_;
+  bool is_line_high_ = false;
   Ports ports_;
   PortDigest port_digest_;
   std::optional<ClockDomains> domains_;  // if it has several frequencies
@@ -103,7 +105,6 @@ class Adapter {
   std::uint64_t operation_ = 0;
   std::uint64_t operation_start_ = 0;
 
-  bool is_line_high_ = false;
   bool must_pause_ = false;
   bool is_settled_ = false;
   std::uint64_t quiet_cycles_ = 0;  // since any port did something

@@ -26,7 +26,6 @@ FpgaDesign::FpgaDesign(const Plugin& plugin, const Settings& settings, std::uint
                 .plugin = plugin,
                 .pins = pins_,
                 .wiring = wiring_,
-                .seed = settings.seed,
                 .period_ps = period_ps,
                 .memory_latency_cycles = 1,
                 .stall_key = 0,
@@ -58,8 +57,9 @@ bool FpgaDesign::transfer(const CpuPort::Access& access, bool may_be_refused) {
     adapter_.stop(
         {.kind = Kind::hang,
          .rule = port.awaited_signal(),
-         .message = fmt::format("the register port stalled on {}: {} stayed low for {} cycles",
-                                describe(access), port.awaited_signal(), timeout_cycles)});
+         .message = fmt::format("the register port stalled on {}: {} stayed low for {} cycles{}",
+                                describe(access), port.awaited_signal(), timeout_cycles,
+                                remark_on_timing(port))});
   }
   if (!port.hasty_signal().empty()) {
     adapter_.stop({.kind = Kind::protocol,
@@ -74,6 +74,10 @@ bool FpgaDesign::transfer(const CpuPort::Access& access, bool may_be_refused) {
                                           port.error())});
   }
   return port.error().empty();
+}
+
+void FpgaDesign::take_waiting_response() {
+  while (adapter_.slave(0).has_response_waiting()) run(1);
 }
 
 void FpgaDesign::write(const fpga::RegisterWrite& access, const Manner& manner) {

@@ -39,6 +39,8 @@ class FpgaDesign {
     return written_.at(offset / fpga::register_bytes);
   }
   void reset();
+  // Lets cycles pass until the register port is as it is before any access.
+  void take_waiting_response();
   // Lets at least one cycle pass, and at most that many. It returns when irq_o changes.
   void run(std::uint64_t cycles);
 

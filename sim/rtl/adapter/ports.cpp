@@ -1,26 +1,42 @@
 #include "sim/rtl/adapter/ports.h"
 
-namespace presil::rtl {
+#include <fmt/core.h>
 
-Ports::Ports(const Wiring& wiring, std::span<std::uint64_t> values, const MemoryFor& memory_for,
-             const StallPlan& stalls, std::uint64_t stall_key)
-    : stalls_(stalls) {
+#include "sim/session/reporter.h"
+
+namespace presil::rtl {
+namespace {
+
+Bins bins_of(const std::string& port, const Settings& settings) {
+  if (!settings.digests) return Bins(nullptr);
+  return Bins([port](std::string_view bin) -> Bins::Counter& {
+    return Reporter::instance().counter("coverage", fmt::format("bus {}: {}", port, bin), "hits");
+  });
+}
+
+}  // namespace
+
+Ports::Ports(const Wiring& wiring, std::span<std::uint64_t> values, const bool& is_line_high,
+             const MemoryFor& memory_for, const Settings& settings, const std::string& design)
+    : stalls_(stall_plan_of(settings)) {
   for (const Wiring::Line& line : wiring.interrupts) {
     const std::uint64_t idle = line.is_active_low ? ~std::uint64_t{0} >> (64 - line.pin.bits) : 0;
     lines_.push_back({&values[line.pin.first_word], idle});
   }
   for (const Bus& bus : wiring.slaves) {
-    slaves_.push_back(bus.protocol == Protocol::apb
-                          ? make_apb_master(bus, values)
-                          : make_axi_master(bus, values, stalls, ++stall_key));
+    slaves_.push_back(
+        bus.protocol == Protocol::apb
+            ? make_apb_master(bus, values)
+            : make_axi_master(bus, values, bins_of(design + bus.name, settings), is_line_high));
   }
   for (const Bus& bus : wiring.masters) {
     master_list_.push_back(
-        &masters_.emplace_back(bus, values, memory_for(bus), stalls, ++stall_key));
+        &masters_.emplace_back(bus, values, memory_for(bus), bins_of(design + bus.name, settings)));
   }
 }
 
 void Ports::enter_reset() {
+  for (const auto& slave : slaves_) slave->enter_reset();
   for (MemoryPort& master : masters_) master.enter_reset();
 }
 

@@ -28,13 +28,15 @@ class Ports {
     }
   };
 
-  // The wiring and the values must outlive it. `stall_key` tells its stalls from another design's.
-  Ports(const Wiring& wiring, std::span<std::uint64_t> values, const MemoryFor& memory_for,
-        const StallPlan& stalls, std::uint64_t stall_key);
+  // The wiring, the values and `is_line_high` must outlive it. Call restart_stalls() before the
+  // first cycle. The names of the coverage bins have `design` before each port's.
+  Ports(const Wiring& wiring, std::span<std::uint64_t> values, const bool& is_line_high,
+        const MemoryFor& memory_for, const Settings& settings, const std::string& design);
 
   void enter_reset();
   // Throws FinalFinding.
   void leave_reset();
+  // The key tells its random choices from another design's, or another operation's.
   void restart_stalls(std::uint64_t key);
 
   [[nodiscard]] bool sample_line() const {

@@ -143,6 +143,7 @@ void RtlCore::send_writes() {
 }
 
 void RtlCore::send_command(const fpga::RegisterWrite& access, OperationRun& run) {
+  if (running() == nullptr) design_.take_waiting_response();
   if (raised_ != 0) kept_ |= take_interrupts();
   run.state = State::commanded;
   if (running() == nullptr) begin(run);
@@ -161,7 +162,6 @@ void RtlCore::begin(OperationRun& run) {
   shown_number_ = run.operation.number;
   design_.adapter().begin_operation(run.operation.number, run.first_cycle);
   design_.adapter().restart_stalls(run.operation.number);
-  design_.memory_port().stalled_channels = 0;
   simulation().show_cycles_from(run.first_cycle);
 }
 
@@ -189,7 +189,6 @@ void RtlCore::end_running() {
   run.result.interrupt = run.operation.interrupt_bit;
   run.result.cycles = run.end_cycle - run.first_cycle;
   run.result.pins = design_.adapter().pin_digest();
-  run.result.stalled = design_.memory_port().stalled_channels;
   raised_ |= run.operation.interrupt_bit;
   latest_ended_ = run.operation;
   lacks_scale_ = &run;

@@ -23,9 +23,10 @@ struct EndAtExit {
 
 }  // namespace
 
-Simulation::Simulation(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)
+Simulation::Simulation(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps,
+                       bool starts_random)
     : report_at_end([](const Finding& finding) { Reporter::instance().report(finding); }),
-      design_(plugin, seed, period_ps),
+      design_(plugin, seed, period_ps, starts_random),
       period_ps_(period_ps) {
   end_at_exit.live.push_back(this);
 }

@@ -20,7 +20,8 @@ class Simulation {
  public:
   static constexpr int reset_cycles = 16;
 
-  Simulation(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps);
+  Simulation(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps,
+             bool starts_random = true);
   ~Simulation();
 
   // Sets up the digests, coverage and waves that the run asks for. Call it before the first cycle.

@@ -3,65 +3,85 @@
 
 #include <cstdint>
 
+#include "sim/rtl/axi/random_bits.h"
 #include "sim/session/settings.h"
 
 namespace presil::rtl {
 
-enum class Channel { ar, r, aw, w, b, lite_aw, lite_w, lite_b, lite_ar, lite_r, nram };
+enum class Channel { ar, r, aw, w, b, lite_aw, lite_w, lite_b, lite_ar, lite_r, nram, apb };
+
+// What a channel draws random bits for.
+enum class Purpose { stalls, idle_payload, unused_lanes, order };
 
 struct StallPlan {
   std::uint64_t seed = 1;
-  std::uint32_t percent = 0;  // of cycles
+  std::uint32_t percent = 0;  // of cycles; with 0 the bus has an ideal memory's timing and order
+  bool scrambles = true;      // payload that carries nothing
+
+  // They are the same for a key, such as an operation's number, whatever ran before it.
+  [[nodiscard]] RandomBits bits_for(std::uint64_t key, Channel channel, Purpose purpose) const {
+    constexpr std::uint64_t streams_per_purpose = 32;
+    const std::uint64_t first_stream = static_cast<std::uint64_t>(purpose) * streams_per_purpose;
+    return {seed, key, first_stream + static_cast<std::uint64_t>(channel)};
+  }
 };
 
 inline StallPlan stall_plan_of(const Settings& settings) {
-  return {settings.seed, settings.rtl.stall_percent.value_or(0)};
+  return {settings.seed, settings.rtl.stall_percent.value_or(0), settings.rtl.scrambles};
 }
 
 class Stalls {
  public:
   Stalls() = default;
 
-  // The same for an operation's number whatever ran before it.
-  Stalls(const StallPlan& plan, std::uint64_t operation, Channel channel)
-      : state_(plan.seed), percent_(plan.percent) {
-    state_ = draw() + operation;
-    state_ = draw() + static_cast<std::uint64_t>(channel);
-    waits_for_valid_ = percent_ != 0 && draw() % 4 == 0;
+  Stalls(const StallPlan& plan, std::uint64_t key, Channel channel)
+      : bits_(plan.bits_for(key, channel, Purpose::stalls)),
+        percent_(plan.percent),
+        carries_beats_(channel == Channel::r || channel == Channel::w || channel == Channel::nram) {
+    choose_whether_ready_waits();
   }
+
+  [[nodiscard]] bool are_on() const { return percent_ != 0; }
 
   // Call once a cycle. Now and then a stall is long, so that buffers fill.
   bool stalled() {
     if (percent_ == 0) return false;
     if (left_ != 0) return left_-- != 0;
-    const std::uint64_t bits = draw();
+    const std::uint64_t bits = bits_.draw();
     if ((bits & 0xFFFF) * 100 >> 16 >= percent_) return false;
-    if ((bits >> 16 & 0x3FF) == 0) left_ = bits >> 32 & 0x1FF;
+    left_ = further_cycles(bits >> 16);
     return true;
   }
 
-  // The next value of a ready pin. AXI lets ready wait for valid, and sometimes it does.
+  // AXI lets ready wait for valid. From here on it may, or not.
+  void choose_whether_ready_waits() { waits_for_valid_ = percent_ != 0 && bits_.draw() % 4 == 0; }
+
+  // The next value of a ready pin.
   bool ready(bool valid_is_waiting) {
     return !stalled() && (valid_is_waiting || !waits_for_valid_);
   }
 
-  // Up to `percent` of twice the latency.
-  std::uint64_t extra_latency(std::uint64_t latency) {
-    return percent_ == 0 ? 0 : draw() % (latency * percent_ / 50 + 1);
+  // Of one burst. Mostly it is longer than `usual`, by up to `percent` of twice that, and sometimes
+  // it is as short as a cache's.
+  std::uint64_t latency(std::uint64_t usual) {
+    if (percent_ == 0) return usual;
+    if (bits_.one_in(8)) return 1 + bits_.below(3);
+    return usual + (bits_.draw() % (usual * percent_ / 50 + 1));
   }
 
  private:
-  // SplitMix64, which is cheap to seed for each operation.
-  std::uint64_t draw() {
-    std::uint64_t z = state_ += 0x9E37'79B9'7F4A'7C15;
-    z = (z ^ z >> 30) * 0xBF58'476D'1CE4'E5B9;
-    z = (z ^ z >> 27) * 0x94D0'49BB'1331'11EB;
-    return z ^ z >> 31;
+  // A channel with one transfer for each burst has few stalls, so more of them are long.
+  [[nodiscard]] std::uint32_t further_cycles(std::uint64_t bits) const {
+    const std::uint32_t up_to_511 = bits >> 16 & 0x1FF;
+    if (carries_beats_) return bits % 1024 == 0 ? up_to_511 : 0;
+    const std::uint32_t halvings = bits >> 32 & 7;
+    return bits % 32 == 0 ? up_to_511 >> halvings : 0;
   }
 
-  std::uint64_t state_ = 0;
+  RandomBits bits_;
   std::uint32_t percent_ = 0;
   std::uint32_t left_ = 0;
+  bool carries_beats_ = false;
   bool waits_for_valid_ = false;
 };
 

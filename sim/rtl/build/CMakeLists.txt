@@ -3,7 +3,7 @@ presil_library(sim_rtl_build
                SOURCES builder.cpp cache.cpp coverage.cpp coverage_counts.cpp flattened.cpp
                        interface_ports.cpp needed_files.cpp netlist.cpp own_ports.cpp ports.cpp
                        refusals.cpp repairs.cpp rewrites.cpp source_edits.cpp
-                       sources.cpp wrapper.cpp
+                       sources.cpp time_zero.cpp wrapper.cpp
                USES models_fpga util_os sim_rtl_plugin sim_rtl_ports PRIVATE pugixml::pugixml)
 target_compile_definitions(sim_rtl_build PRIVATE PRESIL_CXX="${CMAKE_CXX_COMPILER}")
 presil_ship_files(share/presil/primitives primitives *.sv)

@@ -51,7 +51,7 @@ struct Verilated {
 Arguments verilator_command(const BuildRequest& request, const fs::path& work) {
   // clang-format off
   Arguments command{request.verilator, "--cc", "--prefix", "Vdesign", "--Mdir", work, "-O3",
-                    "--assert", "--no-timing", "--x-assign", "fast", "--x-initial", "unique",
+                    "--assert", "--no-timing", "--x-assign", "unique", "--x-initial", "unique",
                     "--timescale", "1ns/1ps", "--output-split", "0",
                     "-Wno-fatal", "-Werror-MULTITOP",
                     "-Werror-USERERROR", "-Werror-USERFATAL"};
@@ -230,6 +230,15 @@ std::string quoted(const std::string& text) {
   return literal + "\"";
 }
 
+std::string time_zero_settings(const TopModule& top, const PlainNames& names) {
+  std::string text = "#define PRESIL_STOPS_AT_TIME_0";
+  for (const auto& [file, line] : top.stops_at_time_zero) {
+    text +=
+        fmt::format(" {{{}, {}}},", quoted(fs::path(names.restored(file, false)).filename()), line);
+  }
+  return text + "\n";
+}
+
 std::string own_ports_settings(const BuildRequest& request, const TopModule& top,
                                const std::vector<std::string>& files, const fs::path& work) {
   const bool has_own_ports = request.form.has_own_ports();
@@ -370,6 +379,7 @@ Built build(const BuildRequest& request) {
   built.code = parts[design_part];
   std::string settings = glue_settings(request, parameters, undriven, work);
   const bool has_pin_list = !request.form.is_vector_unit();
+  settings += time_zero_settings(verilated.top, names);
   if (has_pin_list) settings += own_ports_settings(request, verilated.top, built.files, work);
   parts[design_part] = settings + parts[design_part] + "#include <glue.cpp>\n";
   const auto compile = [&](Part part, const char* level) {

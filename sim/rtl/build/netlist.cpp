@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 #include <string_view>
 
+#include "sim/rtl/build/time_zero.h"
 #include "util/os/error.h"
 
 namespace presil::rtl {
@@ -153,6 +154,7 @@ TopModule read_top_module(const std::filesystem::path& xml) {
       "((self::time or self::timed) and not(ancestor::sformatf))]"
       " | typetable/*[self::dynarraydtype or self::assocarraydtype or self::queuedtype]");
   top.has_hidden_state = !netlist.select_nodes(hidden).empty();
+  top.stops_at_time_zero = find_stops_at_time_zero(root);
   return top;
 }
 

@@ -43,6 +43,8 @@ struct TopModule : Module {
   // Can it change while its variables and inputs stay the same, or has it variables that Verilator
   // cannot save? Time, random numbers, files, C code and dynamic types count.
   bool has_hidden_state = false;
+  // The files and lines of the assertions, and the like, that are meant to hold before any reset.
+  std::set<std::pair<std::string, int>> stops_at_time_zero;
 };
 
 // Throws Error.

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "sim/rtl/bus/cpu_port.h"
-#include "sim/rtl/bus/signals.h"
+#include "sim/rtl/bus/scrambler.h"
 
 namespace presil::rtl {
 namespace {
@@ -12,16 +12,25 @@ class ApbMaster final : public CpuPort {
  public:
   ApbMaster(const Bus& bus, std::span<std::uint64_t> values) : signals_(bus, values) {}
 
+  void enter_reset() override { select_ = enable_ = 0; }
   void leave_reset() override {}
+
+  void restart_stalls(const StallPlan& plan, std::uint64_t key) override {
+    idle_payload_.seed(plan, key, Channel::apb, Purpose::idle_payload);
+    unused_lanes_.seed(plan, key, Channel::apb, Purpose::unused_lanes);
+    if (select_ == 0) idle_payload_.scramble();
+  }
 
   void begin(const Access& access) override {
     access_ = access;
+    idle_payload_.clear();
     select_ = 1;
     address_ = access.address - first_lane();
     writes_ = access.writes ? 1 : 0;
     strobes_ = 0;
-    if (!access.writes) return;
     std::memset(write_data_, 0, signals_.data_bytes());
+    unused_lanes_.scramble();
+    if (!access.writes) return;
     std::ranges::copy(access.bytes, write_data_ + first_lane());
     strobes_ = static_cast<std::uint64_t>(lanes(first_lane(), access.bytes.size()));
   }
@@ -38,6 +47,7 @@ class ApbMaster final : public CpuPort {
     }
     has_failed_ = slave_error_ != 0;
     select_ = enable_ = 0;
+    idle_payload_.scramble();
     return true;
   }
 
@@ -58,6 +68,9 @@ class ApbMaster final : public CpuPort {
   const std::byte* read_data_ = signals_.bytes("prdata");
   const std::uint64_t& ready_ = signals_("pready", 1);
   const std::uint64_t& slave_error_ = signals_("pslverr");
+
+  Scrambler idle_payload_{signals_, "p"};
+  Scrambler unused_lanes_{signals_, "pwdata"};
 
   Access access_;
   bool has_failed_ = false;

@@ -23,6 +23,8 @@ struct Burst {
   // All that it touches, which lies within one 4 KiB page.
   [[nodiscard]] Range extent() const;
 
+  [[nodiscard]] bool has_begun() const { return beats_left != beats; }
+
   // The bytes of the next beat.
   [[nodiscard]] Range beat() const { return {address, (address | (beat_bytes - 1)) + 1}; }
 
@@ -41,9 +43,11 @@ class AddressChannel {
 
   // What it carries now. Throws FinalFinding if that breaks a rule.
   [[nodiscard]] Burst burst() const;
+  [[nodiscard]] std::uint32_t beats() const { return (length_ & 0xFF) + 1; }
 
  private:
   void check(const Burst& burst) const;
+  void check_attributes(const Burst& burst) const;
 
   const Signals& signals_;
   std::string channel_;
@@ -52,6 +56,8 @@ class AddressChannel {
   const std::uint64_t& length_;
   const std::uint64_t& size_;
   const std::uint64_t& type_;
+  const std::uint64_t& lock_;
+  const std::uint64_t& cache_;
   const std::uint64_t& atomic_operation_;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "sim/rtl/axi/stalls.h"
+#include "sim/rtl/bus/bins.h"
 #include "sim/rtl/ports/buses.h"
 
 namespace presil::rtl {
@@ -23,11 +24,13 @@ class CpuPort {
 
   virtual ~CpuPort() = default;
 
+  // Forgets the access that is under way.
+  virtual void enter_reset() {}
   // Throws FinalFinding.
   virtual void leave_reset() = 0;
 
-  // Its stalls start again, as those of the port with that index.
-  virtual void restart_stalls(const StallPlan& /*stalls*/, std::uint64_t /*index*/) {}
+  // From here on its random choices follow from the plan and the key.
+  virtual void restart_stalls(const StallPlan& /*plan*/, std::uint64_t /*key*/) {}
 
   // Its signals are driven from the next cycle on.
   virtual void begin(const Access& access) = 0;
@@ -37,8 +40,12 @@ class CpuPort {
   virtual bool step() = 0;
 
   [[nodiscard]] virtual bool is_busy() const = 0;
+  // With stalls an access may end while its response still waits, for some more cycles.
+  [[nodiscard]] virtual bool has_response_waiting() const { return false; }
   // While it is busy: "s_axi_bvalid".
   [[nodiscard]] virtual std::string awaited_signal() const = 0;
+  // What stalls did to the latest access: "its data came before its address", or nothing.
+  [[nodiscard]] virtual std::string unusual_timing() const { return ""; }
   // Of the latest access: "SLVERR" or "DECERR", or nothing.
   [[nodiscard]] virtual std::string_view error() const = 0;
   // The valid of its response, if that rose in the very cycle that took the request. AXI forbids
@@ -46,8 +53,16 @@ class CpuPort {
   [[nodiscard]] virtual std::string_view hasty_signal() const { return ""; }
 };
 
-std::unique_ptr<CpuPort> make_axi_master(const Bus& bus, std::span<std::uint64_t> values,
-                                         const StallPlan& stalls, std::uint64_t index);
+// For the end of a finding about an access that has no answer.
+inline std::string remark_on_timing(const CpuPort& port) {
+  const std::string timing = port.unusual_timing();
+  return timing.empty() ? "" : "; " + timing + ", as AXI allows";
+}
+
+// Call restart_stalls() on each before the first cycle. `is_line_high` follows the design's
+// interrupt.
+std::unique_ptr<CpuPort> make_axi_master(const Bus& bus, std::span<std::uint64_t> values, Bins bins,
+                                         const bool& is_line_high);
 std::unique_ptr<CpuPort> make_apb_master(const Bus& bus, std::span<std::uint64_t> values);
 
 }  // namespace presil::rtl

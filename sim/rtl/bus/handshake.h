@@ -27,6 +27,9 @@ class Handshake {
     return (valid & ready) != 0;
   }
 
+  // Was its valid high and its ready low in the cycle that took_place() saw last?
+  [[nodiscard]] bool is_waiting() const { return was_waiting_; }
+
   // A reset may take a transfer back.
   void forget() { was_waiting_ = false; }
   // Throws FinalFinding.

@@ -38,8 +38,11 @@ void require_coverage(const Plugin& plugin, const std::string& path) {
 
 const char* running_design() { return Running::path_.load(std::memory_order_relaxed); }
 
-Design::Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps)
-    : plugin_(plugin), path_(library_of(plugin)), self_(call(plugin.create, seed, period_ps)) {}
+Design::Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps,
+               bool starts_random)
+    : plugin_(plugin),
+      path_(library_of(plugin)),
+      self_(call(plugin.create, seed, period_ps, starts_random)) {}
 
 void Design::save_state(std::string& state) {
   state.clear();

@@ -38,7 +38,8 @@ class Running {
 // Plugin describes the calls.
 class Design {
  public:
-  Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps);
+  Design(const Plugin& plugin, std::uint64_t seed, std::uint64_t period_ps,
+         bool starts_random = true);
   ~Design() { call(plugin_.destroy, self_); }
   Design(const Design&) = delete;
   Design& operator=(const Design&) = delete;

@@ -1,7 +1,8 @@
 // Makes a Verilated design into a Plugin. `presil rtl build` compiles this with each design, and
 // defines PRESIL_BUS_BITS, PRESIL_PARAMETERS, PRESIL_MLU200, PRESIL_OWN_DUMP, which is 1 if the
-// design's $dumpvars is to work, and PRESIL_TIE_OFF, which zeroes the inputs that we lack. Each
-// design but a vector unit has PRESIL_OWN_PORTS too: see own_ports_settings in the builder.
+// design's $dumpvars is to work, PRESIL_STOPS_AT_TIME_0, and PRESIL_TIE_OFF, which zeroes the
+// inputs that we lack. Each design but a vector unit has PRESIL_OWN_PORTS too: see
+// own_ports_settings in the builder.
 #include <Vdesign.h>
 #include <fcntl.h>
 #include <verilated.h>
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <set>
 #include <sstream>
 #include <string>
 
@@ -42,6 +44,10 @@ using Ports = VectorPins;
 #define PRESIL_INPUTS PRESIL_VECTOR_INPUTS
 #define PRESIL_OUTPUTS PRESIL_VECTOR_OUTPUTS
 #endif
+
+// For VerilatedContext::randReset.
+constexpr int zero_values = 0;
+constexpr int random_values = 2;
 
 struct Stopped {
   std::string why;
@@ -79,7 +85,8 @@ struct Design {
   std::uint64_t edge_ps = 0;
   double ps_per_unit = 1;
   bool tracing = false;
-  bool is_out_of_reset = false;
+  // Until reset has done its work, the flops hold values that no assertion expects.
+  enum class Phase { unstarted, in_reset, out_of_reset } phase = Phase::unstarted;
 #if VM_COVERAGE
   std::string lines_in_reset;  // Verilator's records of them; empty until the first reset has ended
 #endif
@@ -193,15 +200,13 @@ void activate(Design& design) {
   Verilated::threadContextp(&design.context);
 }
 
-void* create(std::uint64_t seed, std::uint64_t period_ps) {
+void* create(std::uint64_t seed, std::uint64_t period_ps, bool starts_random) {
   auto design = std::make_unique<Design>();
   design->context.threads(1);
   // From a random state, the first cycle would count lines that no stimulus reaches.
-  const bool wants_zeros = PRESIL_BUS_BITS == Plugin::with_own_ports && seed == 0;
-  design->context.randReset(VM_COVERAGE || wants_zeros ? 0 : 2);
+  design->context.randReset(starts_random && !VM_COVERAGE ? random_values : zero_values);
   initial_seed = seed;
   seed_generator(design->context, seed);
-  design->context.assertOn(false);
   design->context.traceEverOn(VM_TRACE);
   design->context.commandArgs(0, static_cast<const char**>(nullptr));
   activate(*design);
@@ -239,17 +244,41 @@ void forget_toggles_of_reset(Design& design) {
 #endif
 }
 
+// The first evaluation gives each x its value, runs the initial blocks, and settles all the logic.
+void start(Design& design, const Ports* pins) {
+  auto& top = ports_of(design);
+  PRESIL_INPUTS(PRESIL_RTL_DRIVE)
+  const bool clock = false;
+  PRESIL_CLOCKS(PRESIL_RTL_CLOCK)
+  const int usual_values = design.context.randReset();
+  design.context.randReset(random_values);
+  design.context.assertOn(true);
+  settle(design);
+  design.context.randReset(usual_values);
+}
+
+[[gnu::noinline]] void enter_phase(Design& design, const Ports* pins, Design::Phase phase) {
+  if (design.phase == Design::Phase::unstarted) start(design, pins);
+  design.phase = phase;
+  design.context.assertOn(phase == Design::Phase::out_of_reset);
+  if (phase == Design::Phase::out_of_reset) forget_toggles_of_reset(design);
+}
+
+// At time 0 that is not so of an assertion about flops, which reset has not set yet.
+bool counts_now(const std::string& file, int line) {
+  static const std::set<std::pair<std::string, int>> at_time_zero{PRESIL_STOPS_AT_TIME_0};
+  return active->phase != Design::Phase::unstarted ||
+         at_time_zero.contains({file.substr(file.find_last_of('/') + 1), line});
+}
+
 // Returns why the design has stopped in that action, or null.
 template <typename Action>
 const char* run(Design& design, const Ports* pins, Action action) {
-  // Until reset has done its work, the flops hold values that no assertion expects.
-  if (design.is_out_of_reset != is_out_of_reset(pins)) {
-    design.is_out_of_reset = is_out_of_reset(pins);
-    design.context.assertOn(design.is_out_of_reset);
-  }
+  const auto phase = is_out_of_reset(pins) ? Design::Phase::out_of_reset : Design::Phase::in_reset;
   activate(design);
   try {
-    if (design.is_out_of_reset) forget_toggles_of_reset(design);
+    if (design.phase != phase) [[unlikely]]
+      enter_phase(design, pins, phase);
     action();
   } catch (const Stopped& stop) {
     if (design.tracing) dump(design);
@@ -497,6 +526,7 @@ void vl_finish(const char* file, int line, const char* /*scope*/) {
 void vl_stop(const char* file, int line, const char* /*scope*/) {
   std::string message;
   message.swap(presil::rtl::last_error);
+  if (!presil::rtl::counts_now(file, line)) return;
   presil::rtl::stop(file, line, message.empty() ? "$stop" : message);
 }
 

@@ -28,7 +28,7 @@ struct OwnPorts {
 
 struct Plugin {
   static constexpr std::uint32_t with_own_ports = 1;  // in the place of bus_bits
-  static constexpr std::uint32_t current_version = 5;
+  static constexpr std::uint32_t current_version = 6;
   static constexpr const char* symbol = "presil_rtl_plugin";
 
   std::uint32_t version;
@@ -38,8 +38,8 @@ struct Plugin {
   std::int32_t bursts_in_flight;
   std::int32_t int8;
 
-  // Every flop starts with a value drawn from the seed. With own ports, a seed of 0 gives zeros.
-  void* (*create)(std::uint64_t seed, std::uint64_t period_ps);
+  // Each explicit x gets a value drawn from the seed. So does each flop, if it `starts_random`.
+  void* (*create)(std::uint64_t seed, std::uint64_t period_ps, bool starts_random);
   void (*destroy)(void* design);
 
   // One clock cycle: drives the inputs, fills in the outputs as they settle, then raises the clock.

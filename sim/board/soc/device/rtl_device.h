@@ -12,20 +12,20 @@ class RtlDevice final : public Device {
   RtlDevice(const DeviceLayout& layout, const Description& board, const Settings& settings,
             const MemoryFor& memory_for)
       : layout_(layout),
-        adapter_(
-            {.name = layout.entry.name,
-             .plugin = *layout.plugin,
-             .pins = layout.pins,
-             .wiring = layout.wiring,
-             .seed = layout.entry.starts_random ? std::max<std::uint64_t>(settings.seed, 1) : 0,
-             .period_ps = board.period_ps(),
-             .memory_latency_cycles = board.memory_latency_cycles,
-             .stall_key = layout.entry.address,
-             .memory_for = [&](const rtl::Bus& bus) -> rtl::Memory& {
-               return memory_for(bus.name);
-             },
-             .clock_rates = layout.entry.clock_rates},
-            settings) {}
+        adapter_({.name = layout.entry.name,
+                  .plugin = *layout.plugin,
+                  .pins = layout.pins,
+                  .wiring = layout.wiring,
+                  .starts_random = layout.entry.starts_random,
+                  .period_ps = board.period_ps(),
+                  .memory_latency_cycles = board.memory_latency_cycles,
+                  .stall_key = layout.entry.address,
+                  .memory_for = [&](const rtl::Bus& bus) -> rtl::Memory& {
+                    return memory_for(bus.name);
+                  },
+                  .clock_rates = layout.entry.clock_rates,
+                  .port_prefix = layout.entry.name + "."},
+                 settings) {}
 
   [[nodiscard]] const rtl::Adapter& adapter() const { return adapter_; }
 

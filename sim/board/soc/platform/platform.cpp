@@ -166,7 +166,8 @@ Finding Platform::no_answer(std::size_t device, const Access& access,
                               ? "the design has stopped changing"
                               : fmt::format("{} cycles have passed", max_cycles_for_an_answer);
   return {.kind = Kind::hang,
-          .message = fmt::format("{} never ends: {}, and {}", describe(device, access), what, why),
+          .message = fmt::format("{} never ends: {}, and {}{}", describe(device, access), what, why,
+                                 remark_on_timing(port)),
           .fix = is_model
                      ? "look at what the model waits for there"
                      : "look at the design's clocks and resets in `presil init`'s list, and at "

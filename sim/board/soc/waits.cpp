@@ -176,6 +176,7 @@ void Waits::on_register_read(std::size_t device, std::uint64_t address, std::uin
   if (unchanged % polls_between_looks_at_the_state == 0) {
     show_progress();
     is_state_steady_ = !has_state_changed(device);
+    platform_.device(device).repeat_accesses();
   }
   if (!is_state_steady_ || unchanged < polls_between_looks_at_the_state || is_other_awake(device)) {
     return polls_.restart_judging();

@@ -52,7 +52,7 @@ void VectorHarness::reset(int cycles, bool grants) {
   pins_.op_valid_i = 0;
   pins_.nram_grant_i = grants ? 1 : 0;
   pins_.a_even_i = pins_.a_odd_i = pins_.b_even_i = pins_.b_odd_i = nullptr;
-  junk_.scramble(pins_);
+  if (plan_.scrambles) junk_.scramble(pins_);
   simulation.reset(pins_, cycles);
   rules_ = {};
   // Outputs are sampled before the edge, so one cycle shows nothing of a reset.
@@ -76,7 +76,7 @@ void VectorHarness::start_run() {
     NewLine line = pins_.nram_grant_i != 0 ? reads_[slot_][i].line : nullptr;
     if (line != nullptr) {
       banks_with_data_ |= 1U << i;
-    } else if ((had_data >> i & 1) != 0) {
+    } else if ((had_data >> i & 1) != 0 && plan_.scrambles) {
       line = junk_.line();
     }
     *ports[i] = line;
@@ -87,7 +87,7 @@ void VectorHarness::start_run() {
                                                             Result& result) {
   if (offers) {
     static_cast<Instruction&>(pins_) = work.instructions[result.taken];
-  } else if (pins_.op_valid_i != 0) {
+  } else if (pins_.op_valid_i != 0 && plan_.scrambles) {
     junk_.scramble(pins_);
   }
   pins_.op_valid_i = offers ? 1 : 0;

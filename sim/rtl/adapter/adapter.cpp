@@ -166,8 +166,9 @@ void Adapter::set_memory_latency(std::uint32_t cycles) {
 std::vector<std::string> Adapter::unfinished() const {
   std::vector<std::string> sentences;
   for (const MemoryPort& master : masters()) {
-    if (std::string text = master.unfinished(); !text.empty())
-      sentences.push_back("in " + name_ + ", " + text);
+    std::string text = master.unfinished();
+    if (text.empty()) text = master.waiting_readies();
+    if (!text.empty()) sentences.push_back("in " + name_ + ", " + text);
   }
   return sentences;
 }

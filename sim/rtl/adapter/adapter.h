@@ -63,6 +63,8 @@ class Adapter {
   // From here on the stalls follow from the seed and this key, as from Setup::stall_key at first.
   // It changes the design's inputs.
   void restart_stalls(std::uint64_t key) { ports_.restart_stalls(key); }
+  // The same for the slave ports alone, with the operation's number as the key.
+  void repeat_accesses() { ports_.restart_slaves(operation_); }
   // What its masters wait for, as a sentence each.
   [[nodiscard]] std::vector<std::string> unfinished() const;
   [[nodiscard]] std::uint64_t cycle() const { return simulation_.cycle(); }

@@ -19,14 +19,16 @@ std::string stalled_on(const MemoryPort& port, const OperationRun& run) {
   std::uint64_t to_read = 0;
   for (const fpga::Operand& input : run.operation.inputs()) to_read += input.row_bytes * input.rows;
   const std::uint64_t read = run.beats_read * port.data_bytes();
+  const std::string readies = port.waiting_readies();
+  const std::string remark = readies.empty() ? "" : "; " + readies;
   if (read >= to_read) {
-    return fmt::format("channel AW: m_axi_awvalid stays low, with {} bytes still to write",
-                       unwritten);
+    return fmt::format("channel AW: m_axi_awvalid stays low, with {} bytes still to write{}",
+                       unwritten, remark);
   }
   return fmt::format(
       "channels AR and AW: m_axi_arvalid and m_axi_awvalid stay low, with {} of {} bytes read and "
-      "{} still to write",
-      read, to_read, unwritten);
+      "{} still to write{}",
+      read, to_read, unwritten, remark);
 }
 
 }  // namespace

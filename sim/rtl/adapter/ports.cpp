@@ -45,8 +45,13 @@ void Ports::leave_reset() {
   for (MemoryPort& master : masters_) master.leave_reset();
 }
 
-void Ports::restart_stalls(std::uint64_t key) {
+void Ports::restart_slaves(std::uint64_t key) {
   for (const auto& slave : slaves_) slave->restart_stalls(stalls_, ++key);
+}
+
+void Ports::restart_stalls(std::uint64_t key) {
+  restart_slaves(key);
+  key += slaves_.size();
   for (MemoryPort& master : masters_) master.restart_stalls(stalls_, ++key);
 }
 

@@ -38,6 +38,7 @@ class Ports {
   void leave_reset();
   // The key tells its random choices from another design's, or another operation's.
   void restart_stalls(std::uint64_t key);
+  void restart_slaves(std::uint64_t key);
 
   [[nodiscard]] bool sample_line() const {
     bool is_high = false;

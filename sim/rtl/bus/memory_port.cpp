@@ -1,6 +1,6 @@
 #include "sim/rtl/bus/memory_port.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace presil::rtl {
 
@@ -22,6 +22,25 @@ void MemoryPort::leave_reset() {
 OpenChannel MemoryPort::wait_for_design() const {
   const OpenChannel read = reads_.wait_for_design();
   return read.text.empty() ? writes_.wait_for_design() : read;
+}
+
+std::string MemoryPort::waiting_readies() const {
+  const Signals& signals = state_.signals;
+  const auto is_low = [&](const std::string& signal) {
+    const Pin* pin = signals.bus().find(signal);
+    return pin != nullptr && signals.values()[pin->first_word] == 0;
+  };
+  std::vector<std::string> names;
+  for (const std::string channel : {"ar", "aw", "w"}) {
+    if (is_low(channel + "valid") && is_low(channel + "ready")) {
+      names.push_back(signals.name_of(channel + "ready"));
+    }
+  }
+  if (names.empty()) return "";
+  return fmt::format(
+      "the memory keeps {} low until it sees a valid, as AXI allows, so a valid must "
+      "not wait for its ready",
+      fmt::join(names, " and "));
 }
 
 std::string MemoryPort::open_transaction() const {

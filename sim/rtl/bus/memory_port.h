@@ -38,6 +38,8 @@ class MemoryPort {
 
   // What the memory waits for from the design, or nothing.
   [[nodiscard]] std::string unfinished() const { return wait_for_design().text; }
+  // A sentence about the readies that are low only because their valids are, or nothing.
+  [[nodiscard]] std::string waiting_readies() const;
 
   // Which channel is part-way through a transaction, whichever side it waits for; or nothing.
   [[nodiscard]] std::string open_transaction() const;

@@ -16,23 +16,23 @@ struct Bug {
 const std::vector<Bug> bugs{
     {"LateReadAddress", FoundBy::scrambling, "== address"},
     {"IgnoresStrobes", FoundBy::scrambling, "== mark"},
-    {"LastWithoutValid", FoundBy::scrambling, "words[8 + i]"},
+    {"LastWithoutValid", FoundBy::any_run, "words[8 + i]"},
     {"ResponseWithoutValid", FoundBy::scrambling, "done_with_both_responses"},
     {"MergesLanes", FoundBy::scrambling, "words[8 + i]"},
     {"UsesX", FoundBy::any_run, "== mark"},
     {"ApbWithoutSelect", FoundBy::scrambling, "apb[0] == 0"},
     {"ReservedCache", FoundBy::any_run, "m_arcache has the reserved value 0b0100"},
     {"WildExclusive", FoundBy::any_run, "m_arlock asks for an exclusive access of 16 bytes"},
-    {"LateWriteAddress", FoundBy::stalls, ""},
+    {"LateWriteAddress", FoundBy::stalls, "not true"},
     {"DataAfterAddress", FoundBy::stalls, "its data came before its address, as AXI allows"},
     {"LosesResponse", FoundBy::stalls, "the response before it waited for s_bready"},
     {"OverwritesReadData", FoundBy::stalls, "the response before it waited for s_rready"},
     {"DataWaitsForReady", FoundBy::stalls, "so m_wvalid must not wait for m_awready"},
     {"AddressWaitsForReady", FoundBy::stalls, "so m_awvalid must not wait for m_wready"},
-    {"ValidWaitsForReady", FoundBy::stalls, "m_arready"},
-    {"TrustsReady", FoundBy::stalls, "m_ar"},
-    {"ReadsInOrder", FoundBy::stalls, ""},
-    {"WholeBursts", FoundBy::stalls, ""},
+    {"ValidWaitsForReady", FoundBy::stalls, "the memory keeps m_arready"},
+    {"TrustsReady", FoundBy::stalls, "m_arvalid fell before"},
+    {"ReadsInOrder", FoundBy::stalls, "words[8 + i]"},
+    {"WholeBursts", FoundBy::stalls, "words[8 + i]"},
     {"ResponsesInOrder", FoundBy::stalls, "done_with_both_responses"},
 };
 
@@ -56,7 +56,7 @@ class FullBus : public testing::Test {
 
   test::Run add(std::size_t bug, const Words& options, const std::string& more_keys = "") {
     const Words program{built("tests/soc_cases"), "adds_pairs", std::to_string(bug)};
-    return run_on_soc(program, options, board(more_keys));
+    return run_on_soc(program, options + Words{"--time-limit", "120"}, board(more_keys));
   }
 
   Scratch scratch;

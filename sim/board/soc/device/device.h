@@ -52,6 +52,9 @@ class Device {
   [[nodiscard]] virtual bool is_settled() const = 0;
   // All that it holds, or nothing if that cannot be known. Valid until the next call.
   virtual const std::string* state() = 0;
+  // Call it just after an access. After each call in one operation, the same accesses drive the
+  // same random bits at the same times, so that the state can repeat.
+  virtual void repeat_accesses() {}
   [[nodiscard]] virtual bool is_line_high() const = 0;
 
   // The board has had that many cycles. The access lasts until the port is no longer busy.

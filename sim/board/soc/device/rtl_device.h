@@ -37,6 +37,7 @@ class RtlDevice final : public Device {
   [[nodiscard]] std::uint64_t cycle() const override { return adapter_.cycle(); }
   [[nodiscard]] bool is_settled() const override { return adapter_.is_settled(); }
   const std::string* state() override { return adapter_.state(); }
+  void repeat_accesses() override { adapter_.repeat_accesses(); }
   [[nodiscard]] bool is_line_high() const override { return adapter_.is_line_high(); }
 
   const rtl::CpuPort& begin_access(const Access& access, std::uint64_t cycle) override {

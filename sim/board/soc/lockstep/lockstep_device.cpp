@@ -111,6 +111,7 @@ class LockstepDevice final : public Device {
   [[nodiscard]] std::uint64_t cycle() const override { return rtl_.cycle(); }
   [[nodiscard]] bool is_settled() const override { return rtl_.is_settled(); }
   const std::string* state() override { return rtl_.state(); }
+  void repeat_accesses() override { rtl_.repeat_accesses(); }
   [[nodiscard]] bool is_line_high() const override { return rtl_.is_line_high(); }
   [[nodiscard]] const rtl::MasterCounts& counts(std::size_t master) const override {
     return rtl_.counts(master);

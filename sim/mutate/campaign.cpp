@@ -212,7 +212,7 @@ class Campaign {
   Designs designs_ =
       designs_of(suite_, select(suite_, request_.test_patterns), request_.design, jobs_);
   Words explanation_files_ = explanation_files(request_, suite_, designs_);
-  Explanations explanations_ = read_explanations(explanation_files_);
+  Explanations explanations_ = read_explanations(explanation_files_, designs_.boards);
   Choice choice_ = choose(designs_, request_.file_patterns, ids_of(request_), request_.seed);
   Judge judge_{suite_, goldens_, designs_.subjects};
   TemporaryFolder work_;

@@ -56,6 +56,7 @@ class Collector {
                   test.entry->rtl);
     }
     const regress::NamedForm& board = forms_.of(test);
+    found_.boards.insert(board.name);
     const auto [known, is_new] = by_form_.try_emplace(board.form.parameters, found_.all.size());
     if (is_new) {
       Design& design = found_.all.emplace_back(board.name, given_);
@@ -70,8 +71,9 @@ class Collector {
     const bool is_on_model = test.engine == "model";
     const auto [known, is_new] = by_board_.try_emplace({test.soc_board, is_on_model});
     if (is_new) {
-      const BoardSource board = find_board(test.soc_board);
-      for (const soc_board::DeviceEntry& device : soc_board::read_description(board).devices) {
+      const soc_board::Description board = soc_board::read_description(find_board(test.soc_board));
+      found_.boards.insert(board.name);
+      for (const soc_board::DeviceEntry& device : board.devices) {
         if (!device.has_rtl() || (is_on_model && device.has_model())) continue;
         const auto [design, is_added] =
             by_device_.try_emplace({test.soc_board, device.name}, found_.all.size());

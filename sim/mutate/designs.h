@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct Subject {
 struct Designs {
   std::vector<Design> all;
   std::vector<Subject> subjects;
+  std::set<std::string> boards;  // their names
 };
 
 // `given` has what the command line says of the sources; if it names none, they are presil's own.

@@ -12,7 +12,12 @@
 namespace presil::mutate {
 namespace {
 
-void read_table(TomlTable& table, Explanations& all) {
+void read_table(TomlTable& table, const std::set<std::string>& boards, Explanations& all) {
+  bool holds = true;
+  if (table.has("boards")) {
+    const std::vector<std::string> names = table.texts("boards");
+    holds = std::ranges::includes(std::set(names.begin(), names.end()), boards);
+  }
   const std::string why = table.text("why");
   const std::vector<std::string> entries = table.texts("mutants");
   table.finish();
@@ -25,19 +30,20 @@ void read_table(TomlTable& table, Explanations& all) {
                                           "10 hexadecimal digits",
                                           entry));
     }
-    all[id.str()] = {why, entry, table.where()};
+    if (holds) all[id.str()] = {why, entry, table.where()};
   }
 }
 
 }  // namespace
 
-Explanations read_explanations(const std::vector<std::string>& files) {
+Explanations read_explanations(const std::vector<std::string>& files,
+                               const std::set<std::string>& boards) {
   Explanations all;
   for (const std::string& path : files) {
     TomlTable file(path, read_file(path));
     std::vector<TomlTable> tables = file.tables("equivalent");
     file.finish();
-    for (TomlTable& table : tables) read_table(table, all);
+    for (TomlTable& table : tables) read_table(table, boards, all);
   }
   return all;
 }

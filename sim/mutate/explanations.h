@@ -19,8 +19,10 @@ struct Explanation {
 // By the mutant's id.
 using Explanations = std::map<std::string, Explanation>;
 
-// Throws Error, with the file and the line.
-Explanations read_explanations(const std::vector<std::string>& files);
+// Leaves out those that do not hold on each of these boards. Throws Error, with the file and the
+// line.
+Explanations read_explanations(const std::vector<std::string>& files,
+                               const std::set<std::string>& boards);
 
 // An explained survivor becomes equivalent. An explained mutant that was caught gets a note.
 void apply_explanation(const Explanations& explanations, Verdict& verdict,

@@ -1,5 +1,7 @@
 #include "sim/mutate/judge.h"
 
+#include <cmath>
+
 #include "sim/mutate/mutant_switch.h"
 #include "sim/regress/pool.h"
 #include "util/os/error.h"
@@ -9,7 +11,9 @@ namespace presil::mutate {
 namespace {
 
 // A mutant that takes longer than this hangs.
-double time_limit_for(double unchanged_seconds) { return 1 + (4 * unchanged_seconds); }
+double time_limit_for(double unchanged_seconds) {
+  return std::ceil(10 * (1 + (4 * unchanged_seconds))) / 10;
+}
 
 regress::Test with_time_limit(regress::Test test, double seconds) {
   regress::Entry entry = *test.entry;

@@ -3,10 +3,8 @@ presil_test(mutate_test SOURCES campaign_test.cpp coverage_test.cpp operators_te
 
 # ./dev check mutants, and ./dev check vector-mutants: every mutant of presil's own RTL.
 set(folder "${PROJECT_BINARY_DIR}/mutate")
-foreach(file mutants.toml vector-mutants.toml vector-mutants.equivalent.toml)
-  configure_file(${file} "${folder}/${file}" COPYONLY)
-endforeach()
 foreach(suite mutants vector-mutants)
+  configure_file(${suite}.toml "${folder}/${suite}.toml" COPYONLY)
   set(presil "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
              --modify "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/examples"
              --modify "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/mlu" $<TARGET_FILE:presil>)

@@ -63,12 +63,17 @@ TEST_F(Mutate, TellsEachMutantsFateAndRepeatsOne) {
   const std::string again = must({"mutate", "s.toml", "--retry", "r.json", "--list"}).out;
   EXPECT_EQ(mutants.whole.at("survived"), count_of("\n  + ", again));
 
+  const std::string unread = "default: prdata=b;";
   const std::string wrong = mutants.text("8'h0C: prdata=1'b0?a:b;", "id");
-  scratch.write("s.equivalent.toml", "[[equivalent]]\nwhy = 'a tie'\nmutants = ['" + id + "', '" +
-                                         wrong + "', '0123456789 read.vh: gone']\n");
+  scratch.write("s.equivalent.toml",
+                "[[equivalent]]\nwhy = 'a tie'\nmutants = ['" + id + "', '" + wrong +
+                    "', '0123456789 read.vh: gone']\n" +
+                    "boards = ['gadget']\n[[equivalent]]\nwhy = 'w'\nboards = 'v2'\nmutants = '" +
+                    mutants.text(unread, "id") + "'");
   const Output explained =
       must({"mutate", "s.toml", "--file", "read.vh", "--max-survivors", "5", "--report", "r.json"});
   EXPECT_EQ(Reported(text_of("r.json")).text(tie), "equivalent");
+  EXPECT_EQ(Reported(text_of("r.json")).text(unread), "survived");
   EXPECT_THAT(explained.out, AllOf(HasSubstr("calls " + wrong + " equivalent, but larger/"),
                                    HasSubstr("lists 0123456789, whose line has changed"),
                                    Not(HasSubstr("gadget.v"))));

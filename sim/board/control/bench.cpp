@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "sim/board/control/exact_jobs.h"
 #include "sim/rtl/adapter/hangs.h"
@@ -170,7 +171,7 @@ void Bench::program(const Job& job) {
   for (const RegisterWrite& access : writes) write(access);
 }
 
-void Bench::command(const Job& job, const Manner& manner) {
+const Bench::Run& Bench::prepare_run(const Job& job) {
   const RegisterWrite access = writes_of(job, interface()).back();
   const Register& target = *find_register(interface(), access.offset);
   commands_.store(access);
@@ -181,11 +182,24 @@ void Bench::command(const Job& job, const Manner& manner) {
   run.first_cycle = first_cycle_;
   run.last_transfer = cycle();
   run.log.begin(run.operation.output, design_.memory_port().data_bytes());
-  for (const Operand& input : run.operation.inputs()) {
+  latest_poll_.reset();
+  return run;
+}
+
+void Bench::command(const Job& job, const Manner& manner) {
+  for (const Operand& input : prepare_run(job).operation.inputs()) {
     fill_exact(random, info(job.function.mode).input, {memory_.map(input), input.extent()});
   }
-  latest_poll_.reset();
-  design_.write(access, manner);
+  design_.write(writes_of(job, interface()).back(), manner);
+}
+
+void Bench::run_on(const Job& job, std::uint32_t element) {
+  program(job);
+  std::byte* const input = memory_.map(prepare_run(job).operation.inputs().front());
+  for (std::size_t i = 0; i < job.elements(); ++i)
+    std::memcpy(input + (i * sizeof element), &element, sizeof element);
+  design_.write(writes_of(job, interface()).back(), {});
+  finish();
 }
 
 void Bench::run(const Job& job) {

@@ -74,6 +74,8 @@ class Bench {
   void command(const Job& job, const Manner& manner = {});
   // Both of those, and then finish().
   void run(const Job& job);
+  // Likewise, with the same bits in each element of its fp32 input.
+  void run_on(const Job& job, std::uint32_t element);
 
   // Of the oldest operation whose interrupt has not been read.
   [[nodiscard]] Phase phase() const;
@@ -91,6 +93,7 @@ class Bench {
  private:
   using Run = rtl::OperationRun;
 
+  const Run& prepare_run(const Job& job);
   Run* oldest_running();
   [[nodiscard]] bool has_written_all(const Run& run) const;
   [[nodiscard]] std::optional<std::uint64_t> expected_value(std::uint32_t offset) const;

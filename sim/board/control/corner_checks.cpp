@@ -20,6 +20,17 @@ void check_empty_operation(Bench& bench, Engine engine) {
   bench.run(job);
 }
 
+// The scale of such an output overflows. The product is exact, and has 16 ones in a row.
+void check_subnormal_output(Bench& bench) {
+  constexpr std::uint16_t slope_of_2040 = 0x67F8;
+  constexpr std::uint32_t minus_257_units = 0x8000'0101;
+  Job job = bench.draw_job(Engine::bypass, 1, 1);
+  job.function = {
+      .mode = Mode::fp32_to_fp32, .activation = Activation::leaky_relu, .slope = slope_of_2040};
+  job.restarts_scale = true;
+  bench.run_on(job, minus_257_units);
+}
+
 // An infinite one makes NaN of a sum of 0, and one just below 2 has every bit of its fraction set.
 void check_quantizers(Bench& bench) {
   for (const float quantizer :
@@ -52,6 +63,7 @@ void check_short_sigmoids(Bench& bench) {
 void check_rare_operations(Bench& bench) {
   check_empty_operation(bench, Engine::bypass);
   check_empty_operation(bench, Engine::ew_add);
+  check_subnormal_output(bench);
   if (bench.interface() == Interface::v2_int8) {
     check_quantizers(bench);
     check_short_sigmoids(bench);

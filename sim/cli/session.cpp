@@ -147,14 +147,16 @@ int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
     }
   };
   attempt([&] { outputs_.finish(status); });
-  if (board != nullptr && board->was_never_used()) {
+  const bool was_never_used = board != nullptr && board->was_never_used();
+  if (was_never_used) {
     write_all(STDERR_FILENO, "presil: note: no program opened a device of the board\n");
   }
   std::map<std::string, std::string> members = outputs_.members();
   if (settings.engine != EngineKind::model && !has_used_rtl(collector, board)) {
-    if (status == 0) write_all(STDERR_FILENO, "presil: note: nothing ran on the RTL\n");
+    if (status == 0 && !was_never_used)
+      write_all(STDERR_FILENO, "presil: note: nothing ran on the RTL\n");
     members["ran_on_rtl"] = "false";
-  } else if (settings.runs_rtl() && !settings.rtl.stall_percent && status == 0) {
+  } else if (settings.runs_rtl() && !settings.rtl.stall_percent && status == 0 && !was_never_used) {
     write_all(STDERR_FILENO,
               "presil: note: back-pressure on the RTL was never tried; add --stalls 30\n");
   }

@@ -14,7 +14,7 @@ int run(const std::vector<std::string>& arguments) {
                "presil mutate");
   app.footer(
       "Arguments after -- go to Verilator.\n"
-      "Example: presil mutate nightly.toml my-rtl --count 100 --report mutants.json");
+      "Example: presil mutate nightly.toml --count 100");
   mutate::Request request;
   app.add_option("suite", request.suite, "The suite's file")->required()->type_name("SUITE.toml");
   app.add_option("sources", request.design.sources,

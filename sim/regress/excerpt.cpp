@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <deque>
 #include <set>
@@ -199,8 +200,12 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
   if (inner && (is_at_end(inner->time) || (at_ports && inner->time > at_ports->time)))
     inner.reset();
   // Designs that have parted long before differ in their timing too, which is not the fault.
-  if (at_ports && found && at_ports->time + cycles_before * outline.period < *found)
+  // Wrong data, though, may have waited that long for its ready.
+  const auto is_data = [](const std::string& name) { return boost::icontains(name, "data"); };
+  if (at_ports && found && at_ports->time + (cycles_before * outline.period) < *found &&
+      !std::ranges::all_of(at_ports->names, is_data)) {
     at_ports.reset();
+  }
   std::vector<std::string> sentences;
   if (at_ports) {
     excerpt.wrong_bits = at_ports->bits;

@@ -135,11 +135,11 @@ TEST_F(Recording, NoOutputReplacesAnInput) {
 }
 
 TEST_F(Recording, DiffNamesTheFirstDifference) {
-  record_random("a.rec", {"--rtl", faulty});
+  record_random("a.rec", {"--rtl", faulty, "--stalls", "0"});
   must({"replay", "a.rec", "--record", "model.rec"});
   EXPECT_EQ(must({"diff", "a.rec", "model.rec"}).out, "equal: 8 operations\n");
 
-  record_random("fifth.rec", {"--rtl", faulty}, 2);
+  record_random("fifth.rec", {"--rtl", faulty, "--stalls", "0"}, 2);
   const Output data = cli({"diff", "a.rec", "fifth.rec"});
   EXPECT_EQ(data.status, 1);
   EXPECT_THAT(data.out, AllOf(StartsWith("first difference, in outputs, at operation 5: element 0"),

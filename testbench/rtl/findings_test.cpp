@@ -143,10 +143,28 @@ TEST(RtlFindings, WhatNeedsNoModelIsFoundWithoutIt) {
               only("protocol", "is 0x10, but this engine's bit is 0x8"));
 }
 
+// As when another process sets up its next operation.
+TEST(RtlFindings, NoneForARestartOfTheScaleInAnyCycleOfAnOperation) {
+  const Params params = params_of(Interface::v2);
+  const Job job = flat_job({}, 40);
+  Random random(1);
+  for (std::uint64_t ns = 0; ns < 1000; ns += params.period_ps() / 1000) {
+    RtlRig<> rig(design("fp16"), params, {});
+    rig.fill_inputs(random, job);
+    rig.start(job);
+    rig.platform.advance(ns);
+    rig.platform.write(offset_of("SCALE_PARAMETER"), 0);
+    rig.platform.finish_next();
+    ASSERT_THAT(rig.findings, IsEmpty()) << ns;
+  }
+}
+
 TEST(RtlFindings, AWrongScaleOrInterrupt) {
   const auto reading = [](std::uint32_t offset, const std::function<void(Long&)>& change) {
+    std::uint32_t address = 0;
     return findings_with({[&](Pins& p) {
-      if (p.s_axi_araddr == offset) change(p.s_axi_rdata);
+      if (p.s_axi_arvalid != 0) address = p.s_axi_araddr;
+      if (address == offset) change(p.s_axi_rdata);
     }});
   };
   EXPECT_THAT(reading(0x080, [](auto& data) { data ^= 1; }), only("mismatch", "the scale differs"));

@@ -63,7 +63,7 @@ bool OperationMemory::write(std::uint64_t address, std::span<const std::byte> by
     has_written_page_ = page_of(address) != nullptr;
   }
   run_->last_transfer = design_.cycle();
-  run_->log.write(address, bytes, design_.cycle());
+  run_->log.write(address, bytes, design_.cycle() - age_of_data_);
   return has_written_page_;
 }
 

@@ -28,6 +28,7 @@ class OperationMemory final : public Memory {
 
   ErrorResponse on_request(const Burst& burst, bool writes) override;
   const std::byte* for_reading(Range addresses) override;
+  void set_age_of_data(std::uint64_t cycles) override { age_of_data_ = cycles; }
   bool write(std::uint64_t address, std::span<const std::byte> bytes) override;
 
  private:
@@ -39,7 +40,8 @@ class OperationMemory final : public Memory {
   OperationRun* run_ = nullptr;
   Memory* diverted_ = nullptr;
   std::optional<std::uint64_t> written_page_;  // the latest, by its number
-  bool has_written_page_ = false;              // is there memory?
+  std::uint64_t age_of_data_ = 0;
+  bool has_written_page_ = false;  // is there memory?
   std::array<std::byte, fpga::page_bytes> merged_{};
 };
 

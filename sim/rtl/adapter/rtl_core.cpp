@@ -135,6 +135,7 @@ void RtlCore::send_writes() {
       const bool restarts_scale = access.offset - (access.offset % 8) == scale_offset;
       if (restarts_scale) {
         lacks_scale_ = nullptr;
+        scale_written_cycle_ = design_.cycle();
         on_scale_written();
       }
     }
@@ -191,7 +192,11 @@ void RtlCore::end_running() {
   run.result.pins = design_.adapter().pin_digest();
   raised_ |= run.operation.interrupt_bit;
   latest_ended_ = run.operation;
-  lacks_scale_ = &run;
+  // irq_o lags behind the registers, so a restart just before it may have come after the result.
+  const bool may_have_lost_scale =
+      scale_written_cycle_ > run.first_cycle &&
+      run.end_cycle - scale_written_cycle_ <= FpgaDesign::max_cycles_of_line_delay;
+  lacks_scale_ = may_have_lost_scale ? nullptr : &run;
   memory_.serve(nullptr);
   simulation().show_cycles_from(std::nullopt);
   if (OperationRun* next = oldest_in(State::commanded)) begin(*next);

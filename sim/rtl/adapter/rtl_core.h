@@ -97,6 +97,7 @@ class RtlCore : public fpga::Core, public fpga::ClockedCore {
   fpga::Operation latest_ended_;
   std::uint64_t shown_number_ = 0;       // of the operation, in waves
   OperationRun* lacks_scale_ = nullptr;  // it has ended, and the register still holds its scale
+  std::uint64_t scale_written_cycle_ = 0;
   std::uint64_t latest_scale_ = fpga::scale_after_restart;
   // Bits of INTERRUPT.
   std::uint64_t raised_ = 0;  // by operations that have ended, and not read from the design yet

@@ -25,6 +25,8 @@ class Memory {
   virtual ErrorResponse on_request(const Burst& /*burst*/, bool /*writes*/) { return {}; }
   // Returns where the first of the bytes is, or null for DECERR.
   virtual const std::byte* for_reading(Range addresses) = 0;
+  // The beat of the writes that follow was taken that many cycles ago, ahead of its address.
+  virtual void set_age_of_data(std::uint64_t /*cycles*/) {}
   // Returns false for DECERR.
   virtual bool write(std::uint64_t address, std::span<const std::byte> bytes) = 0;
 

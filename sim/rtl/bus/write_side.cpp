@@ -68,7 +68,8 @@ bool WriteSide::step() {
   is_active |= drive_response();
   if (is_active && bvalid_ == 0) idle_payload_.scramble();
   if (is_active && aw_stalls_.are_on()) drive_idle_readies();
-  is_in_use_ = (aw_.valid | w_.valid | bvalid_) != 0 || !writes_.empty() || !responses_.empty();
+  is_in_use_ = (aw_.valid | w_.valid | bvalid_) != 0 || !writes_.empty() || !responses_.empty() ||
+               !early_beats_.empty();
   return is_active;
 }
 
@@ -143,7 +144,9 @@ void WriteSide::take_address() {
     port_.bins.hit(Bin::address_taken_first);
   }
   for (; !early_beats_.empty() && !writes_.empty(); early_beats_.pop_front()) {
+    port_.memory.set_age_of_data(port_.cycle - early_beats_.front().cycle);
     take_beat(early_beats_.front().beat);
+    port_.memory.set_age_of_data(0);
   }
   if (!aw_stalls_.are_on()) return;
   const bool is_mutual = dependency_ == Dependency::each_waits_for_both;
@@ -164,7 +167,7 @@ void WriteSide::take_address() {
 }
 
 void WriteSide::keep_early_beat(const Beat& beat) {
-  EarlyBeat& early = early_beats_.emplace_back(EarlyBeat{beat, {}});
+  EarlyBeat& early = early_beats_.emplace_back(EarlyBeat{beat, port_.cycle, {}});
   std::copy_n(beat.data, port_.data_bytes, early.data.begin());
   early.beat.data = early.data.data();
 }

@@ -44,6 +44,7 @@ class WriteSide {
   // One that has come before its address.
   struct EarlyBeat {
     Beat beat;
+    std::uint64_t cycle;
     std::array<std::byte, 128> data;
   };
 

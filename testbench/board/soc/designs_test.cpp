@@ -338,8 +338,8 @@ TEST(SocDesigns, AreBuiltAgainJustWhenTheContentOfAFileChanges) {
   ASSERT_EQ(made.status, 0) << made;
   const auto read_register = [&] {
     const Output output =
-        capture({{built("bin/presil"), "run", "--board", scratch.path("board.toml"), "--",
-                  "busybox", "devmem", "0xA0000000"},
+        capture({{built("bin/presil"), "run", "--board", scratch.path("board.toml"), "--stalls",
+                  "0", "--", "busybox", "devmem", "0xA0000000"},
                  {{"XDG_CACHE_HOME", built("cache")}}});
     return output.err + output.out;
   };

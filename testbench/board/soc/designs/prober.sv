@@ -115,10 +115,12 @@ module prober #(
 
   // It gives back the address. At 4 it answers with the request, at 8 before it, and at 12 never.
   logic answers;
+  logic [31:0] asked;
   assign lite_arready = !answers && lite_araddr[3:0] != 8;
   assign lite_rvalid  = answers || (lite_arvalid && lite_araddr[3:0] inside {4, 8});
-  assign lite_rdata   = lite_araddr;
+  assign lite_rdata   = answers ? asked : lite_araddr;
   always_ff @(posedge clk_i) begin
+    if (!answers) asked <= lite_araddr;
     if (lite_rready) answers <= 0;
     if (lite_arvalid && lite_arready && lite_araddr[3:0] == 0) answers <= 1;
     if (!rst_ni) answers <= 0;

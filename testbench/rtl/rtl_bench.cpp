@@ -82,6 +82,7 @@ class Usual : public sc_module {
 struct Times {
   std::string name;
   double cycles, rtl, lockstep, bare, usual, digests;
+  double full_bus;  // for as many cycles as the others take
 };
 
 // Normal values of either sign, as in a feature map.
@@ -104,8 +105,10 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
   RtlRig<rtl::RtlCore> alone(design("fp16"), params, {}, 8 << 20);
   RtlRig<> lockstep(design("fp16"), params, {}, 8 << 20);
   RtlRig<rtl::RtlCore> digesting(design("fp16"), params, {}, 8 << 20, true);
+  RtlRig<rtl::RtlCore> stalled(design("fp16"), params,
+                               {.percent = RtlSettings::usual_stall_percent}, 8 << 20);
   fill(alone.at(job.x, job.out - job.x), info(function.mode).input);
-  auto bare_memory = lockstep.bytes = digesting.bytes = alone.bytes;
+  auto bare_memory = lockstep.bytes = digesting.bytes = stalled.bytes = alone.bytes;
   auto usual_memory = alone.bytes;
 
   VerilatedContext verilated;
@@ -125,14 +128,29 @@ Times measure(const std::string& name, const Function& function, Rows rows) {
     usual_bench.restart();
     sc_start();
   };
+  // Each operation on the full bus takes another number of cycles, so a turn has enough of them.
+  constexpr std::uint64_t cycles_per_turn = 20'000;
+  double seconds_per_ps = 1;
+  const auto run_stalled = [&] {
+    const std::uint64_t first_ps = stalled.platform.now_ps();
+    const auto elapsed_ps = [&] { return stalled.platform.now_ps() - first_ps; };
+    const auto start = std::chrono::steady_clock::now();
+    while (elapsed_ps() < cycles_per_turn * params.period_ps()) stalled.run(job);
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    seconds_per_ps = std::min(seconds_per_ps, time.count() / double(elapsed_ps()));
+  };
   const auto times = bench::race({[&] { alone.run(job); }, [&] { lockstep.run(job); }, run_bare,
-                                  run_usual, [&] { digesting.run(job); }},
+                                  run_usual, [&] { digesting.run(job); }, run_stalled},
                                  1);
-  if (!lockstep.findings.empty() || bare_memory != alone.bytes || usual_memory != alone.bytes) {
+  const double ps_of_one = double(alone.platform.now_ps()) / double(alone.cycles.size());
+  const double full_bus = seconds_per_ps * ps_of_one;
+  if (!lockstep.findings.empty() || stalled.bytes != alone.bytes || bare_memory != alone.bytes ||
+      usual_memory != alone.bytes) {
     throw std::runtime_error("the contestants' results differ");
   }
   kernel.activate();
-  return {name, double(alone.cycles.back()), times[0], times[1], times[2], times[3], times[4]};
+  return {name,    double(alone.cycles.back()), times[0], times[1], times[2], times[3], times[4],
+          full_bus};
 }
 
 void run() {
@@ -148,6 +166,9 @@ void run() {
               {49152, 49152, 1})};
   bench::table("RTL against the Verilated model alone", "bare loop");
   for (const Times& t : all) bench::row(t.name, t.rtl, t.bare, 0.8);
+  bench::table("RTL on the full bus against the Verilated model alone, cycle for cycle",
+               "bare loop");
+  for (const Times& t : all) bench::row(t.name, t.full_bus, t.bare, 0.7);
   bench::table("RTL against verilator --sc with sc_clock and signals", "SystemC");
   for (const Times& t : all) bench::row(t.name, t.rtl, t.usual, 2);
   bench::table("Lockstep against RTL alone", "RTL alone");

@@ -3,7 +3,7 @@
 # -P this
 file(REMOVE_RECURSE "${FOLDER}")
 execute_process(COMMAND "${VERILATOR}" --${MODE} --prefix ${NAME} --Mdir "${FOLDER}" -O3 --assert
-                        --x-assign fast --x-initial unique --output-split 0 ${MORE} -F "${LIST}"
+                        --x-assign unique --x-initial unique --output-split 0 ${MORE} -F "${LIST}"
                 COMMAND_ERROR_IS_FATAL ANY)
 file(GLOB parts RELATIVE "${FOLDER}" "${FOLDER}/*.cpp")
 list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"\n")

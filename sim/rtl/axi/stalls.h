@@ -37,7 +37,8 @@ class Stalls {
   Stalls(const StallPlan& plan, std::uint64_t key, Channel channel)
       : bits_(plan.bits_for(key, channel, Purpose::stalls)),
         percent_(plan.percent),
-        carries_beats_(channel == Channel::r || channel == Channel::w || channel == Channel::nram) {
+        carries_beats_(channel == Channel::r || channel == Channel::w || channel == Channel::nram),
+        long_stall_mask_(carries_beats_ ? 1023 : 31) {
     choose_whether_ready_waits();
   }
 
@@ -48,9 +49,12 @@ class Stalls {
     if (percent_ == 0) return false;
     if (left_ != 0) return left_-- != 0;
     const std::uint64_t bits = bits_.draw();
-    if ((bits & 0xFFFF) * 100 >> 16 >= percent_) return false;
-    left_ = further_cycles(bits >> 16);
-    return true;
+    // No branch depends on this, since the host could not predict it.
+    const bool is_stalled = (bits & 0xFFFF) * 100 >> 16 < percent_;
+    if ((bits >> 16 & long_stall_mask_) == 0) [[unlikely]] {
+      left_ = is_stalled ? further_cycles(bits >> 32) : 0;
+    }
+    return is_stalled;
   }
 
   // AXI lets ready wait for valid. From here on it may, or not.
@@ -58,7 +62,8 @@ class Stalls {
 
   // The next value of a ready pin.
   bool ready(bool valid_is_waiting) {
-    return !stalled() && (valid_is_waiting || !waits_for_valid_);
+    const bool is_stalled = stalled();
+    return (valid_is_waiting || !waits_for_valid_) ? !is_stalled : false;
   }
 
   // Of one burst. Mostly it is longer than `usual`, by up to `percent` of twice that, and sometimes
@@ -70,18 +75,17 @@ class Stalls {
   }
 
  private:
-  // A channel with one transfer for each burst has few stalls, so more of them are long.
   [[nodiscard]] std::uint32_t further_cycles(std::uint64_t bits) const {
-    const std::uint32_t up_to_511 = bits >> 16 & 0x1FF;
-    if (carries_beats_) return bits % 1024 == 0 ? up_to_511 : 0;
-    const std::uint32_t halvings = bits >> 32 & 7;
-    return bits % 32 == 0 ? up_to_511 >> halvings : 0;
+    const std::uint32_t halvings = carries_beats_ ? 0 : bits >> 16 & 7;
+    return (bits & 0x1FF) >> halvings;
   }
 
   RandomBits bits_;
   std::uint32_t percent_ = 0;
   std::uint32_t left_ = 0;
   bool carries_beats_ = false;
+  // A channel with one transfer for each burst has few stalls, so more of them are long.
+  std::uint32_t long_stall_mask_ = 0;
   bool waits_for_valid_ = false;
 };
 

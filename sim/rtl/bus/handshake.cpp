@@ -20,16 +20,29 @@ Handshake::Handshake(Signals& signals, const std::string& channel)
       channel_(channel) {
   for (const auto& [name, pin] : signals.bus().signals) {
     const bool is_payload = name.starts_with(channel) && !pin.is_input && !name.ends_with("valid");
-    if (is_payload) payload_.push_back(pin);
+    if (!is_payload) continue;
+    payload_.push_back(pin);
+    for (const std::uint64_t& word : signals.values().subspan(pin.first_word, pin.words())) {
+      words_.push_back(&word);
+    }
   }
+  held_.resize(words_.size());
+  latest_.resize(words_.size());
 }
 
-void Handshake::remember() {
-  held_.clear();
-  for (const Pin& pin : payload_) {
-    const std::span words = signals_.values().subspan(pin.first_word, pin.words());
-    held_.insert(held_.end(), words.begin(), words.end());
+// One pass compares the payload with what it was, and keeps it for the next cycle.
+void Handshake::follow_wait() {
+  const std::size_t count = words_.size();
+  std::uint64_t changes = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t word = *words_[i];
+    changes |= word ^ held_[i];
+    latest_[i] = word;
   }
+  if (was_waiting_ && (valid == 0 || changes != 0)) [[unlikely]]
+    check_held();
+  held_.swap(latest_);
+  was_waiting_ = valid > ready;
 }
 
 // As the end of a sentence, or nothing. A lane of write data that is not strobed may change.

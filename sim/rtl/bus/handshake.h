@@ -19,11 +19,7 @@ class Handshake {
 
   // Call it once after each cycle. Was there a transfer? Throws FinalFinding.
   bool took_place() {
-    if (was_waiting_) [[unlikely]]
-      check_held();
-    was_waiting_ = valid > ready;
-    if (was_waiting_) [[unlikely]]
-      remember();
+    if (was_waiting_ || valid > ready) follow_wait();
     return (valid & ready) != 0;
   }
 
@@ -40,13 +36,15 @@ class Handshake {
 
  private:
   void check_held() const;
-  void remember();
+  void follow_wait();
   [[nodiscard]] std::string change_of(const Pin& pin, std::span<const std::uint64_t> before) const;
 
   const Signals& signals_;
   std::string channel_;
   std::vector<Pin> payload_;
-  std::vector<std::uint64_t> held_;
+  std::vector<const std::uint64_t*> words_;  // of the payload
+  std::vector<std::uint64_t> held_;          // while it waits
+  std::vector<std::uint64_t> latest_;
   bool was_waiting_ = false;
 };
 

@@ -80,7 +80,7 @@ void ReadSide::fetch(Read& read) {
   const Range extent = read.burst.extent();
   read.data = port_.memory.for_reading(extent);
   read.data_address = extent.begin;
-  if (read.data == nullptr || !r_stalls_.are_on()) return;
+  if (read.data == nullptr || !order_.interleaves()) return;
   read.copy.assign(read.data, read.data + extent.size());
   read.data = read.copy.data();
 }

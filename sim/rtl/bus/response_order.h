@@ -33,7 +33,9 @@ class ResponseOrder {
     if (policy_ == Policy::in_order || pending.size() == 1) return 0;
     const std::size_t last = pending.size() - 1;
     const std::size_t any = policy_ == Policy::newest_id_first ? last : bits_.below(last + 1);
-    const auto has_its_id = [&](const auto& it) { return it.burst.id == pending[any].burst.id; };
+    const std::uint64_t id = pending[any].burst.id;
+    if (pending.front().burst.id == id) return 0;
+    const auto has_its_id = [id](const auto& it) { return it.burst.id == id; };
     return std::ranges::find_if(pending, has_its_id) - pending.begin();
   }
 

@@ -51,6 +51,9 @@ void judge_ending(const Test& test, const Attempt& attempt, Result& result) {
   } else if (status != 0) {
     result.cause = fmt::format("exit status {}", status);
     result.message = "it ended with " + result.cause;
+    if (test.board.empty() && result.digests.operations == 0) {
+      result.message += "; if it is a driver, name its board in `boards`";
+    }
   } else if (result.digests.operations == 0) {
     result.cause = "no operation";
     result.message = "it never gave the device anything to do";

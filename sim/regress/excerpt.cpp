@@ -109,8 +109,10 @@ std::optional<waves::Signal> signal_at(const waves::Header& header, const std::s
   return std::nullopt;
 }
 
-// Those of the channels that are in use in the excerpt, and those that are wrong.
-void show_ports(const fs::path& path, const std::vector<std::string>& wrong, Excerpt& excerpt) {
+// Those of the channels that are in use in the excerpt, those that are wrong, and those that the
+// message names.
+void show_ports(const fs::path& path, const std::vector<std::string>& wrong,
+                const std::string& message, Excerpt& excerpt) {
   waves::Reader waves(path);
   const TracedPorts traced(waves.header());
   std::vector<Port> ports = traced.all();
@@ -129,7 +131,8 @@ void show_ports(const fs::path& path, const std::vector<std::string>& wrong, Exc
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const Port& port = ports[i];
     const bool is_in_use = !port.valid || (port.is_usual && ever_high.contains(*port.valid));
-    if (is_in_use || std::ranges::count(wrong, port.name) != 0)
+    const bool is_named = message.find(port.name) != std::string::npos;
+    if (is_in_use || is_named || std::ranges::count(wrong, port.name) != 0)
       excerpt.rows.push_back(std::move(rows[i]));
   }
 }
@@ -236,7 +239,7 @@ Excerpt take_excerpt(const fs::path& path, const Focus& focus) {
       excerpt.start + 1,
       std::min(*excerpt.marker + cycles_after * outline.period, outline.last + outline.period / 2));
   const std::vector<std::string> wrong = at_ports ? at_ports->names : std::vector<std::string>();
-  show_ports(path, wrong, excerpt);
+  show_ports(path, wrong, focus.message, excerpt);
   if (has_reference) show_reference(focus.reference, wrong, excerpt);
   return excerpt;
 }

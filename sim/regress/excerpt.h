@@ -14,6 +14,7 @@ struct Focus {
   std::optional<double> ns;
   std::optional<std::uint64_t> cycle;  // in its place, as the signal presil.cycle gives it
   std::string what;                    // happens then
+  std::string message;                 // of the finding, whose signals are drawn too
   std::filesystem::path reference;     // the waves as they should be, if there are any
 };
 

@@ -159,6 +159,8 @@ class Explainer {
   [[nodiscard]] Test replaying() const {
     Test test = failure_.test;
     const std::shared_ptr<Entry> entry = with_more_time(*test.entry);
+    entry->stalls = test.stall_percent();
+    const bool scrambles = std::ranges::count(entry->options, "--no-scramble") == 0;
     if (entry->kind != Entry::Kind::recording) {
       entry->recording = recording_;
       entry->options.clear();
@@ -171,6 +173,7 @@ class Explainer {
       const Test on_model{test.id, entry, test.board, true, "model", test.seed};
       std::ignore = bench_.run(on_model, "model", options);
     }
+    if (!scrambles) entry->options = {"--no-scramble"};
     entry->kind = Entry::Kind::recording;
     test.entry = entry;
     return test;
@@ -221,6 +224,12 @@ class Explainer {
       focus_.cycle = number_between<std::uint64_t>(finding.message, "in cycle ", "");
       if (!focus_.ns && !focus_.cycle) continue;
       focus_.what = fmt::format("the {} finding", finding.kind);
+      // A hang is reported long after it has begun.
+      if (const auto ns = number_between<double>(finding.message, "last moved at ", " ns")) {
+        focus_.ns = ns;
+        focus_.what = "the last transfer before the hang";
+      }
+      focus_.message = finding.message;
       if (result_.ran_clean) {
         result_.message += "\nagainst the model, " + finding.message;
       } else if (!first_.errors.empty() && number == operation_in(first_.errors[0])) {

@@ -40,6 +40,10 @@ class Run {
 
   int all() {
     tests_ = select(suite_, request_.patterns);
+    const bool uses_rtl = std::ranges::count(tests_, "model", &Test::engine) != std::ssize(tests_);
+    if (!request_.rtl.empty() && !uses_rtl) {
+      throw Error("--rtl has no effect, since each test that --only selects runs on the model");
+    }
     require_designs(tests_);
     if (request_.update) require_writable(suite_.golden);
     if (!coverage_file_.empty()) require_coverage_file();

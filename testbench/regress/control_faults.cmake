@@ -2,7 +2,7 @@
 # reset show only once the design has run, so that its first reset still works.
 plant("!start & bus_error_q | m_axi_rvalid & m_axi_rresp[1] |
                    m_axi_bvalid & m_axi_bresp[1];"
-      "rst_ni & !(start && fault != 130) & bus_error_q
+      "(rst_ni || fault != 130) & !(start && fault != 130) & bus_error_q
        | m_axi_rvalid & m_axi_rresp[1] & !(fault == 131 && !m_axi_rlast)
          & !(fault == 132 && m_axi_rid) & !(fault == 133 && !m_axi_rresp[0])
        | m_axi_bvalid & m_axi_bresp[1] & !(fault == 134 && m_axi_bresp[0]);
@@ -74,6 +74,7 @@ plant("      add_waiting_q    <= 1'b0;" "      if (!(fault == 144 && has_run)) a
 plant("  logic [31:0] words_left_q;" "  logic [31:0] words_left_q;\n  logic has_run = 1'b0;
   int jobs;
   always @(posedge clk_i) jobs <= rst_ni ? jobs + int'(start_o) : 0;")
+plant("job.elements << from;" "(fault == 125 ? job.elements % 65536 : job.elements) << from;")
 plant("scaled_i & is_add_q;" "scaled_i & (is_add_q || fault == 122 && add_waiting_q);")
 
 plant_in(dma/dma_writer.sv)

@@ -46,6 +46,7 @@ const std::vector<Fault> faults{
     {134, "ADecodeErrorOnBIsMissed", "HARDWARE_STATUS .0x050. reads 0x1 in"},
     {135, "AGoodResponseHidesABadOne", "HARDWARE_STATUS .0x050. reads 0x1 in"},
     {136, "AFailedWriteNeverEnds", "error responses"},
+    {125, "ALengthHasOnly16Bits", "rare operations"},
     {140, "ARegisterSurvivesAReset", "check of resets.*EW_COEFFICIENT"},
     {141, "AnInterruptSurvivesAReset", "irq_o is high at the end of reset"},
     {142, "TheStatusSurvivesAReset", "check of resets.*HARDWARE_STATUS"},

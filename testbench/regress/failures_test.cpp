@@ -94,6 +94,15 @@ TEST_F(Failure, ADesignThatStopsLeavesWaves) {
   EXPECT_EQ(traced("r.v2.rtl.1"), "100\n");
 }
 
+TEST_F(Failure, AHangIsReplayedOnTheSameBusAndDrawnWhereItBegan) {
+  write_with_goldens(
+      "[[test]]\nname = 'r'\nboards = 'v2'\nengines = 'rtl'\nrtl = 'faulty.so'\nrandom = 100");
+  const int a_command_is_dropped = 121;
+  EXPECT_THAT(regress({}, a_command_is_dropped).out, HasSubstr("the design last moved at"));
+  EXPECT_THAT(text_of("out/tests/r.v2.rtl.1/waves.txt"), HasSubstr("--stalls 30"));
+  EXPECT_THAT(text_of("out/report.html"), HasSubstr("marks the last transfer before the hang"));
+}
+
 // With a cycle more in each operation, the golden differs from the first on, before any finding.
 TEST_F(Failure, HeadlineDrawingAndWavesAgree) {
   write_with_goldens(

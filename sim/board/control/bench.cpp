@@ -154,7 +154,7 @@ Job Bench::draw_job(Engine engine, std::size_t least, std::size_t most) {
   do {
     job = exact_job(random, interface(), engine, least, most);
   } while (std::max(job.y + job.in_bytes(), job.out + job.out_bytes()) >
-           memory_base + CheckMemory::region_bytes);
+           memory_base + memory_.region_bytes());
   for (std::uint64_t* address : {&job.x, &job.y, &job.out}) {
     *address += memory_.region_of(engine) - memory_base;
   }

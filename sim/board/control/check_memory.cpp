@@ -1,9 +1,11 @@
 #include "sim/board/control/check_memory.h"
 
-#include "models/fpga/engines.h"
+#include <bit>
 
 namespace presil::fpga::control {
 namespace {
+
+constexpr std::uint64_t usual_region_bytes = 64 << 10;
 
 std::optional<std::uint32_t> beat_that_holds(rtl::Burst burst, std::uint64_t address) {
   for (std::uint32_t beat = 0; burst.beats_left != 0; ++beat) {
@@ -17,10 +19,22 @@ std::optional<std::uint32_t> beat_that_holds(rtl::Burst burst, std::uint64_t add
 
 CheckMemory::CheckMemory(const rtl::FpgaDesign& design, std::deque<rtl::OperationRun>& runs,
                          const Params& params, stimulus::Random& random)
-    : runs_(runs), logged_(design, runs), bytes_(engines.size() * region_bytes) {
+    : runs_(runs),
+      logged_(design, runs),
+      bytes_(engines.size() * usual_region_bytes),
+      memory_bytes_(params.memory_bytes) {
   const std::uint64_t spare_bytes =
       params.memory_bytes - std::min(params.memory_bytes, bytes_.size());
   base_ += random() % (spare_bytes / page_bytes + 1) * page_bytes;
+}
+
+std::optional<std::uint64_t> CheckMemory::place_below_boundary(std::uint64_t region_bytes) {
+  const std::uint64_t bytes = engines.size() * region_bytes;
+  if (memory_bytes_ < 4 * bytes) return std::nullopt;
+  const std::uint64_t boundary = memory_base + std::bit_floor(memory_bytes_ - bytes);
+  bytes_.resize(bytes);
+  base_ = boundary - bytes;
+  return boundary;
 }
 
 std::span<std::byte> CheckMemory::resolve(std::uint64_t address) {

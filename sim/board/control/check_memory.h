@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/fpga/engines.h"
 #include "sim/board/stimulus/job.h"
 #include "sim/rtl/adapter/operation_memory.h"
 
@@ -13,9 +14,6 @@ namespace presil::fpga::control {
 
 class CheckMemory final : public rtl::Memory, public fpga::MemoryPort {
  public:
-  // Holds the operands of any job of a check.
-  static constexpr std::uint64_t region_bytes = 64 << 10;
-
   struct Fault {
     std::uint64_t address = 0;
     bool is_in_write = false;
@@ -28,8 +26,16 @@ class CheckMemory final : public rtl::Memory, public fpga::MemoryPort {
               const Params& params, stimulus::Random& random);
 
   [[nodiscard]] std::uint64_t region_of(Engine engine) const {
-    return base_ + (static_cast<std::uint64_t>(engine) * region_bytes);
+    return base_ + (static_cast<std::uint64_t>(engine) * region_bytes());
   }
+  [[nodiscard]] std::uint64_t region_bytes() const { return bytes_.size() / engines.size(); }
+
+  // Between operations, gives the regions that size and puts them just below the address of the
+  // board's memory that has the most low zeros. Returns that, or nothing if the memory is too
+  // small.
+  std::optional<std::uint64_t> place_below_boundary(std::uint64_t region_bytes);
+  // By whole pages, and no further than the regions are long.
+  void move_up(std::uint64_t bytes) { base_ += bytes; }
 
   // The first burst that holds the byte gets the response, and its operation has a bus error.
   void plan(const Fault& fault) { fault_ = fault; }
@@ -40,6 +46,7 @@ class CheckMemory final : public rtl::Memory, public fpga::MemoryPort {
 
   rtl::ErrorResponse on_request(const rtl::Burst& burst, bool writes) override;
   const std::byte* for_reading(Range addresses) override;
+  void set_age_of_data(std::uint64_t cycles) override { logged_.set_age_of_data(cycles); }
   bool write(std::uint64_t address, std::span<const std::byte> bytes) override;
 
  private:
@@ -49,6 +56,7 @@ class CheckMemory final : public rtl::Memory, public fpga::MemoryPort {
   std::deque<rtl::OperationRun>& runs_;
   rtl::OperationMemory logged_;
   std::vector<std::byte> bytes_;
+  std::uint64_t memory_bytes_;
   std::uint64_t base_ = memory_base;
   std::optional<Fault> fault_;
 };

@@ -58,6 +58,31 @@ void check_short_sigmoids(Bench& bench) {
   }
 }
 
+// A count of elements needs more than 16 bits, and now and then so does one of bus words.
+void check_long_operation(Bench& bench, Engine engine) {
+  const bool is_longest = engine == Engine::bypass && bench.random() % 8 == 0;
+  const std::size_t least = is_longest ? 600'000 : 68'000;
+  const std::size_t most = least + (least / 16);
+  const std::uint64_t region_bytes = stimulus::memory_for(most) / page_bytes * page_bytes;
+  if (!bench.memory().place_below_boundary(region_bytes)) return;
+  bench.run(bench.draw_job(engine, least, most));
+  bench.cover("sizes", engine, "over 65,536 elements");
+}
+
+// Within the operand, an address carries into its highest bit that can change.
+void check_address_carry(Bench& bench, Engine engine, std::uint64_t Job::* operand) {
+  constexpr std::size_t least = page_bytes + 512;
+  const auto boundary = bench.memory().place_below_boundary(32 * page_bytes);
+  if (!boundary) return;
+  Job job = bench.draw_job(engine, least, least + 512);
+  const std::uint64_t its_second_page = (job.*operand / page_bytes + 1) * page_bytes;
+  const std::uint64_t distance = *boundary - its_second_page;
+  bench.memory().move_up(distance);
+  for (std::uint64_t* address : {&job.x, &job.y, &job.out}) *address += distance;
+  bench.run(job);
+  bench.cover("sizes", engine, "across a high address bit");
+}
+
 }  // namespace
 
 void check_rare_operations(Bench& bench) {
@@ -67,6 +92,12 @@ void check_rare_operations(Bench& bench) {
   if (bench.interface() == Interface::v2_int8) {
     check_quantizers(bench);
     check_short_sigmoids(bench);
+  }
+  for (const Engine engine : {Engine::bypass, Engine::ew_add}) {
+    check_address_carry(bench, engine, &Job::x);
+    if (engine == Engine::ew_add) check_address_carry(bench, engine, &Job::y);
+    check_address_carry(bench, engine, &Job::out);
+    check_long_operation(bench, engine);
   }
 }
 

@@ -36,6 +36,7 @@ void ControlCoverage::declare_bins(Reporter& reporter) {
       for (const auto bin : bins)
         counter_of(reporter, group, fmt::format("{}, {}", engine.name, bin));
     };
+    declare("sizes", {"over 65,536 elements", "across a high address bit"});
     declare("polls", {"each cycle around the end", "each cycle around the end with a bit unread",
                       "commanded again with its bit unread"});
     declare("overlaps", {"other command before the first read", "other command while reading",

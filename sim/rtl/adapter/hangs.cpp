@@ -41,8 +41,9 @@ std::optional<Finding> find_hang(FpgaDesign& design, const OperationRun& run) {
     return Finding{
         .kind = Kind::hang,
         .rule = "stalled",
-        .message = fmt::format("nothing has moved since cycle {}; the design is stalled on {}",
-                               run.last_transfer - run.first_cycle, stalled_on(port, run))};
+        .message = fmt::format("the design last moved at {}, {} cycles ago, and is stalled on {}",
+                               design.adapter().simulation().time_of(run.last_transfer),
+                               design.cycle() - run.last_transfer, stalled_on(port, run))};
   }
   if (run.beats_read + run.beats_written <= max_beats_of(run.operation)) return std::nullopt;
   return Finding{.kind = Kind::hang,

@@ -56,6 +56,11 @@ const std::byte* OperationMemory::for_reading(Range addresses) {
   return bytes;
 }
 
+void OperationMemory::set_age_of_data(std::uint64_t cycles) {
+  if (diverted_ != nullptr) return diverted_->set_age_of_data(cycles);
+  age_of_data_ = cycles;
+}
+
 bool OperationMemory::write(std::uint64_t address, std::span<const std::byte> bytes) {
   if (diverted_ != nullptr) return diverted_->write(address, bytes);
   if (written_page_ != address / page_bytes) {

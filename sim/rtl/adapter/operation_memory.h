@@ -28,7 +28,7 @@ class OperationMemory final : public Memory {
 
   ErrorResponse on_request(const Burst& burst, bool writes) override;
   const std::byte* for_reading(Range addresses) override;
-  void set_age_of_data(std::uint64_t cycles) override { age_of_data_ = cycles; }
+  void set_age_of_data(std::uint64_t cycles) override;
   bool write(std::uint64_t address, std::span<const std::byte> bytes) override;
 
  private:

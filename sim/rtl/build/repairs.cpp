@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <sstream>
 
 #include "sim/rtl/build/needed_files.h"
 #include "sim/rtl/build/source_edits.h"
@@ -44,9 +45,9 @@ bool Repairs::repair(const std::string& output) {
   if (refusals.empty()) return false;
   // Later errors may follow from the first.
   const Refusal& first = refusals[0];
-  return declare_earlier(first) || leave_out_unneeded_files(first) || unroll_further(first) ||
-         leave_out_assertion(first) || read_as_verilog(first) || define_synthesis(first) ||
-         leave_out_translate_off(first);
+  return declare_earlier(first) || leave_out_included_file(first) ||
+         leave_out_unneeded_files(first) || unroll_further(first) || leave_out_assertion(first) ||
+         read_as_verilog(first) || define_synthesis(first) || leave_out_translate_off(first);
 }
 
 bool Repairs::allow_zero_times(const Refusal& refusal) {
@@ -111,6 +112,26 @@ bool Repairs::declare_earlier(const Refusal& refusal) {
   std::erase(sources_, declaring);
   const auto user = std::ranges::find(sources_, refusal.file);
   sources_.insert(user != sources_.end() ? user : sources_.begin(), declaring);
+  return true;
+}
+
+// A file that another includes may be only a piece of a module, whatever its name ends with.
+bool Repairs::leave_out_included_file(const Refusal& refusal) {
+  const std::string name = refusal.file.filename().string() + '"';
+  const auto includes_it = [&](const fs::path& source) {
+    std::istringstream lines(without_comments(read_file(source)));
+    for (std::string line; std::getline(lines, line);) {
+      const bool names_it = line.find('"' + name) != nowhere || line.find('/' + name) != nowhere;
+      if (names_it && line.find("`include") != nowhere) return true;
+    }
+    return false;
+  };
+  if (std::ranges::count(sources_, refusal.file) == 0) return false;
+  // A testbench that has been left out may be the one.
+  std::vector<fs::path> files = files_in(request_.sources, {".v", ".sv"});
+  files.insert(files.end(), sources_.begin(), sources_.end());
+  if (std::ranges::none_of(files, includes_it)) return false;
+  std::erase(sources_, refusal.file);
   return true;
 }
 
@@ -188,10 +209,11 @@ bool Repairs::leave_out_translate_off(const Refusal& refusal) {
     any = true;
   }
   if (!any) return false;
-  constexpr std::string_view note =
-      "presil: note: Verilator refused the code between translate_off and translate_on, so that is "
-      "left out\n";
-  if (notes_.find(note) == nowhere) notes_ += note;
+  notes_ += fmt::format(
+      "presil: note: Verilator refused {}:{}, so the code between translate_off and translate_on "
+      "is "
+      "left out\n",
+      refusal.file.string(), refusal.line);
   read_as_verilog_.clear();  // the error may have been in that code
   return true;
 }

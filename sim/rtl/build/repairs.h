@@ -36,6 +36,7 @@ class Repairs {
   bool add_argument(const std::string& argument);
   bool find_include(const Refusal& refusal);
   bool declare_earlier(const Refusal& refusal);
+  bool leave_out_included_file(const Refusal& refusal);
   bool leave_out_unneeded_files(const Refusal& refusal);
   bool unroll_further(const Refusal& refusal);
   bool leave_out_assertion(const Refusal& refusal);

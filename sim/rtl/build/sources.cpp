@@ -133,13 +133,18 @@ std::vector<fs::path> find_sources(const std::vector<std::string>& names, const 
   return ordered;
 }
 
-std::vector<fs::path> headers_in(const std::vector<std::string>& names) {
-  std::set<fs::path> headers;
+std::vector<fs::path> files_in(const std::vector<std::string>& names,
+                               const std::set<fs::path>& extensions) {
+  std::set<fs::path> files;
   for (const std::string& name : names) {
     const fs::path path = fs::absolute(name).lexically_normal();
-    if (fs::is_directory(path)) headers.merge(files_below(path, {".vh", ".svh", ".h"}));
+    if (fs::is_directory(path)) files.merge(files_below(path, extensions));
   }
-  return {headers.begin(), headers.end()};
+  return {files.begin(), files.end()};
+}
+
+std::vector<fs::path> headers_in(const std::vector<std::string>& names) {
+  return files_in(names, {".vh", ".svh", ".h"});
 }
 
 fs::path PlainNames::plain(const fs::path& path) {

@@ -16,7 +16,10 @@ std::vector<std::filesystem::path> find_sources(const std::vector<std::string>& 
                                                 const char* wanted_list = nullptr,
                                                 const char* unwanted_list = nullptr);
 
-// The .vh, .svh and .h files below those that are folders.
+// The files with those extensions below the names that are folders.
+std::vector<std::filesystem::path> files_in(const std::vector<std::string>& names,
+                                            const std::set<std::filesystem::path>& extensions);
+// Likewise, the .vh, .svh and .h files.
 std::vector<std::filesystem::path> headers_in(const std::vector<std::string>& names);
 
 // Verilator cuts a path at a space and expands $ in it, so it gets links to such paths instead.

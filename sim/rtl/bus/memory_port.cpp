@@ -38,8 +38,8 @@ std::string MemoryPort::waiting_readies() const {
   }
   if (names.empty()) return "";
   return fmt::format(
-      "the memory keeps {} low until it sees a valid, as AXI allows, so a valid must "
-      "not wait for its ready",
+      "one possible cause is a valid that waits for its ready, since the memory keeps {} low until "
+      "it sees a valid, as AXI allows",
       fmt::join(names, " and "));
 }
 

@@ -44,6 +44,11 @@ class MemoryPort {
   // Which channel is part-way through a transaction, whichever side it waits for; or nothing.
   [[nodiscard]] std::string open_transaction() const;
 
+  // Has the design done all its work on this port, but for seeing that its writes have arrived?
+  [[nodiscard]] bool lacks_only_responses() const {
+    return writes_.lacks_only_responses() && !reads_.is_in_use();
+  }
+
   [[nodiscard]] std::uint32_t data_bytes() const { return state_.data_bytes; }
   [[nodiscard]] std::uint32_t latency() const { return state_.latency; }
   // For the bursts from now on.

@@ -22,6 +22,10 @@ class WriteSide {
   [[nodiscard]] bool is_in_use() const { return is_in_use_ || (aw_.valid | w_.valid) != 0; }
   bool step();
 
+  [[nodiscard]] bool lacks_only_responses() const {
+    return !responses_.empty() && writes_.empty() && early_beats_.empty() && !aw_.is_waiting() &&
+           !w_.is_waiting();
+  }
   [[nodiscard]] OpenChannel wait_for_design() const;
   [[nodiscard]] OpenChannel wait_for_memory() const;
 

@@ -74,6 +74,7 @@ struct Design {
   VerilatedContext context;
   std::unique_ptr<Vdesign> top;
   std::string stopped;
+  std::string seed;  // of the run
   // In the design's time precision, of which half a period need not be a whole number.
   double half_period = 0;
   double now = 0;
@@ -102,13 +103,14 @@ Design* active = nullptr;
 bool is_watched = false;
 bool writes_own_dump() { return PRESIL_OWN_DUMP && !is_watched; }
 
-// While a design is made: the run's seed, and how often each name has had a value. Instances of one
-// module share their names.
-std::uint64_t initial_seed = 0;
+// While a design is made: how often each name has had a value. Instances of one module share their
+// names.
 std::map<std::string, std::uint64_t> names_seeded;
 
-void seed_generator(VerilatedContext& context, std::uint64_t seed) {
+void seed_generator(VerilatedContext& context, const std::string& key) {
+  const std::size_t seed = std::hash<std::string>()(key);
   context.randSeed(static_cast<int>(seed % 0x7FFF'FFFF) + 1);  // 0 would mean unseeded
+  for (int i = 0; i < 8; ++i) vl_rand64();                     // its first numbers are poor
 }
 
 template <typename Port, typename Value>
@@ -205,14 +207,13 @@ void* create(std::uint64_t seed, std::uint64_t period_ps, bool starts_random) {
   design->context.threads(1);
   // From a random state, the first cycle would count lines that no stimulus reaches.
   design->context.randReset(starts_random && !VM_COVERAGE ? random_values : zero_values);
-  initial_seed = seed;
-  seed_generator(design->context, seed);
+  design->seed = std::to_string(seed);
   design->context.traceEverOn(VM_TRACE);
   design->context.commandArgs(0, static_cast<const char**>(nullptr));
   activate(*design);
+  seed_generator(design->context, design->seed);
   design->top = std::make_unique<Vdesign>(&design->context, "");
   names_seeded.clear();
-  seed_generator(design->context, seed);
   design->ps_per_unit = std::pow(10, 12 + design->context.timeprecision());
   design->half_period = static_cast<double>(period_ps) / 2 / design->ps_per_unit;
   design->now = design->half_period;  // so that rising edges come at whole periods
@@ -251,6 +252,7 @@ void start(Design& design, const Ports* pins) {
   const bool clock = false;
   PRESIL_CLOCKS(PRESIL_RTL_CLOCK)
   const int usual_values = design.context.randReset();
+  seed_generator(design.context, design.seed + "x");
   design.context.randReset(random_values);
   design.context.assertOn(true);
   settle(design);
@@ -442,10 +444,7 @@ extern "C" [[gnu::visibility("default")]] const Plugin presil_rtl_plugin{Plugin:
 void presil_rtl_seed_for(const char* name) {
   using namespace presil::rtl;
   if (active->top != nullptr) return;
-  const std::string key =
-      std::to_string(initial_seed) + name + std::to_string(names_seeded[name]++);
-  seed_generator(active->context, std::hash<std::string>()(key));
-  for (int i = 0; i < 8; ++i) vl_rand64();  // its first numbers are poor
+  seed_generator(active->context, active->seed + name + std::to_string(names_seeded[name]++));
 }
 
 // The design is linked with --wrap=open, and only $dumpvars opens its file with that function.

@@ -248,6 +248,8 @@ TEST(Init, TakesFromALibraryWhatTheTopNeeds) {
                             "); `BYTE b; part p(); endmodule\n");
   scratch.write("byte.svh", "`define BYTE types::byte_t\n");
   scratch.write("parts.sv", "module part(input a); endmodule\n");
+  scratch.write("piece.v", "reg c = 0;\ninitial c = 1;\n");
+  scratch.write("piece_user.v", "module other(input a);\n`include \"piece.v\"\nendmodule\n");
   scratch.write("tests.sv", "package tests; covergroup g; endgroup endpackage\n");
   scratch.write("types.sv", "package types; typedef logic [7:0] byte_t; endpackage\n");
   const Output output =

@@ -29,7 +29,7 @@ const std::vector<Bug> bugs{
     {"OverwritesReadData", FoundBy::stalls, "the response before it waited for s_rready"},
     {"DataWaitsForReady", FoundBy::stalls, "so m_wvalid must not wait for m_awready"},
     {"AddressWaitsForReady", FoundBy::stalls, "so m_awvalid must not wait for m_wready"},
-    {"ValidWaitsForReady", FoundBy::stalls, "the memory keeps m_arready"},
+    {"ValidWaitsForReady", FoundBy::stalls, "since the memory keeps m_arready"},
     {"TrustsReady", FoundBy::stalls, "m_arvalid fell before"},
     {"ReadsInOrder", FoundBy::stalls, "words[8 + i]"},
     {"WholeBursts", FoundBy::stalls, "words[8 + i]"},
@@ -83,6 +83,22 @@ TEST_F(FullBus, FindsEachBugThatAPlainerBusMisses) {
     const auto missed = add(i + 1, needs_stalls ? Words{} : Words{"--no-scramble"});
     EXPECT_EQ(missed.status, 0) << missed;
   }
+}
+
+TEST_F(FullBus, WarnsOfAnInterruptBeforeTheLastResponse) {
+  const std::size_t interrupts_early = bugs.size() + 1;
+  const auto result = add(interrupts_early, {"--strict"});
+  EXPECT_EQ(result.status, 66);
+  EXPECT_THAT(result.err, HasSubstr("before the last write of m has had its response"));
+}
+
+TEST_F(FullBus, GivesOneBitOfXBothValuesOverAFewSeeds) {
+  const std::size_t uses_one_x = bugs.size() + 2;
+  int passes = 0;
+  for (int seed = 1; seed <= 12; ++seed) {
+    passes += add(uses_one_x, {"--seed", std::to_string(seed)}).status == 0 ? 1 : 0;
+  }
+  EXPECT_THAT(passes, testing::AllOf(testing::Ge(2), testing::Le(10)));
 }
 
 TEST_F(FullBus, CountsAnAssertionAtTimeZero) {

@@ -62,6 +62,8 @@ class Device {
   virtual void end_access(const Access& /*access*/) {}
 
   [[nodiscard]] virtual const rtl::MasterCounts& counts(std::size_t master) const = 0;
+  // Is all that the master still waits for the response to a write?
+  [[nodiscard]] virtual bool lacks_only_responses(std::size_t /*master*/) const { return false; }
   virtual void set_memory_latency(std::uint32_t cycles) = 0;
   // What its masters wait for, as a sentence each.
   [[nodiscard]] virtual std::vector<std::string> unfinished() const { return {}; }

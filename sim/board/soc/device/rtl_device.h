@@ -50,6 +50,9 @@ class RtlDevice final : public Device {
   [[nodiscard]] const rtl::MasterCounts& counts(std::size_t master) const override {
     return adapter_.masters()[master].counts;
   }
+  [[nodiscard]] bool lacks_only_responses(std::size_t master) const override {
+    return adapter_.masters()[master].lacks_only_responses();
+  }
   void set_memory_latency(std::uint32_t cycles) override { adapter_.set_memory_latency(cycles); }
   [[nodiscard]] std::vector<std::string> unfinished() const override {
     return adapter_.unfinished();

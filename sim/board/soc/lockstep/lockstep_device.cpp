@@ -116,6 +116,9 @@ class LockstepDevice final : public Device {
   [[nodiscard]] const rtl::MasterCounts& counts(std::size_t master) const override {
     return rtl_.counts(master);
   }
+  [[nodiscard]] bool lacks_only_responses(std::size_t master) const override {
+    return rtl_.lacks_only_responses(master);
+  }
   void set_memory_latency(std::uint32_t cycles) override { rtl_.set_memory_latency(cycles); }
   [[nodiscard]] std::vector<std::string> unfinished() const override { return rtl_.unfinished(); }
   std::uint64_t pin_digest() override { return rtl_.pin_digest(); }

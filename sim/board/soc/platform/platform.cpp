@@ -109,6 +109,7 @@ void Platform::note_changes() {
     if (const bool is_high = device.is_line_high(); is_high != lines_[index]) {
       lines_[index] = is_high;
       interrupts_ += is_high ? 1 : 0;
+      if (is_high) check_writes_have_arrived(index);
       if (recorder_) recorder_->on_line(index, is_high);
       surroundings_.on_line(index, is_high);
     }
@@ -116,6 +117,25 @@ void Platform::note_changes() {
     if (recorder_) recorder_->on_settled(index);
     return true;
   });
+}
+
+// Only a warning, since the write may belong to a later command than the interrupt does.
+void Platform::check_writes_have_arrived(std::size_t device) {
+  if (!reporter_.settings().check) return;
+  const DeviceLayout& layout = layout_.devices[device];
+  for (std::size_t i = 0; i < layout.masters.size(); ++i) {
+    if (!devices_[device]->lacks_only_responses(i)) continue;
+    if (!warned_signals_.emplace(device, layout.masters[i]).second) continue;
+    surroundings_.report(
+        {.kind = Kind::protocol,
+         .severity = Severity::warning,
+         .rule = "early interrupt",
+         .message = fmt::format(
+             "{} interrupts in cycle {}, before the last write of {} has had its response",
+             layout.entry.name, cycle_, layout.masters[i]),
+         .fix = "wait for BVALID before the interrupt; until then the CPU of a board may read old "
+                "data"});
+  }
 }
 
 void Platform::pause() {
@@ -165,19 +185,22 @@ Finding Platform::no_answer(std::size_t device, const Access& access,
   const std::string why = devices_[device]->is_settled()
                               ? "the design has stopped changing"
                               : fmt::format("{} cycles have passed", max_cycles_for_an_answer);
+  std::string fix =
+      "look at the design's clocks and resets in `presil init`'s list, and at the port in --waves" +
+      layout_.devices[device].advice_on_addresses();
+  if (is_model) fix = "look at what the model waits for there";
+  if (!port.unusual_timing().empty()) {
+    fix = "if the design works without --stalls, mend its handshakes; --waves shows the port";
+  }
   return {.kind = Kind::hang,
           .message = fmt::format("{} never ends: {}, and {}{}", describe(device, access), what, why,
                                  remark_on_timing(port)),
-          .fix = is_model
-                     ? "look at what the model waits for there"
-                     : "look at the design's clocks and resets in `presil init`'s list, and at "
-                       "the port in --waves" +
-                           layout_.devices[device].advice_on_addresses()};
+          .fix = fix};
 }
 
 void Platform::check_answer(std::size_t device, const Access& access, const rtl::CpuPort& port) {
   if (!port.hasty_signal().empty() && reporter_.settings().check &&
-      hasty_signals_.emplace(device, port.hasty_signal()).second) {
+      warned_signals_.emplace(device, port.hasty_signal()).second) {
     surroundings_.report(
         {.kind = Kind::protocol,
          .severity = Severity::warning,

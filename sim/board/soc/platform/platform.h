@@ -81,6 +81,7 @@ class Platform {
   void advance(std::uint64_t max_cycles);
   std::uint64_t run_device(std::size_t index, std::uint64_t cycles);
   void note_changes();
+  void check_writes_have_arrived(std::size_t device);
   void wake(std::size_t device);
   [[nodiscard]] Finding no_answer(std::size_t device, const Access& access,
                                   const rtl::CpuPort& port) const;
@@ -101,7 +102,7 @@ class Platform {
   std::vector<bool> lines_;
   std::uint64_t interrupts_ = 0;
   std::uint64_t operation_ = 0;
-  std::set<std::pair<std::size_t, std::string>> hasty_signals_;  // reported, with their devices
+  std::set<std::pair<std::size_t, std::string>> warned_signals_;  // or ports, with their devices
 };
 
 }  // namespace presil::soc_board

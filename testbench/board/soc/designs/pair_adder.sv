@@ -5,6 +5,7 @@ module pair_adder #(
 ) (
     input  logic clk,
     input  logic rst_n,
+    output logic irq,
 
     input  logic        s_awvalid,
     output logic        s_awready,
@@ -57,12 +58,12 @@ module pair_adder #(
     input  logic [31:0] z_pwdata,
     output logic [31:0] z_prdata
 );
-  // In the order of `bugs` in full_bus_test.cpp.
+  // full_bus_test.cpp knows their numbers.
   typedef enum int {
     None, LateReadAddress, IgnoresStrobes, LastWithoutValid, ResponseWithoutValid, MergesLanes,
     UsesX, ApbWithoutSelect, ReservedCache, WildExclusive, LateWriteAddress, DataAfterAddress,
     LosesResponse, OverwritesReadData, DataWaitsForReady, AddressWaitsForReady, ValidWaitsForReady,
-    TrustsReady, ReadsInOrder, WholeBursts, ResponsesInOrder
+    TrustsReady, ReadsInOrder, WholeBursts, ResponsesInOrder, InterruptsEarly, UsesOneX
   } bug_e;
   typedef enum logic [7:0] {Base = 0, Start = 4, Status = 8, Spare = 12} register_e;
 
@@ -121,7 +122,7 @@ module pair_adder #(
       case (bug == LateReadAddress ? s_araddr : read_address)
         Base: s_rdata <= base;
         Status: s_rdata <= {28'b0, responded_when_done, failed, done};
-        Spare: s_rdata <= bug == UsesX ? spare | 32'bx : spare;
+        Spare: s_rdata <= bug == UsesX ? spare | 32'bx : bug == UsesOneX ? spare ^ {31'b0, 1'bx} : spare;
         default: s_rdata <= '1;
       endcase
     end
@@ -174,6 +175,7 @@ module pair_adder #(
   assign m_wdata = {words[0][{half, 1'b1}] + words[1][{half, 1'b1}],
                     words[0][{half, 1'b0}] + words[1][{half, 1'b0}]};
   wire is_complete = bug == ResponsesInOrder ? responded[1] : &responded;
+  assign irq = bug == InterruptsEarly ? m_wvalid && m_wready && half : is_complete && !done;
 
   always_ff @(posedge clk) begin
     if (is_armed && bursts_read == 2) {is_armed, addresses_left, beats_left} <= 5'b0_10_10;

@@ -227,7 +227,7 @@ class Explainer {
       // A hang is reported long after it has begun.
       if (const auto ns = number_between<double>(finding.message, "last moved at ", " ns")) {
         focus_.ns = ns;
-        focus_.what = "the last transfer before the hang";
+        focus_.what = "the last new burst or write before the hang";
       }
       focus_.message = finding.message;
       if (result_.ran_clean) {

@@ -100,7 +100,8 @@ TEST_F(Failure, AHangIsReplayedOnTheSameBusAndDrawnWhereItBegan) {
   const int a_command_is_dropped = 121;
   EXPECT_THAT(regress({}, a_command_is_dropped).out, HasSubstr("the design last moved at"));
   EXPECT_THAT(text_of("out/tests/r.v2.rtl.1/waves.txt"), HasSubstr("--stalls 30"));
-  EXPECT_THAT(text_of("out/report.html"), HasSubstr("marks the last transfer before the hang"));
+  EXPECT_THAT(text_of("out/report.html"),
+              HasSubstr("marks the last new burst or write before the hang"));
 }
 
 // With a cycle more in each operation, the golden differs from the first on, before any finding.

@@ -5,8 +5,8 @@ find_package(Eigen3 REQUIRED CONFIG)
 set(flags_plain "")
 set(flags_avx2 -mavx2 -mfma)
 set(flags_avx512 -mavx512f -mavx512dq -mfma)
-presil_library(models_mlu_matrix SOURCES byte_product.cpp convolve.cpp multiply.cpp
-               USES models_mlu_vector)
+presil_library(models_mlu_matrix SOURCES convolve.cpp multiply.cpp
+               USES models_mlu_vector PRIVATE models_base_matrix)
 foreach(set plain avx2 avx512)
   presil_library(models_mlu_matrix_${set} SOURCES eigen_product.cpp PRIVATE Eigen3::Eigen)
   target_compile_options(models_mlu_matrix_${set}

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "models/base/matrix/byte_product.h"
 #include "models/mlu/isa/convolution.h"
 #include "models/mlu/matrix/multiply.h"
 #include "models/mlu/vector/vector_unit.h"
@@ -25,6 +26,14 @@ T* scratch(Word count) {
   return elements.data();
 }
 
+[[gnu::target_clones("avx2", "default")]] void store_as_floats(const matrix::Sums& block,
+                                                               float* results, std::size_t pitch) {
+  for (std::size_t row = 0; row < block.rows; ++row) {
+    std::copy_n(block.values + row * block.pitch, block.filters,
+                results + (block.first_row + row) * pitch + block.first_filter);
+  }
+}
+
 class Convolver {
  public:
   Convolver(Generation generation, const Builtin& builtin, const Arguments& call,
@@ -42,7 +51,7 @@ class Convolver {
     const Word largest_product = Word{1} << (8 * (size_of(builtin_.type) + size_of(filter)) - 2);
     float* const sums = scratch<float, 0>(results());
     Word position = call_.position;
-    if (builtin_.type == Type::i8 && can_multiply_bytes(x_.depth())) {
+    if (builtin_.type == Type::i8 && std::cmp_less_equal(x_.depth(), matrix::max_depth)) {
       sum_bytes(sums);
     } else if (is_real(builtin_.type) || x_.depth() <= (1 << 24) / largest_product) {
       sum(sums);
@@ -95,17 +104,25 @@ class Convolver {
   }
 
   void sum_bytes(float* sums) const {
-    auto* const offsets = scratch<std::int32_t, 0>(x_.outputs);
+    static auto& packed_filters = *new matrix::Scratch;
+    auto* const filters = scratch<const std::int8_t*, 0>(x_.outputs);
     for_each_group([&](Word begin, Word first, Word count) {
-      for (Word i = 0; i < count; ++i) {
-        offsets[first + i] = static_cast<std::int32_t>(begin - filters_.begin + i * x_.depth());
-      }
+      for (Word i = 0; i < count; ++i) filters[first + i] = as<std::int8_t>(begin + i * x_.depth());
     });
-    for_windows(as<const std::int8_t>(call_.a),
-                [&](Word first, const std::int8_t* rows, Word count) {
-                  multiply_bytes({sums + first * x_.outputs, rows, as<std::int8_t>(filters_.begin),
-                                  offsets, count, x_.outputs, x_.depth()});
-                });
+    const Word inputs = x_.height * x_.width * x_.channels;
+    auto* const raised = scratch<std::uint8_t, 1>(inputs);
+    std::transform(as<std::int8_t>(call_.a), as<std::int8_t>(call_.a) + inputs, raised,
+                   [](std::int8_t input) { return input + matrix::input_offset; });
+    const auto depth = static_cast<std::size_t>(x_.depth());
+    const auto outputs = static_cast<std::size_t>(x_.outputs);
+    for_windows(raised, [&](Word first, const std::uint8_t* rows, Word count) {
+      float* const results = sums + first * x_.outputs;
+      matrix::multiply(
+          {rows, std::size_t(count), depth, {filters, outputs}, matrix::chunk_elements, depth},
+          packed_filters, [results, outputs](const matrix::Sums& block) {
+            store_as_floats(block, results, outputs);
+          });
+    });
   }
 
   template <typename Sum>

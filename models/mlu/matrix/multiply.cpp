@@ -9,9 +9,4 @@ void multiply(const Product& product) {
   multiply_plain(product);
 }
 
-bool can_multiply_bytes(std::int64_t depth) {
-  return depth % 4 == 0 && depth <= 1 << 15 && __builtin_cpu_supports("avx512bw") &&
-         __builtin_cpu_supports("avx512vnni");
-}
-
 }  // namespace presil::mlu

@@ -1,0 +1,1 @@
+presil_library(models_base_matrix SOURCES byte_product.cpp PRIVATE models_base_simd)

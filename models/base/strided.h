@@ -6,6 +6,10 @@
 
 namespace presil {
 
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
 struct Range {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;

@@ -7,7 +7,7 @@
 namespace presil::fpga {
 
 std::uint64_t ModelCore::start(const Operation& operation, MemoryPort& memory) {
-  return info(operation.engine).cycles(operation, dma_, memory.latency_cycles());
+  return info(operation.engine).cycles(operation, params_, memory.latency_cycles());
 }
 
 Result ModelCore::finish(const Operation& operation, MemoryPort& memory) {

@@ -8,7 +8,7 @@ namespace presil::fpga {
 
 class ModelCore : public Core {
  public:
-  explicit ModelCore(const DmaShape& dma) : dma_(dma) {}
+  explicit ModelCore(Params params) : params_(std::move(params)) {}
 
   std::uint64_t start(const Operation& operation, MemoryPort& memory) override;
   Result finish(const Operation& operation, MemoryPort& memory) override;
@@ -17,7 +17,7 @@ class ModelCore : public Core {
   Result finish_into(const Operation& operation, MemoryPort& memory, std::byte* out);
 
  private:
-  DmaShape dma_;
+  Params params_;
   std::uint32_t largest_ = 0;  // fp32; since the scale was last restarted
 };
 

@@ -26,9 +26,25 @@ std::string description_of(const Function& function) {
                      plain ? "" : activation_names[std::size_t(function.activation)]);
 }
 
+std::string description_of(const Layer& layer) {
+  const Axis& height = layer.height;
+  const Axis& width = layer.width;
+  std::string text = fmt::format("{} {}x{}", name_of(layer.kind), height.window, width.window);
+  if (height.stride * width.stride != 1) text += fmt::format("/{}", height.stride);
+  if (height.stride != width.stride) text += fmt::format("x{}", width.stride);
+  text += fmt::format(", {}x{}x{} to {}x{}x{}", layer.channels, height.size, width.size,
+                      layer.filters, height.outputs(), width.outputs());
+  if (layer.groups != 1) text += fmt::format(" in {} groups", layer.groups);
+  if (layer.activation == Activation::none) return text;
+  return fmt::format("{}, {}", text, activation_names[std::size_t(layer.activation)]);
+}
+
+std::string work_of(const Operation& operation) {
+  return operation.layer ? description_of(*operation.layer) : description_of(operation.function);
+}
+
 std::string description_of(const Operation& operation) {
-  return fmt::format("operation {} ({}: {})", operation.number, operation.name,
-                     description_of(operation.function));
+  return fmt::format("operation {} ({}: {})", operation.number, operation.name, work_of(operation));
 }
 
 }  // namespace presil::fpga

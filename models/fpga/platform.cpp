@@ -198,7 +198,7 @@ struct Platform::Impl {
 };
 
 Platform::Platform(const Params& params, DeviceMemory& memory, Observer& observer)
-    : Platform(params, memory, observer, std::make_unique<ModelCore>(params.dma)) {}
+    : Platform(params, memory, observer, std::make_unique<ModelCore>(params)) {}
 
 Platform::Platform(const Params& params, DeviceMemory& memory, Observer& observer,
                    std::unique_ptr<Core> core)

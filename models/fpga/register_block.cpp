@@ -152,8 +152,7 @@ RegisterBlock::Status RegisterBlock::write(const Register& target, const Registe
 
 bool RegisterBlock::wait_for_engine(const Register& target, const RegisterWrite& access,
                                     sc_time& delay) {
-  const std::optional<Engine> engine = engine_of(target.block);
-  const Operation* running = engine ? sequencer_.operation_of(*engine) : nullptr;
+  const Operation* running = sequencer_.operation_using(target.block);
   if (running == nullptr) return true;
   if (target.access != Access::command && !file_.would_change(access)) return true;
   if (std::exchange(reported_busy_, running->number) != running->number) {
@@ -167,7 +166,7 @@ bool RegisterBlock::wait_for_engine(const Register& target, const RegisterWrite&
   }
   if (!caller_can_wait() || sequencer_.is_caller()) return false;
   synchronize(delay);
-  sequencer_.wait_until_idle(*engine);
+  sequencer_.wait_until_unused(target.block);
   return true;
 }
 

@@ -60,7 +60,7 @@ class RegisterFile {
 
   // The operation that a write to that command register starts, or why it cannot be carried out.
   Decoded take_command(const Register& command) {
-    const Engine engine = engine_of(command.block).value();
+    const Engine engine = engine_started_by(command, values_.at(command.offset));
     Decoded decoded = info(engine).decode(interface_, values_);
     if (auto* operation = std::get_if<Operation>(&decoded)) {
       operation->number = ++commands_;

@@ -7,11 +7,16 @@
 namespace presil::fpga {
 namespace {
 
-constexpr auto by_offset = [] {
+constexpr auto by_offset(Interface interface) {
   std::array<const Register*, register_page_bytes / register_bytes> table{};
-  for (const Register& entry : registers) table[entry.offset / register_bytes] = &entry;
+  for (const Register& entry : registers) {
+    if (entry.is_on(interface)) table[entry.offset / register_bytes] = &entry;
+  }
   return table;
-}();
+}
+
+constexpr auto on_fp16_boards = by_offset(Interface::v2);
+constexpr auto on_int8_board = by_offset(Interface::v2_int8);
 
 std::string describe_field(const Register& in, const Field& field, std::uint64_t value) {
   if (in.offset == offset_of("CONVERT_CMD") && value <= std::uint64_t(Mode::int8_to_fp16)) {
@@ -20,13 +25,14 @@ std::string describe_field(const Register& in, const Field& field, std::uint64_t
   if (field.name == "type" && value < activation_names.size()) {
     return std::string(activation_names[value]);
   }
-  if (field.name == "address" || field.name == "x" || field.name == "y") {
+  if (field.name.ends_with("address") || field.name == "x" || field.name == "y") {
     return fmt::format("{:#x}", value);
   }
   const auto as = [&](Type type) {
     return fmt::format("{:g}", element_of(type, static_cast<std::uint32_t>(value)).value());
   };
   if (field.name.starts_with("scale") || field.name == "quantizer") return as(Type::fp32);
+  if (field.name == "reciprocal") return as(Type::fp16);
   if (field.name.starts_with("const") || field.name == "slope") {
     return as(in.boards == Boards::int8 ? Type::int8 : Type::fp16);
   }
@@ -36,9 +42,9 @@ std::string describe_field(const Register& in, const Field& field, std::uint64_t
 }  // namespace
 
 const Register* find_register(Interface interface, std::uint32_t offset) {
-  const Register* found =
-      offset < register_page_bytes ? by_offset[offset / register_bytes] : nullptr;
-  return found != nullptr && found->is_on(interface) ? found : nullptr;
+  if (offset >= register_page_bytes) return nullptr;
+  return (interface == Interface::v2_int8 ? on_int8_board
+                                          : on_fp16_boards)[offset / register_bytes];
 }
 
 const Unmodelled* find_unmodelled(std::uint32_t offset) {

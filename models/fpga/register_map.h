@@ -2,13 +2,15 @@
 // generated from it. Offsets and fields are those that the Paddle-Mobile driver uses.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
-#include "models/fpga/params.h"
+#include "models/fpga/layers/registers.h"
+#include "models/fpga/register.h"
 
 namespace presil::fpga {
 
@@ -16,48 +18,25 @@ inline constexpr std::uint32_t register_page_bytes = 0x1000;
 inline constexpr std::uint32_t register_bytes = 8;
 
 inline constexpr std::uint64_t bypass_interrupt = 0x2;
-inline constexpr std::uint64_t add_interrupt = 0x8;
+inline constexpr std::uint64_t conv_interrupt = 0x4;
+inline constexpr std::uint64_t add_interrupt = 0x8;  // of pooling and depthwise too
+// Values of POOLING_CMD.mode.
+inline constexpr std::uint64_t pooling_depthwise_mode = 1;
 inline constexpr std::uint64_t pooling_add_mode = 2;
+inline constexpr std::uint64_t pooling_average_mode = 4;
+inline constexpr std::uint64_t pooling_max_mode = 8;
 inline constexpr std::uint64_t design_revision = 1;
 inline constexpr std::uint64_t scale_after_restart = 0x7F80'0000;  // 0 and infinity
 
-enum class Access { read_only, read_clears, write_restarts, read_write, command };
-enum class Block { shared, bypass, ew_add };
-enum class Boards { all, fp16, int8 };  // int8 is v2-int8, fp16 the others
-
-struct Field {
-  std::string_view name;
-  unsigned high = 0;
-  unsigned low = 0;
-
-  [[nodiscard]] constexpr std::uint64_t of(std::uint64_t value) const {
-    const std::uint64_t up_to_high = ~std::uint64_t{0} >> (63 - high);
-    return (value & up_to_high) >> low;
-  }
-};
-
-struct Register {
-  std::string_view name;
-  std::uint32_t offset;
-  Access access;
-  Block block;
-  Boards boards;
-  std::array<Field, 6> fields;  // those with a name
-  std::string_view meaning;
-
-  [[nodiscard]] constexpr bool is_on(Interface interface) const {
-    return boards == Boards::all || (boards == Boards::int8) == (interface == Interface::v2_int8);
-  }
-};
-
+// Those that RTL has.
 // clang-format off
-inline constexpr auto registers = [] {
+inline constexpr auto rtl_registers = [] {
   using enum Access;
   using enum Block;
   using enum Boards;
   return std::to_array<Register>({
-    {"INTERRUPT", 0x000, read_clears, shared, all, {{{"add", 3, 3}, {"bypass", 1, 1}}},
-     "Set when an engine finishes"},
+    {"INTERRUPT", 0x000, read_clears, shared, all, {{{"add", 3, 3}, {"conv", 2, 2}, {"bypass", 1, 1}}},
+     "Set when an engine finishes. Pooling and depthwise set the add's bit"},
     {"HARDWARE_STATUS", 0x050, read_only, shared, all, {{{"bus_error", 32, 32}, {"revision", 15, 0}}},
      "Did the last operation meet a bus error? The revision is 1"},
     {"SCALE_PARAMETER", 0x080, write_restarts, shared, all, {{{"scale0", 63, 32}, {"scale1", 31, 0}}},
@@ -73,7 +52,7 @@ inline constexpr auto registers = [] {
     {"CONVERT_WR_LENGTH", 0x420, read_write, bypass, int8, {{{"elements", 63, 0}}}, "The same again"},
 
     {"POOLING_CMD", 0x800, command, ew_add, int8, {{{"relu", 8, 8}, {"mode", 7, 0}}},
-     "Mode 2 is the add"},
+     "Mode 2 is the add, 4 average pooling and 8 max pooling"},
     {"POOLING_IMAGES", 0x808, read_write, ew_add, int8, {{{"y", 63, 32}, {"x", 31, 0}}},
      "Addresses of the inputs"},
     {"POOLING_RESULT", 0x810, read_write, ew_add, int8, {{{"pitch", 63, 32}, {"address", 31, 0}}},
@@ -111,8 +90,14 @@ inline constexpr auto registers = [] {
 }();
 // clang-format on
 
-// Parts of the device that the driver names and presil does not model. Their parameters may be
-// written; a write to `command`, or any read, ends the run.
+inline constexpr auto registers = [] {
+  std::array<Register, rtl_registers.size() + layer_registers.size()> all{};
+  std::ranges::copy(layer_registers, std::ranges::copy(rtl_registers, all.begin()).out);
+  return all;
+}();
+
+// Parts of the device that the driver names and presil does not model, where the board has no
+// register above. Their parameters may be written; a write to `command`, or any read, ends the run.
 struct Unmodelled {
   std::uint32_t first;
   std::uint32_t last;
@@ -128,9 +113,9 @@ inline constexpr auto unmodelled = std::to_array<Unmodelled>({
     {0x070, 0x070, 0x070, "the timer register"},
     {0x200, 0x220, 0x200, "the flash and serial number block"},
     {0x600, 0x638, 0x600, "the resize engine"},
-    {0x800, 0x898, 0x800, "the pooling engine"},
-    {0xC00, 0xD30, 0xC00, "the convolution engine"},
-    {0xE00, 0xE20, 0xE00, "the depthwise convolution engine"},
+    {0x800, 0x898, 0x800, "a spare register of the pooling engine"},
+    {0xC00, 0xD30, 0xC00, "a spare register of the convolution engine"},
+    {0xE00, 0xE20, 0xE00, "the depthwise convolution of v2-int8"},
     {0xF00, 0xF38, 0xF00, "the fp16 add of v2-int8"},
 });
 

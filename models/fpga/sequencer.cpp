@@ -40,9 +40,13 @@ void Sequencer::interrupt_cleared(const sc_time& delay) {
   irq_event_.notify(delay);
 }
 
-const Operation* Sequencer::operation_of(Engine engine) const {
-  const Job& job = jobs_[static_cast<std::size_t>(engine)];
-  return job.pending ? &job.operation : nullptr;
+const Operation* Sequencer::operation_using(Block block) const {
+  for (const Job& job : jobs_) {
+    if (job.pending && uses_block(setup_.params.interface, job.operation.engine, block)) {
+      return &job.operation;
+    }
+  }
+  return nullptr;
 }
 
 bool Sequencer::may_change_within(const sc_time& delay) const {
@@ -59,8 +63,8 @@ void Sequencer::wait_until_settled() {
   while (is_due()) sc_core::wait(sc_core::SC_ZERO_TIME);
 }
 
-void Sequencer::wait_until_idle(Engine engine) {
-  while (operation_of(engine) != nullptr) sc_core::wait(completed_event_);
+void Sequencer::wait_until_unused(Block block) {
+  while (operation_using(block) != nullptr) sc_core::wait(completed_event_);
 }
 
 void Sequencer::step_at(const sc_time& time) {
@@ -146,7 +150,7 @@ void Sequencer::transfer_thread() {
 void Sequencer::transfer() {
   const Operation& operation = current_->operation;
   const auto planned_cycles = [&] {
-    return info(operation.engine).cycles(operation, setup_.params.dma, dma_.latency_cycles());
+    return info(operation.engine).cycles(operation, setup_.params, dma_.latency_cycles());
   };
   const bool was_started = cycles_ != 0;
   const bool has_inputs = dma_.read_inputs(operation);

@@ -27,8 +27,8 @@ class Sequencer : public sc_core::sc_module {
   void command(const Operation& operation, const sc_core::sc_time& delay);  // for an idle engine
   void interrupt_cleared(const sc_core::sc_time& delay);
 
-  // The operation that the engine has been given and has not finished, or null.
-  [[nodiscard]] const Operation* operation_of(Engine engine) const;
+  // An unfinished operation that has its parameters in that block, or null.
+  [[nodiscard]] const Operation* operation_using(Block block) const;
 
   // Might an operation start or end within that time?
   [[nodiscard]] bool may_change_within(const sc_core::sc_time& delay) const;
@@ -36,7 +36,7 @@ class Sequencer : public sc_core::sc_module {
   [[nodiscard]] bool is_caller() const;
   // These two are for a thread. The first lets all happen that is due at the kernel's time.
   void wait_until_settled();
-  void wait_until_idle(Engine engine);
+  void wait_until_unused(Block block);
 
  private:
   enum class State { idle, running, transferring, transferred };

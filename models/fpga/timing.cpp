@@ -200,9 +200,9 @@ class Recurrence {
 
 }  // namespace
 
-std::uint64_t cycles_of(const Operation& operation, const DmaShape& dma, std::uint32_t latency) {
+std::uint64_t cycles_of(const Operation& operation, const Params& params, std::uint32_t latency) {
   if (operation.output.extent() == 0) return empty_operation;
-  return Recurrence(operation, dma, latency).run();
+  return Recurrence(operation, params.dma, latency).run();
 }
 
 }  // namespace presil::fpga

@@ -10,6 +10,6 @@ namespace presil::fpga {
 
 // From the command's write to the interrupt, with memory that takes `latency` cycles (at least 1)
 // and never stalls. The cost does not grow with the operation's size.
-std::uint64_t cycles_of(const Operation& operation, const DmaShape& dma, std::uint32_t latency);
+std::uint64_t cycles_of(const Operation& operation, const Params& params, std::uint32_t latency);
 
 }  // namespace presil::fpga

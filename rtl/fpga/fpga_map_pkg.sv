@@ -14,7 +14,7 @@ package fpga_map_pkg;
   typedef struct packed {
     logic [59:0] reserved4;
     logic        add;
-    logic        reserved2;
+    logic        conv;
     logic        bypass;
     logic        reserved0;
   } interrupt_t;

@@ -15,7 +15,8 @@ void Outputs::add_to(CLI::App& app) {
   app.add_option("--timeline", timeline_path_, "Write a trace for Perfetto, and print the profile")
       ->option_text("FILE.json")
       ->group(group);
-  app.add_flag("--profile", wants_profile_, "Print where each kernel's time goes")->group(group);
+  app.add_flag("--profile", wants_profile_, "Print where the time of each kernel or network goes")
+      ->group(group);
   app.add_flag("--digests", wants_digests_, "Add digests and functional coverage to the report")
       ->group(group);
 }
@@ -36,7 +37,10 @@ event::Sink* Outputs::prepare(Settings& settings) {
     }
   }
   if (timeline_path_) timeline_ = open<Timeline>(*timeline_path_);
-  if (timeline_path_ || wants_profile_) profile_ = open<Profile>();
+  if (timeline_path_ || wants_profile_) {
+    profile_ = open<Profile>();
+    layers_ = open<LayerProfile>();
+  }
   if (!settings.runs_rtl() && !settings.waves.file.empty()) {
     WaveSettings& waves = settings.waves;
     signals_ = open<BoardSignals>(waves.file, waves.scopes, waves.operations.numbers);
@@ -72,7 +76,10 @@ void Outputs::finish(int status) {
   if (failed_ || (status != 0 && !device_was_used_)) return;
   take(event::End{std::uint64_t(status)});
   std::string text = profile_ != nullptr ? profile_->text() : "";
-  if (wants_profile_ && text.empty()) text = "presil: no profile: no BANG C kernel ran\n";
+  if (has_network()) text += layers_->text();
+  if (wants_profile_ && text.empty()) {
+    text = "presil: no profile: no BANG C kernel ran, and no convolution or pooling\n";
+  }
   if (recorder_ != nullptr && !recorder_->other_name().empty()) {
     text +=
         fmt::format("presil: the earlier recording stays, and that of this interrupted run is {}\n",
@@ -89,6 +96,7 @@ void Outputs::finish(int status) {
 std::map<std::string, std::string> Outputs::members() const {
   std::map<std::string, std::string> members;
   if (profile_ != nullptr) members["profile"] = profile_->json();
+  if (has_network()) members["layers"] = layers_->json();
   if (digester_ != nullptr) members["digests"] = to_json(digester_->digests());
   return members;
 }

@@ -10,6 +10,7 @@
 #include "sim/session/settings.h"
 #include "traces/digests/digests.h"
 #include "traces/recording/writer.h"
+#include "traces/timeline/layer_profile.h"
 #include "traces/timeline/profile.h"
 #include "traces/timeline/timeline.h"
 #include "traces/transactions/board_signals.h"
@@ -43,6 +44,7 @@ class Outputs final : public event::Sink {
   [[nodiscard]] std::map<std::string, std::string> members() const;
 
  private:
+  [[nodiscard]] bool has_network() const { return layers_ != nullptr && layers_->has_network(); }
   template <typename T, typename... Arguments>
   T* open(Arguments&&... arguments);
 
@@ -55,6 +57,7 @@ class Outputs final : public event::Sink {
   Timeline* timeline_ = nullptr;
   BoardSignals* signals_ = nullptr;
   Profile* profile_ = nullptr;
+  LayerProfile* layers_ = nullptr;
   Digester* digester_ = nullptr;
   bool failed_ = false;
   bool device_was_used_ = false;

@@ -123,10 +123,15 @@ int random(const Words& arguments) {
   app.add_flag_callback(
       "--no-control", [&] { random.checks_control = false; },
       "Leave out the checks of registers, interrupts, error responses and resets");
+  app.add_flag("--layers", random.has_layers,
+               "On an FPGA, make half of the operations convolutions and poolings");
   if (const auto status = parse(app, arguments)) return *status;
   session.choose_board();
   if (session.settings.board.text.empty() || soc_board::is_soc(session.settings.board)) {
     throw Error("random needs an FPGA board or an MLU, such as --board v2 or --board mlu370");
+  }
+  if (random.has_layers && BoardFile(session.settings.board).family() != "fpga") {
+    throw Error("--layers needs an FPGA board, such as --board v1");
   }
   std::optional<std::uint32_t>& stalls = session.settings.rtl.stall_percent;
   if (session.settings.runs_rtl() && !stalls) stalls = RtlSettings::usual_stall_percent;

@@ -12,6 +12,7 @@
 #include "sim/cli/supervisor.h"
 #include "sim/session/variables/variables.h"
 #include "util/codec/codec.h"
+#include "util/os/units.h"
 
 namespace presil::cli {
 namespace {
@@ -117,8 +118,8 @@ void Session::prepare_for_soc() {
 bool Session::has_used_rtl(const Collector& collector, const BoardProcess* board) const {
   if (!settings.soc.devices.empty()) return board == nullptr || !board->was_never_used();
   const bool has_run_kernels = collector.total("operations", "tasks") != 0;
-  return has_run_kernels ? collector.total("builtins", "rtl") != 0
-                         : collector.total("operations", "count") != 0;
+  if (has_run_kernels) return collector.total("builtins", "rtl") != 0;
+  return collector.total("operations", "count") > collector.total("operations", "on_model");
 }
 
 int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
@@ -150,6 +151,13 @@ int Session::run(const Command& command, SharedLog& log, BoardProcess* board) {
   const bool was_never_used = board != nullptr && board->was_never_used();
   if (was_never_used) {
     write_all(STDERR_FILENO, "presil: note: no program opened a device of the board\n");
+  }
+  if (const std::uint64_t on_model = collector.total("operations", "on_model"); on_model != 0) {
+    const std::uint64_t on_rtl = collector.total("operations", "count") - on_model;
+    write_all(
+        STDERR_FILENO,
+        fmt::format("presil: {} ran on the RTL, and {} of convolution or pooling on the model\n",
+                    counted(on_rtl, "operation"), on_model));
   }
   std::map<std::string, std::string> members = outputs_.members();
   if (settings.engine != EngineKind::model && !has_used_rtl(collector, board)) {

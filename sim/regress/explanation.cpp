@@ -167,9 +167,10 @@ class Explainer {
     }
     if (entry->kind == Entry::Kind::random) {
       entry->count = std::min(entry->count, place_->last);
-      const bool skips_control = std::ranges::count(test.entry->options, "--no-control") != 0;
       Words options{"--record", entry->recording};
-      if (skips_control) options.emplace_back("--no-control");
+      for (const char* stimulus : {"--no-control", "--layers"}) {
+        if (std::ranges::count(test.entry->options, stimulus) != 0) options.emplace_back(stimulus);
+      }
       const Test on_model{test.id, entry, test.board, true, "model", test.seed};
       std::ignore = bench_.run(on_model, "model", options);
     }

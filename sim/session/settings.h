@@ -71,6 +71,7 @@ struct RandomSettings {
   std::uint64_t count = 100;
   std::uint64_t max_elements = 4096;
   bool checks_control = true;
+  bool has_layers = false;
 };
 
 // The sockets of a user's SystemC model, in the order of their declarations.

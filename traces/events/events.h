@@ -109,6 +109,14 @@ struct ControlCheck {
   Number index = 0;  // how many checks the run has had before
 };
 
+// Comes before the Start of a convolution or a pooling, whose x and y are its image and its
+// filters.
+struct Layer {
+  Operand table;  // its third input; it has no name for a pooling
+  Number multiply_adds = 0;
+  Number peak_multiply_adds = 0;  // that its engine can do in one cycle
+};
+
 // ---- MLU boards. Launches and copies are numbered together.
 
 // A place in a kernel. Sites are numbered from 0 in the order of these events.
@@ -244,7 +252,7 @@ struct End {
 
 using Event = std::variant<Board, Write, Read, Memory, Start, Finish, Site, Launch, Span, Return,
                            Copy, End, Process, OwnScale, BoardPath, Device, Begin, Access, CpuData,
-                           DeviceData, Line, Settled, Traffic, Done, ControlCheck>;
+                           DeviceData, Line, Settled, Traffic, Done, ControlCheck, Layer>;
 
 // Gets the events of one board after those of another. May throw Error.
 class Sink {

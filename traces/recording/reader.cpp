@@ -158,6 +158,7 @@ bool Reader::accept(const event::Event& event) {
             return fpga && it.number >= 1 && it.number <= max_processes;
           },
           [&](const event::OwnScale&) { return fpga && !in_operation_; },
+          [&](const event::Layer& it) { return fpga && !in_operation_ && is_sound(it.table); },
           [&](const event::ControlCheck& it) {
             return fpga && !in_operation_ && waiting_commands_ == 0 && it.operation != 0;
           },

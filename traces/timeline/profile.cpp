@@ -16,10 +16,6 @@ using Lane = event::Span::Lane;
 constexpr std::size_t lines_printed = 6;
 constexpr auto lanes = static_cast<std::size_t>(Lane::count);
 
-double share(event::Number part, event::Number whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 }  // namespace
 
 void Profile::take(const event::Event& event) {

@@ -133,7 +133,8 @@ void Timeline::on(const event::Read& read) {
 void Timeline::on(const event::Start& start) {
   open_ = {start.time, std::string(start.engine), json_text(start.function),
            fmt::format(R"("operation":{},"bytes_read":{},"bytes_written":{})", start.number,
-                       start.x.layout.data_bytes() + start.y.layout.data_bytes(),
+                       start.x.layout.data_bytes() + start.y.layout.data_bytes() +
+                           std::exchange(table_bytes_, 0),
                        start.output.layout.data_bytes())};
 }
 

@@ -52,6 +52,7 @@ class Timeline final : public event::Sink {
   void on(const event::Process& /*process*/) {}
   void on(const event::OwnScale& /*scale*/) {}
   void on(const event::ControlCheck& /*check*/) {}
+  void on(const event::Layer& layer) { table_bytes_ = layer.table.layout.data_bytes(); }
   void on(const event::Start& start);
   void on(const event::Finish& finish);
   void on(const event::Site& site);
@@ -92,7 +93,8 @@ class Timeline final : public event::Sink {
   std::vector<std::string> devices_;
   std::map<event::Number, event::Number> rises_;  // when each device's line went high
   Open open_;
-  event::Number latest_ = 0;  // in the open operation
+  event::Number latest_ = 0;       // in the open operation
+  event::Number table_bytes_ = 0;  // of the operation that starts next
 };
 
 }  // namespace presil

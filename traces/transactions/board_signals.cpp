@@ -122,7 +122,8 @@ void BoardSignals::on(const event::Start& start) {
   set("bus.owner", text, start.time, start.engine);
   set("bus.read_address", 32, start.time, start.x.layout.address);
   set("bus.second_read_address", 32, start.time, start.y.layout.address);
-  set("bus.read_bytes", 34, start.time, start.x.layout.data_bytes() + start.y.layout.data_bytes());
+  set("bus.read_bytes", 34, start.time,
+      start.x.layout.data_bytes() + start.y.layout.data_bytes() + std::exchange(table_bytes_, 0));
   set("bus.write_address", 32, start.time, start.output.layout.address);
   set("bus.write_bytes", 34, start.time, start.output.layout.data_bytes());
 }

@@ -26,6 +26,7 @@ class BoardSignals final : public event::Sink {
   void on(const event::Memory& /*memory*/) {}
   void on(const event::Process& /*process*/) {}
   void on(const event::OwnScale& /*scale*/) {}
+  void on(const event::Layer& layer) { table_bytes_ = layer.table.layout.data_bytes(); }
   void on(const event::Start& start);
   void on(const event::Finish& finish);
   void on(const event::ControlCheck& /*check*/) {}
@@ -72,6 +73,7 @@ class BoardSignals final : public event::Sink {
   std::vector<event::Place> sites_;
   std::map<Number, std::string> core_scopes_;
   std::vector<std::string> devices_;  // their scopes
+  event::Number table_bytes_ = 0;     // of the operation that starts next
 };
 
 }  // namespace presil

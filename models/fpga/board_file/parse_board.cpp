@@ -16,6 +16,12 @@ Params parse_board(const BoardSource& source) {
   params.register_ns = file.integer("cpu.register_ns", 1, 1'000'000);
   params.ioctl_ns = file.integer("cpu.ioctl_ns", 0, 1'000'000'000);
   params.cache_ns_per_kib = file.integer("cpu.cache_ns_per_kib", 0, 1'000'000);
+  const auto read_if_given = [&](std::string_view key, std::uint32_t& value) {
+    if (file.has(key)) value = file.integer(key, 1, 4096);
+  };
+  read_if_given("array.filters", params.array.filters);
+  read_if_given("array.channels", params.array.channels);
+  read_if_given("array.rows", params.array.rows);
   file.finish();
   const std::uint32_t longest = 4096 / (params.dma.bus_bits / 8);
   if (params.dma.burst_beats > longest) {

@@ -62,8 +62,7 @@ Params params_of(const std::string& board) {
 
 AcceleratorSetup setup_of(const std::string& board, const Accelerator* module) {
   const Params params = params_of(board);
-  return {params, std::make_unique<ModelCore>(params.dma),
-          std::make_shared<ReportListener>(module)};
+  return {params, std::make_unique<ModelCore>(params), std::make_shared<ReportListener>(module)};
 }
 
 }  // namespace

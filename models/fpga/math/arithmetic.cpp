@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cfenv>
 #include <cstring>
+
+#include "models/fpga/math/float_mode.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/fpga/math/arithmetic.cpp"
@@ -181,39 +182,10 @@ PRESIL_SIMD_EXPORT(run_rows)
 }  // namespace presil::fpga
 
 #if HWY_ONCE
-#if HWY_ARCH_X86
-#include <xmmintrin.h>
-#endif
-
 namespace presil::fpga {
 namespace {
 
 constexpr std::size_t cache_line_bytes = 64;
-
-// The simulator runs on the program's threads, with whatever floating-point mode they have set.
-class DefaultFloatMode {
- public:
-#if HWY_ARCH_X86
-  DefaultFloatMode() {
-    if ((saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
-  }
-  ~DefaultFloatMode() {
-    if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
-  }
-
- private:
-  unsigned saved_ = _mm_getcsr();
-#else
-  DefaultFloatMode() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatMode() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_;
-#endif
-};
 
 }  // namespace
 

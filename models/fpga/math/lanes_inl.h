@@ -33,6 +33,12 @@ HWY_INLINE Int ints(std::int32_t value) { return hn::Set(Ints(), value); }
 HWY_INLINE Int bits_of(Float v) { return hn::BitCast(Ints(), v); }
 HWY_INLINE Float from_bits(Int v) { return hn::BitCast(Floats(), v); }
 
+// To nearest even, below 2^22. The sum has the integer in its low bits.
+HWY_INLINE Int nearest_integer(Float v) {
+  const Float shifter = floats(0x1.8p23F);
+  return bits_of(v + shifter) - bits_of(shifter);
+}
+
 // Without F16C, Highway's own fp16 conversions truncate and know no infinity or NaN.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
 HWY_INLINE Float widen(hn::Vec<Halves> half) {

@@ -1,4 +1,3 @@
 presil_library(sim_board_checks SOURCES addresses.cpp cache_history.cpp checks.cpp
-               register_races.cpp
-                       unwritten.cpp
+                       inherited_activation.cpp register_races.cpp unwritten.cpp
                USES sim_board_memory)

@@ -67,20 +67,22 @@ std::optional<Finding> overlap_problem(const Buffer& buffer, const Operation& op
   const std::uint64_t origin = buffer.allocation().physical.begin;
   const Strided in = rows_of(input, origin);
   const Strided out = rows_of(operation.output, origin);
-  if (in == out) return std::nullopt;
+  if (in == out && !operation.layer) return std::nullopt;
   Range shared;
   in.for_each(out.extent, [&](Range row) {
     out.for_each(row,
                  [&](Range run) { shared = {shared.empty() ? run.begin : shared.begin, run.end}; });
   });
   if (shared.empty()) return std::nullopt;
-  return Finding{.kind = Kind::bad_address,
-                 .rule = "overlap",
-                 .message = fmt::format("the {} and the {} of {} partly overlap, in {} of {}",
-                                        input.name, operation.output.name, name_of(operation),
-                                        bytes_text(shared), buffer.allocation().name()),
-                 .fix = "use separate ranges, or exactly the same range to work in place",
-                 .others = {allocated(buffer.allocation())}};
+  return Finding{
+      .kind = Kind::bad_address,
+      .rule = "overlap",
+      .message = fmt::format("the {} and the {} of {} {}overlap, in {} of {}", input.name,
+                             operation.output.name, name_of(operation), in == out ? "" : "partly ",
+                             bytes_text(shared), buffer.allocation().name()),
+      .fix = operation.layer ? "use separate ranges: this engine cannot work in place"
+                             : "use separate ranges, or exactly the same range to work in place",
+      .others = {allocated(buffer.allocation())}};
 }
 
 }  // namespace presil::fpga

@@ -14,7 +14,7 @@ std::optional<Finding> address_problem(const BufferMap& buffers, std::uint64_t a
                                        std::uint64_t bytes,
                                        const std::function<std::string()>& action);
 
-// An input that shares bytes with the output without being the very same elements.
+// An input that shares bytes with the output, unless an element-wise engine works on them in place.
 std::optional<Finding> overlap_problem(const Buffer& buffer, const Operation& operation,
                                        const Operand& input);
 

@@ -1,5 +1,6 @@
 #include "sim/board/checks/checks.h"
 
+#include "models/fpga/layers/command.h"
 #include "sim/board/checks/addresses.h"
 
 namespace presil::fpga {
@@ -97,9 +98,9 @@ bool Checks::check_input(const Operation& operation, const Operand& input, Buffe
     return false;
   }
   // The bypass and the int8 add run over padded rows as over one flat array.
-  const bool flat = operation.engine == Engine::bypass || input.element_bytes == 1;
-  const bool wide_rows = interface_ == Interface::v2 || interface_ == Interface::v2_int8;
-  const std::uint32_t row_alignment = wide_rows ? 32 : 16;
+  const bool flat = operation.engine == Engine::bypass ||
+                    (operation.engine == Engine::ew_add && input.type() == Type::int8);
+  const std::uint32_t row_alignment = row_alignment_of(interface_);
   if (const auto run = state_of(buffer).unwritten.first_in(rows, input.element_bytes,
                                                            flat ? row_alignment : 0)) {
     report_(
@@ -113,9 +114,23 @@ bool Checks::check_input(const Operation& operation, const Operand& input, Buffe
   return true;
 }
 
+void Checks::check_filter_count(const Operation& operation) {
+  const Layer& layer = *operation.layer;
+  if (layer.groups != 1 || layer.filters <= filter_capacity(layer)) return;
+  report_({.kind = Kind::bad_register,
+           .severity = Severity::warning,
+           .rule = "filter capacity",
+           .message = fmt::format("{} has {} filters of {} elements, but the original driver gives "
+                                  "one command at most {} of them",
+                                  name_of(operation), layer.filters, layer.depth(),
+                                  filter_capacity(layer)),
+           .fix = "split the layer, since a board's filter buffer may not hold more"});
+}
+
 bool Checks::on_start(const Job& job) {
   const Operation& operation = job.operation;
   last_operation_ = operation.number;
+  if (operation.engine == Engine::conv) check_filter_count(operation);
   Buffer* output = buffers_.at(operation.output.address);
   bool in_place = false;
   bool flushed = true;

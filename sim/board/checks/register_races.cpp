@@ -12,7 +12,7 @@ constexpr std::size_t max_threads_for_a_register = 256;
 void RegisterRaces::on_write(std::uint32_t offset, std::uint64_t value, const Origin& origin) {
   const Register* written = find_register(interface_, offset);
   if (written == nullptr || written->offset != offset) return;
-  if (written->access == Access::command) on_command(*written, origin);
+  if (written->access == Access::command) on_command(engine_started_by(*written, value), origin);
   if (written->access == Access::read_write) on_parameter(history_of(*written), {value, origin});
 }
 
@@ -27,10 +27,12 @@ void RegisterRaces::on_parameter(History& history, const Write& write) {
   history.awaits_command = true;
 }
 
-void RegisterRaces::on_command(const Register& command, const Origin& origin) {
+void RegisterRaces::on_command(Engine engine, const Origin& origin) {
   bool reported = false;
   for (const Register& parameter : registers) {
-    if (parameter.block != command.block && parameter.block != Block::shared) continue;
+    if (parameter.block != Block::shared && !uses_block(interface_, engine, parameter.block)) {
+      continue;
+    }
     History& history = history_of(parameter);
     history.awaits_command = false;
     const auto lost = std::ranges::find_if(

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "models/fpga/register_map.h"
+#include "models/fpga/engines.h"
 #include "sim/board/checks/messages.h"
 
 namespace presil::fpga {
@@ -30,7 +30,7 @@ class RegisterRaces {
 
   History& history_of(const Register& which) { return histories_[&which - registers.data()]; }
   static void on_parameter(History& history, const Write& write);
-  void on_command(const Register& command, const Origin& origin);
+  void on_command(Engine engine, const Origin& origin);
   void report(const Register& which, const Write& own, const Write& other);
 
   Interface interface_;

@@ -44,7 +44,7 @@ Bench::Bench(FpgaDesign& design, const Params& params, stimulus::Random& random,
       first_cycle_(design.cycle()),
       memory_(design, runs_, params, random),
       commands_(params.interface),
-      model_(params.dma) {
+      model_(params) {
   design_.on_interrupt = [this] { watch_line(); };
   design_.adapter().describe_moment = [this] { return moment(cycle()); };
   design_.adapter().simulation().show_cycles_from(first_cycle_);
@@ -94,7 +94,7 @@ void Bench::reset() {
 void Bench::expect_reset_state() {
   runs_.clear();
   commands_ = RegisterFile(interface());
-  model_ = ModelCore(params_.dma);
+  model_ = ModelCore(params_);
   status_ = hardware_status(false);
   scale_ = scale_after_restart;
   is_maximum_known_ = true;
@@ -142,7 +142,7 @@ void Bench::check_register(std::uint32_t offset) {
 }
 
 void Bench::check_all_registers() {
-  for (const Register& entry : registers) {
+  for (const Register& entry : rtl_registers) {
     if (entry.is_on(interface())) check_register(entry.offset);
   }
 }

@@ -21,7 +21,7 @@ CheckMemory::CheckMemory(const rtl::FpgaDesign& design, std::deque<rtl::Operatio
                          const Params& params, stimulus::Random& random)
     : runs_(runs),
       logged_(design, runs),
-      bytes_(engines.size() * usual_region_bytes),
+      bytes_(rtl_engines.size() * usual_region_bytes),
       memory_bytes_(params.memory_bytes) {
   const std::uint64_t spare_bytes =
       params.memory_bytes - std::min(params.memory_bytes, bytes_.size());
@@ -29,7 +29,7 @@ CheckMemory::CheckMemory(const rtl::FpgaDesign& design, std::deque<rtl::Operatio
 }
 
 std::optional<std::uint64_t> CheckMemory::place_below_boundary(std::uint64_t region_bytes) {
-  const std::uint64_t bytes = engines.size() * region_bytes;
+  const std::uint64_t bytes = rtl_engines.size() * region_bytes;
   if (memory_bytes_ < 4 * bytes) return std::nullopt;
   const std::uint64_t boundary = memory_base + std::bit_floor(memory_bytes_ - bytes);
   bytes_.resize(bytes);

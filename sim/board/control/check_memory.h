@@ -28,7 +28,7 @@ class CheckMemory final : public rtl::Memory, public fpga::MemoryPort {
   [[nodiscard]] std::uint64_t region_of(Engine engine) const {
     return base_ + (static_cast<std::uint64_t>(engine) * region_bytes());
   }
-  [[nodiscard]] std::uint64_t region_bytes() const { return bytes_.size() / engines.size(); }
+  [[nodiscard]] std::uint64_t region_bytes() const { return bytes_.size() / rtl_engines.size(); }
 
   // Between operations, gives the regions that size and puts them just below the address of the
   // board's memory that has the most low zeros. Returns that, or nothing if the memory is too

@@ -92,7 +92,7 @@ void check_alternating_commands(Bench& bench) {
     const Job job = bench.draw_job(engine, 64, 300);
     bench.program(job);
     bench.command(job);
-    if (bench.unread_operations() == engines.size()) {
+    if (bench.unread_operations() == rtl_engines.size()) {
       bench.wait_for(Phase::ended);
       bench.poll();
     }

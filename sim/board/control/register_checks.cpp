@@ -12,7 +12,7 @@ constexpr std::uint32_t status_offset = offset_of("HARDWARE_STATUS");
 // Those that give back what was written.
 std::vector<Register> stored_registers(Interface interface) {
   std::vector<Register> stored;
-  for (const Register& entry : registers) {
+  for (const Register& entry : rtl_registers) {
     const bool is_stored = entry.access == Access::read_write || entry.access == Access::command;
     if (is_stored && entry.is_on(interface)) stored.push_back(entry);
   }
@@ -47,7 +47,7 @@ void write_and_read_all(Bench& bench) {
 // alone, since a design may have them.
 std::set<std::uint32_t> empty_offsets(Interface interface) {
   std::set<std::uint32_t> offsets;
-  for (const Register& entry : registers) {
+  for (const Register& entry : rtl_registers) {
     if (!entry.is_on(interface)) continue;
     for (std::uint32_t bit = register_bytes; bit < register_page_bytes; bit *= 2) {
       const std::uint32_t offset = entry.offset ^ bit;

@@ -76,6 +76,16 @@ void Board::pass(std::uint64_t ns) {
   platform_->pass_idle_time(ns);
 }
 
+bool Board::is_next_to_end_clocked() const {
+  if (!platform_->is_clocked()) return false;
+  const Operation* next = nullptr;
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    if (!job || job->finished) continue;
+    if (next == nullptr || job->operation.number < next->number) next = &job->operation;
+  }
+  return next == nullptr || info(next->engine).has_rtl;
+}
+
 void Board::finish_all() {
   while (platform_->busy()) platform_->finish_next();
 }
@@ -218,6 +228,15 @@ Buffer* Board::mark_output(const std::shared_ptr<Job>& job) {
   return buffer;
 }
 
+// A network's parameters are written when it is loaded, and a board's cache has evicted them by the
+// time that they are used. So those that the driver never flushes arrive all the same.
+void Board::evict_parameters(const Operation& operation) {
+  for (const Operand& parameters : operation.inputs().subspan(1)) {
+    Buffer* buffer = buffers_.at(parameters.address);
+    if (buffer != nullptr && !buffer->was_ever_flushed()) buffer->flush(buffer->all());
+  }
+}
+
 void Board::on_start(const Operation& operation) {
   ++activity_;
   const auto job = std::make_shared<Job>(Job{operation, caller_.origin()});
@@ -231,6 +250,7 @@ void Board::on_start(const Operation& operation) {
     recheck_after_[index_of(operation)] = checks_->on_start(*job) ? caller_.entries() : ~0ULL;
     mark_output(job);  // so that reading it early traps too
   }
+  if (operation.layer) evict_parameters(operation);
   injector_.on_start(operation, *platform_);
 }
 

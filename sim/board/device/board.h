@@ -54,6 +54,8 @@ class Board final : public System, private DeviceMemory, private Observer {
 
   void pass(std::uint64_t ns);
   void pass_system_call() override { pass(params_.ioctl_ns); }
+  // Is it RTL that decides when the next operation ends?
+  [[nodiscard]] bool is_next_to_end_clocked() const;
   void finish_all() override;
   [[nodiscard]] std::uint64_t now_ns() const override { return platform_->now_ns() + idle_ns_; }
 
@@ -74,6 +76,7 @@ class Board final : public System, private DeviceMemory, private Observer {
   void name_caller_to_recorder();
   void release(Buffer& buffer, const Origin& origin);
   void check_operand(const Operation& operation, const Operand& operand, const char* verb);
+  void evict_parameters(const Operation& operation);
   Buffer* mark_output(const std::shared_ptr<Job>& job);
   void invalidate_range(Buffer& buffer, Range range);
   long maintain_cache(bool flush, Space space, std::uint64_t address, std::uint64_t bytes);

@@ -7,6 +7,8 @@
 #include "sim/board/checks/addresses.h"
 #include "sim/board/processes/damaged_link.h"
 
+#include "sim/board/processes/damaged_link.h"
+
 namespace presil::fpga {
 namespace {
 
@@ -265,17 +267,49 @@ void CpuAccesses::finish_syscall() {
   caller_.space().close_after_syscall(request.thread.id, asked());
 }
 
+bool CpuAccesses::read_from_buffer(std::uint64_t address, std::span<std::byte> bytes) {
+  const std::vector<Part> parts = parts_of(range_at(address, bytes.size()), PROT_READ);
+  if (parts.size() != 1 || parts[0].range.size() != bytes.size()) return false;
+  const auto& [buffer, range] = parts[0];
+  board_.check_cpu_read(buffer, range, link::BytesUsed::all);
+  std::memcpy(bytes.data(), buffer.cpu_view() + range.begin, bytes.size());
+  return true;
+}
+
 bool CpuAccesses::read_argument(std::span<std::byte> bytes) {
-  const Range addresses = range_at(caller_.request().address, bytes.size());
-  const std::vector<Part> parts = parts_of(addresses, PROT_READ);
-  if (parts.size() == 1 && parts[0].range.size() == bytes.size()) {
-    const auto& [buffer, range] = parts[0];
-    board_.check_cpu_read(buffer, range, link::BytesUsed::all);
-    std::memcpy(bytes.data(), buffer.cpu_view() + range.begin, bytes.size());
-    return true;
-  }
-  if (caller_.payload().size() < bytes.size()) return false;
+  if (read_from_buffer(caller_.request().address, bytes)) return true;
+  if (caller_.payload().size() - sent_words().size() < bytes.size()) return false;
   std::ranges::copy(caller_.payload().first(bytes.size()), bytes.begin());
+  return true;
+}
+
+std::span<const std::byte> CpuAccesses::sent_words() const {
+  const std::uint64_t count = caller_.request().value;
+  if (count > caller_.payload().size() / sizeof(link::ProgramWord)) throw damaged_link();
+  return caller_.payload().last(count * sizeof(link::ProgramWord));
+}
+
+std::optional<link::ProgramWord> CpuAccesses::sent_word(std::uint64_t address) const {
+  for (auto rest = sent_words(); !rest.empty(); rest = rest.subspan(sizeof(link::ProgramWord))) {
+    link::ProgramWord word;
+    std::memcpy(&word, rest.data(), sizeof word);
+    if (word.address == address) return word;
+  }
+  return std::nullopt;
+}
+
+bool CpuAccesses::has_word(std::uint64_t address) const { return sent_word(address).has_value(); }
+
+long CpuAccesses::ask_for_word(std::uint64_t address) {
+  caller_.link().reply.value = address;
+  return link::needs_word;
+}
+
+bool CpuAccesses::read_word(std::uint64_t address, std::span<std::byte, 8> bytes) {
+  if (read_from_buffer(address, bytes)) return true;
+  const std::optional<link::ProgramWord> word = sent_word(address);
+  if (!word || word->is_readable == 0) return false;
+  std::ranges::copy(word->bytes, bytes.begin());
   return true;
 }
 

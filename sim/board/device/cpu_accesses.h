@@ -26,6 +26,12 @@ class CpuAccesses {
 
   // ---- For a kernel driver. Each is false where the program itself could not access the bytes.
   bool read_argument(std::span<std::byte> bytes);
+  // For eight bytes that an ioctl's argument points at. Unless they are at hand, the ioctl must
+  // return what ask_for_word() gives, before it does anything. The client then repeats it with
+  // them.
+  [[nodiscard]] bool has_word(std::uint64_t address) const;
+  long ask_for_word(std::uint64_t address);
+  bool read_word(std::uint64_t address, std::span<std::byte, 8> bytes);
   // Outside a buffer the copy is made after the answer, and KernelDriver::on_bad_pointer follows.
   bool copy_to_program(std::uint64_t address, std::span<const std::byte> bytes);
 
@@ -45,6 +51,9 @@ class CpuAccesses {
   [[nodiscard]] const Mapping* mapping_for(int protection) const;
   [[nodiscard]] std::vector<Part> parts_of(Range addresses, int protection) const;
   [[nodiscard]] static Part part_of(const Mapping& mapping, Range addresses);
+  [[nodiscard]] std::span<const std::byte> sent_words() const;
+  [[nodiscard]] std::optional<link::ProgramWord> sent_word(std::uint64_t address) const;
+  bool read_from_buffer(std::uint64_t address, std::span<std::byte> bytes);
   link::Access refuse(int protection);
   bool reads_stale(const Part& part, link::BytesUsed used);
   static void write(const Part& part, std::span<const std::byte> bytes);

@@ -26,8 +26,9 @@ RegisterPort::RegisterPort(Board& board) : board_(board), polls_(board.caller().
   const std::optional<double> seconds = board.caller().reporter().settings().hang_after_seconds;
   if (seconds) timeout_ = PollWatch::Seconds(*seconds);
   if (board.checks() == nullptr) return;
-  races_.emplace(board.params().interface,
-                 [&board](Finding finding) { board.caller().report(std::move(finding)); });
+  const Report report = [&board](Finding finding) { board.caller().report(std::move(finding)); };
+  races_.emplace(board.params().interface, report);
+  activation_.emplace(board.params().interface, report);
 }
 
 link::Posting RegisterPort::posting() const {
@@ -105,7 +106,8 @@ Finding RegisterPort::hang(std::uint32_t offset, std::uint64_t value, std::uint3
     finding.others.push_back(last_interrupt_origin_.labelled(
         fmt::format("the interrupt {:#x} was read, and so cleared", last_interrupt_)));
     finding.fix =
-        "wait for 0x2 after a bypass and 0x8 after an add, and keep the bits that you read";
+        "wait for 0x2 after a bypass, 0x4 after a convolution and 0x8 after the others, and keep "
+        "the bits that you read";
   } else {
     finding.fix = "write the engine's command register before waiting for it";
   }
@@ -113,6 +115,7 @@ Finding RegisterPort::hang(std::uint32_t offset, std::uint64_t value, std::uint3
   for (std::size_t i = 0; i < engines.size(); ++i) {
     const std::string_view engine = engines[i].label;
     const std::shared_ptr<Job>& job = board_.jobs()[i];
+    if (!job && !engines[i].has_rtl) continue;  // most programs have no use for them
     if (!job) {
       finding.others.push_back({fmt::format("the {} engine has never been started", engine)});
       continue;
@@ -129,7 +132,7 @@ std::uint64_t RegisterPort::read(std::uint32_t offset, std::uint32_t bytes) {
   follow_caller();
   // On the model, reading again would only see the same, so time skips to the next event.
   const bool repeat = polls_.repeats(caller.request().pc, offset);
-  if (repeat && !board_.platform().is_clocked()) board_.platform().finish_next();
+  if (repeat && !board_.is_next_to_end_clocked()) board_.platform().finish_next();
   const std::uint64_t value = board_.read(offset, bytes);
   follow_caller();
   polls_.on_read(
@@ -200,6 +203,7 @@ void RegisterPort::store(std::uint64_t offset, std::span<const std::byte> bytes)
                          board_.log().buffers_in(value));
     });
     if (races_) races_->on_write(offset, value, board_.caller().origin());
+    if (activation_) activation_->on_write(offset, value, board_.caller().origin());
     board_.write(offset, value, count);
     offset += count;
     bytes = bytes.subspan(count);

@@ -1,6 +1,7 @@
 // The program's accesses to the register page, and its waiting between them.
 #pragma once
 
+#include "sim/board/checks/inherited_activation.h"
 #include "sim/board/checks/register_races.h"
 #include "sim/board/device/board.h"
 #include "sim/board/device/poll_watch.h"
@@ -36,9 +37,10 @@ class RegisterPort final : public Registers {
 
   Board& board_;
   PollWatch polls_;
-  std::optional<std::uint32_t> latest_access_;  // its offset, until the next forecast
-  bool has_just_started_ = false;               // did that access start an operation?
-  std::optional<RegisterRaces> races_;          // with checks
+  std::optional<std::uint32_t> latest_access_;     // its offset, until the next forecast
+  bool has_just_started_ = false;                  // did that access start an operation?
+  std::optional<RegisterRaces> races_;             // with checks
+  std::optional<InheritedActivation> activation_;  // likewise
   std::optional<PollWatch::Seconds> timeout_;
   std::uint64_t last_interrupt_ = 0;  // the latest nonzero value read, and by whom
   std::uint64_t last_interrupt_activity_ = 0;

@@ -2,24 +2,17 @@
 #include <array>
 #include <bit>
 
-#include "models/fpga/register_map.h"
+#include "models/fpga/layers/command.h"
 #include "sim/board/checks/addresses.h"
+#include "sim/board/drivers/kd_requests.h"
 #include "sim/board/drivers/paddle_driver.h"
 
 namespace presil::fpga {
 namespace {
 
-constexpr std::uint32_t invalidate_request = 0x4010'470C;
-constexpr std::uint32_t flush_request = 0x4010'470D;
-constexpr std::uint32_t add_request = 0x4070'4717;
-constexpr std::uint32_t bypass_request = 0x4048'4718;
-constexpr std::uint32_t inplace_request = 0x4003'4728;
-constexpr std::uint32_t reset_request = 0x4001'4734;
+using namespace kd;
 
 constexpr auto unmodelled_requests = std::to_array<std::pair<std::uint32_t, std::string_view>>({
-    {0x4070'4715, "the convolution engine (CONV)"},
-    {0x4058'4716, "the pooling engine (POOLING)"},
-    {0x4068'471F, "the depthwise convolution engine (DWCONV)"},
     {0x4050'4719, "the scale engine (SCALE)"},
     {0x4028'471A, "the normalize engine (NORMALIZE)"},
     {0x4006'4729, "the power stage (POWER_PARAMETER)"},
@@ -31,29 +24,14 @@ constexpr auto unmodelled_requests = std::to_array<std::pair<std::uint32_t, std:
     {0x4010'4733, "the REG_WRITE request"},
 });
 
-constexpr std::uint64_t row_alignment = 16;
+constexpr std::uint64_t row_alignment = row_alignment_of(Interface::kd);
 constexpr std::uint64_t largest_field = 0xFFFF;  // of the width and the height
-
-struct Image {
-  std::uint64_t data;
-  std::uint64_t scale;
-  std::uint32_t channels, width, height, pad_width, pad_height;
-};
-
-struct Output {
-  std::uint64_t data;
-  std::uint64_t scale;
-};
-
-struct Inplace {
-  std::uint8_t relu, power, normalize;
-};
 
 [[noreturn]] void refuse(Board& board, std::string_view what) {
   board.caller().end_run(
       {.kind = Kind::unsupported,
        .message = fmt::format("an ioctl asks for {}, which is not modelled", what),
-       .fix = "presil models the bypass and the element-wise add"});
+       .fix = "run this step on the CPU"});
 }
 
 long invalid(Board& board, const std::string& problem) {
@@ -61,17 +39,22 @@ long invalid(Board& board, const std::string& problem) {
   return -EINVAL;
 }
 
-struct Bypass {
-  std::uint32_t input_type, output_type, input_layout, output_layout;
-  Image image;
-  Output output;
-};
+Layer layer_of(LayerKind kind, const Image& image, const Window& window) {
+  return {.kind = kind,
+          .height = {image.height, window.height, window.stride_height, image.pad_height},
+          .width = {image.width, window.width, window.stride_width, image.pad_width},
+          .channels = image.channels,
+          .filters = image.channels,
+          .row_alignment = row_alignment};
+}
 
-struct Add {
-  std::uint8_t relu;
-  std::uint32_t const0, const1;
-  Image x, y;
-  Output output;
+// What an ioctl asks of a layer's engine. The command has the program's own pointers.
+struct LayerRequest {
+  std::string_view name;
+  LayerCommand command;
+  bool relu = false;
+  std::uint64_t output_scale = 0;
+  std::optional<std::pair<std::uint16_t, std::uint16_t>> output_width_and_height;
 };
 
 class KdDriver final : public PaddleDriver {
@@ -85,8 +68,14 @@ class KdDriver final : public PaddleDriver {
 
  private:
   long handle(std::uint16_t node, std::uint32_t request, std::uint64_t argument) override;
+  std::vector<std::uint64_t> words_of(std::uint32_t request) override;
   long bypass(const Bypass& request);
   long add(const Add& request);
+  long convolve(const Convolution& request);
+  long pool(const Pooling& request);
+  long convolve_depthwise(const Depthwise& request);
+  long run_layer(LayerRequest request);
+  bool read_scale(const char* owner, std::uint64_t address, Scale& scale);
   std::optional<std::uint64_t> translate(const char* role, std::uint64_t address, bool used);
   void prepare(bool relu);
   long await_interrupt();
@@ -236,9 +225,106 @@ long KdDriver::add(const Add& request) {
   return store_scale(request.output.scale);
 }
 
+std::vector<std::uint64_t> KdDriver::words_of(std::uint32_t request) {
+  Convolution it{};
+  if (request != convolution_request ||
+      !cpu_.read_argument(std::as_writable_bytes(std::span(&it, 1)))) {
+    return {};
+  }
+  return {it.image.scale, it.filter_scale};
+}
+
+bool KdDriver::read_scale(const char* owner, std::uint64_t address, Scale& scale) {
+  if (cpu_.read_word(address, std::as_writable_bytes(std::span<Scale, 1>(&scale, 1)))) return true;
+  board_.caller().report(
+      {.kind = Kind::bad_address,
+       .rule = fmt::format("{} scale", owner),
+       .message = fmt::format("the {} scale pointer {:#x} is not readable memory", owner, address),
+       .fix = "point it at two floats"});
+  return false;
+}
+
+long KdDriver::convolve(const Convolution& request) {
+  Layer layer = layer_of(LayerKind::convolution, request.image, request.window);
+  layer.filters = request.filter_count;
+  layer.groups = request.groups;
+  if (!read_scale("image's", request.image.scale, layer.image_scale) ||
+      !read_scale("filters'", request.filter_scale, layer.filter_scale)) {
+    return -EFAULT;
+  }
+  return run_layer(
+      {.name = "CONV",
+       .command = {layer, request.image.data, request.filters, request.table, request.output.data},
+       .relu = request.relu != 0,
+       .output_scale = request.output.scale});
+}
+
+long KdDriver::pool(const Pooling& request) {
+  if (request.mode > 1) {
+    return invalid(board_,
+                   fmt::format("POOLING has mode {}; 0 is max and 1 is average", request.mode));
+  }
+  const LayerKind kind = request.mode == 0 ? LayerKind::max_pooling : LayerKind::average_pooling;
+  Layer layer = layer_of(kind, request.image, request.window);
+  layer.factor = request.reciprocal;
+  return run_layer(
+      {.name = "POOLING",
+       .command = {.layer = layer, .image = request.image.data, .output = request.output.data},
+       .output_scale = request.output.scale,
+       .output_width_and_height = {{request.output_width, request.output_height}}});
+}
+
+long KdDriver::convolve_depthwise(const Depthwise& request) {
+  if (request.sub_convolutions > 1) refuse(board_, "a transposed convolution (DWCONV)");
+  if (request.sub_convolutions == 0) {
+    return invalid(board_, "DWCONV has 0 as its number of sub-convolutions, but that must be 1");
+  }
+  const Layer layer = layer_of(LayerKind::depthwise, request.image, request.window);
+  return run_layer(
+      {.name = "DWCONV",
+       .command = {layer, request.image.data, request.filter, request.bias, request.output.data},
+       .relu = request.relu != 0,
+       .output_scale = request.output.scale,
+       .output_width_and_height = {{request.output_width, request.output_height}}});
+}
+
+long KdDriver::run_layer(LayerRequest request) {
+  LayerCommand& command = request.command;
+  const Layer& layer = command.layer;
+  if (std::optional<Finding> problem = shape_problem(layer)) {
+    if (problem->kind == Kind::unsupported) board_.caller().end_run(std::move(*problem));
+    board_.caller().report(std::move(*problem));
+    return -EINVAL;
+  }
+  board_.log().call([&] {
+    return fmt::format("ioctl {} {}, relu={}", request.name, description_of(layer),
+                       request.relu ? 1 : 0);
+  });
+  if (const auto& given = request.output_width_and_height;
+      given && (given->first != layer.width.outputs() || given->second != layer.height.outputs())) {
+    return invalid(board_,
+                   fmt::format("{} has an output {} wide and {} high, but its image, window "
+                               "and padding give one {} wide and {} high",
+                               request.name, given->first, given->second, layer.width.outputs(),
+                               layer.height.outputs()));
+  }
+  const bool has_filters =
+      layer.kind == LayerKind::convolution || layer.kind == LayerKind::depthwise;
+  const auto image = translate("image", command.image, true);
+  const auto filters = translate("filter", command.filters, has_filters);
+  const auto table = translate("bias", command.table, has_filters);
+  const auto output = translate("output", command.output, true);
+  if (!image || !filters || !table || !output) return -EFAULT;
+
+  prepare(request.relu);
+  for (const RegisterWrite& write : writes_of({layer, *image, *filters, *table, *output})) {
+    board_.write(write.offset, write.value);
+  }
+  const long result = await_interrupt();
+  return result != 0 ? result : store_scale(request.output_scale);
+}
+
 long KdDriver::handle(std::uint16_t /*node*/, std::uint32_t request, std::uint64_t /*argument*/) {
-  static_assert(sizeof(Bypass) == (bypass_request >> 16 & 0xFF));
-  static_assert(sizeof(Add) == (add_request >> 16 & 0xFF));
   switch (request) {
     case invalidate_request:
       return with_request<CacheRequest>([&](const CacheRequest& it) {
@@ -252,6 +338,12 @@ long KdDriver::handle(std::uint16_t /*node*/, std::uint32_t request, std::uint64
       return with_request<Bypass>([&](const Bypass& it) { return bypass(it); });
     case add_request:
       return with_request<Add>([&](const Add& it) { return add(it); });
+    case convolution_request:
+      return with_request<Convolution>([&](const Convolution& it) { return convolve(it); });
+    case pooling_request:
+      return with_request<Pooling>([&](const Pooling& it) { return pool(it); });
+    case depthwise_request:
+      return with_request<Depthwise>([&](const Depthwise& it) { return convolve_depthwise(it); });
     case inplace_request:
       return with_request<Inplace>([&](const Inplace& it) {
         board_.log().call([&] { return fmt::format("ioctl INPLACE relu={}", it.relu); });

@@ -46,6 +46,9 @@ KernelDriver::Mappable PaddleDriver::refuse_to_map(std::uint16_t node, std::uint
 
 long PaddleDriver::ioctl(std::uint16_t node, std::uint32_t request, std::uint64_t argument) {
   if (!is_paddles(request)) return -ENOTTY;
+  for (const std::uint64_t address : words_of(request)) {
+    if (!cpu_.has_word(address)) return cpu_.ask_for_word(address);
+  }
   const long result = board_.injector().fail_ioctl() ? -EIO : handle(node, request, argument);
   // The time is taken afterwards, so that it hides no race with a short operation.
   board_.pass(board_.params().ioctl_ns);

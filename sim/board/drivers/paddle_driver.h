@@ -24,6 +24,8 @@ class PaddleDriver : public KernelDriver {
 
   PaddleDriver(Board& board, CpuAccesses& cpu) : board_(board), cpu_(cpu) {}
 
+  // Where the request's argument points at words that handle() will read.
+  virtual std::vector<std::uint64_t> words_of(std::uint32_t /*request*/) { return {}; }
   // Gives -ENOTTY for a request that the node does not have.
   virtual long handle(std::uint16_t node, std::uint32_t request, std::uint64_t argument) = 0;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace presil::link {
@@ -26,8 +27,10 @@ enum class Call : std::uint32_t {
 
   // System calls on a device node, which `file` names.
   open,
-  map,    // address, or 0 for any; length; value: the offset; protection; mode: the flags
-  ioctl,  // mode: the request; address: the argument; payload: what it points at
+  map,  // address, or 0 for any; length; value: the offset; protection; mode: the flags
+  // mode: the request; address: the argument; payload: what it points at, and then as many words as
+  // `value` says. It may give needs_word.
+  ioctl,
   read,   // address; length. Gives -EAGAIN where it would block
   write,  // address; length; payload: the bytes
   // mode: the events. Gives those that are ready, and as the value how often it has become ready
@@ -51,6 +54,17 @@ enum class Call : std::uint32_t {
   overwrite,  // address; length: whole pages that one instruction is about to fill
   probe,      // address; protection. Is the access possible without the board's help?
   open_page,  // as probe, for an instruction that the client cannot carry out; payload: its name
+};
+
+// The result of an ioctl whose argument points at more of the program's memory. The client asks
+// again, with a further ProgramWord from the address that is the reply's value.
+inline constexpr std::int64_t needs_word = -512;  // no errno has that number
+inline constexpr std::uint64_t max_words = 4;
+
+struct ProgramWord {
+  std::uint64_t address = 0;
+  std::uint64_t is_readable = 0;
+  std::array<std::byte, 8> bytes{};
 };
 
 enum class Access : std::int64_t {

@@ -36,6 +36,7 @@ void Buffer::split_views() {
 }
 
 void Buffer::flush(Range range) {
+  was_ever_flushed_ = true;
   stale_.for_each_absent(range & all(), [&](const Strided& rows, Range part) {
     digests_.device_changed(part);
     copy_rows(rows, part, device_, cpu_);

@@ -55,6 +55,7 @@ class Buffer {
   void make_coherent();
   void split_views();
 
+  [[nodiscard]] bool was_ever_flushed() const { return was_ever_flushed_; }
   void flush(Range range);
   void invalidate(Range range);
   void device_writes(const Strided& rows, const std::shared_ptr<const Job>& writer);
@@ -79,6 +80,7 @@ class Buffer {
   ViewDigests digests_;
   Guard guard_of_stale_pages_;
   bool is_coherent_ = false;
+  bool was_ever_flushed_ = false;
 };
 
 }  // namespace presil::fpga

@@ -5,6 +5,7 @@
 #include "models/fpga/scale.h"
 #include "sim/board/control/plan.h"
 #include "sim/rtl/adapter/engine_choice.h"
+#include "sim/rtl/adapter/mixed_core.h"
 #include "util/os/error.h"
 
 namespace presil::fpga {
@@ -37,7 +38,7 @@ Player::Player(const Params& params, Reporter& reporter, bool skipping)
 
 void Player::stop_skipping() {
   std::unique_ptr<Core> engine = rtl::make_core(params_, reporter_.settings());
-  rtl_ = dynamic_cast<rtl::RtlCore*>(engine.get());
+  if (auto* mixed = dynamic_cast<rtl::MixedCore*>(engine.get())) rtl_ = &mixed->rtl();
   core_ = std::make_unique<ScaleCarrier>(std::move(engine), skipped_scale_);
   recorder_ = Recorder::attach(core_, params_, reporter_, [this] { return now_ps_; });
   clocked_ = core_->clocked();

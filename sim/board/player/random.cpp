@@ -3,7 +3,7 @@
 
 #include "sim/board/control/plan.h"
 #include "sim/board/player/player.h"
-#include "sim/board/stimulus/job.h"
+#include "sim/board/stimulus/layer_job.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/units.h"
@@ -13,9 +13,21 @@ namespace {
 
 constexpr std::uint64_t one_empty_in = 32;
 
+struct Drawn {
+  std::vector<RegisterWrite> writes;
+  bool restarts_scale;
+};
+
+Drawn draw_layer(stimulus::Random& random, Player& player, Interface interface,
+                 std::uint64_t max_elements) {
+  const stimulus::LayerJob job = stimulus::random_layer(random, interface, max_elements);
+  stimulus::fill_inputs(random, job, player.memory().at(memory_base));
+  return {writes_of(job), job.restarts_scale};
+}
+
 // Goldens depend on each draw and its order.
-stimulus::Job draw(stimulus::Random& random, Player& player, Interface interface,
-                   std::uint64_t max_elements) {
+Drawn draw(stimulus::Random& random, Player& player, Interface interface,
+           std::uint64_t max_elements) {
   stimulus::Job job = stimulus::random_job(random, interface, 1, max_elements);
   const ModeInfo& mode = info(job.function.mode);
   if (random() % one_empty_in == 0 && mode.inputs == 1) job.rows = {0, 0, 1};
@@ -23,7 +35,7 @@ stimulus::Job draw(stimulus::Random& random, Player& player, Interface interface
   if (mode.inputs == 2) {
     stimulus::fill_random(random, mode.input, {player.memory().at(job.y), job.in_bytes()});
   }
-  return job;
+  return {writes_of(job, interface), job.restarts_scale};
 }
 
 }  // namespace
@@ -45,12 +57,14 @@ void play_random(const Params& params, Reporter& reporter) {
   std::uint64_t all_cycles = 0;
   std::uint64_t checks = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
-    const stimulus::Job job = draw(random, player, params.interface, max_elements);
+    const bool is_layer = settings.random.has_layers && random() % 2 == 0;
+    const Drawn job =
+        (is_layer ? draw_layer : draw)(random, player, params.interface, max_elements);
     if (settings.random.checks_control && control::is_due(checks, i + 1, job.restarts_scale)) {
       player.check_control({.operation = i + 1, .seed = settings.seed, .index = checks});
       ++checks;
     }
-    for (const RegisterWrite& access : writes_of(job, params.interface)) {
+    for (const RegisterWrite& access : job.writes) {
       take_an_access();
       player.write(access);
     }

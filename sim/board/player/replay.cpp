@@ -80,6 +80,8 @@ class Replay {
 
   void on(const event::OwnScale& own) { own_scale_ = own.scale; }
 
+  void on(const event::Layer& layer) { table_ = {layer.table.layout.address, layer.table.mapped}; }
+
   void on(const event::ControlCheck& check) {
     if (!caller_is_chosen_ || !range_.holds(check.operation)) return;
     if (player_.skipping()) player_.stop_skipping();
@@ -88,6 +90,7 @@ class Replay {
 
   void on(const event::Start& start) {
     const std::optional<Number> own_scale = std::exchange(own_scale_, std::nullopt);
+    const Player::Window table = std::exchange(table_, {});
     Operation& operation = player_.next_operation();
     if (operation.output != start.output.layout || operation.inputs()[0] != start.x.layout) {
       throw Error("board {} reads the registers of operation {} otherwise than the recording's did",
@@ -105,12 +108,13 @@ class Replay {
 
     operation_ = operation;
     output_ = start.output;
-    output_.type = type_names[std::size_t(info(operation.function.mode).output)];
+    output_.type = type_names[std::size_t(operation.output.type())];
     player_.own_scale_is(own_scale);
     const bool other_board = reporter_.settings().replay.on_other_board;
     player_.start(other_board ? params_.memory_latency_cycles : start.latency_cycles,
                   {{start.x.layout.address, start.x.mapped},
                    {start.y.layout.address, start.y.mapped},
+                   table,
                    {start.output.layout.address, start.output.mapped}});
     ++totals_.replayed;
     running_ = true;
@@ -155,14 +159,16 @@ class Replay {
     if (recorded.bus_error) return true;
     if (const auto difference = recording::compare(output_, answer_.data(),
                                                    player_.memory().at(output_.layout.address))) {
-      const Type type = info(operation_.function.mode).output;
-      mismatch(fmt::format("data {}", description_of(operation_.function)),
-               fmt::format("{}: element {} of the output, at {:#x}, is {}, but the recording has "
-                           "{}; {} of {} differ",
-                           name, difference->index, output_.layout.address + difference->offset,
-                           element_of(type, difference->left).text(),
-                           element_of(type, difference->right).text(), difference->elements,
-                           operation_.rows.width * operation_.rows.count));
+      const Type type = operation_.output.type();
+      mismatch(
+          fmt::format("data {}", operation_.layer ? std::string(name_of(operation_.layer->kind))
+                                                  : work_of(operation_)),
+          fmt::format("{}: element {} of the output, at {:#x}, is {}, but the recording has "
+                      "{}; {} of {} differ",
+                      name, difference->index, output_.layout.address + difference->offset,
+                      element_of(type, difference->left).text(),
+                      element_of(type, difference->right).text(), difference->elements,
+                      operation_.rows.width * operation_.rows.count));
       return false;
     }
     return check(name, offset_of("INTERRUPT"), result_.interrupt, recorded.interrupt) &&
@@ -194,6 +200,7 @@ class Replay {
   std::vector<std::byte> answer_;
   Result result_;
   std::optional<Number> own_scale_;  // of the operation that starts next
+  Player::Window table_{};           // likewise
   Number shift_ = 0;  // from the recording's clock to this run's; it wraps when that is behind
   bool caller_is_chosen_ = false;
   bool skipped_ = false;  // the latest operation

@@ -8,12 +8,6 @@
 namespace presil::fpga::stimulus {
 namespace {
 
-// Each power of two is as likely as the next. In integers, so that every host draws the same.
-std::size_t log_uniform(Random& random, std::size_t least, std::size_t most) {
-  const std::size_t low = least << random() % std::bit_width(most / least);
-  return low + random() % std::min(low, most - low + 1);
-}
-
 Rows random_rows(Random& random, const Function& function, std::size_t elements) {
   const std::size_t multiple = function.mode == Mode::add_int8              ? 32
                                : function.activation == Activation::softmax ? 2
@@ -57,6 +51,12 @@ void fill(Random& random, std::span<std::byte> bytes) {
 }
 
 }  // namespace
+
+// In integers, so that every host draws the same.
+std::size_t log_uniform(Random& random, std::size_t least, std::size_t most) {
+  const std::size_t low = least << random() % std::bit_width(most / least);
+  return low + random() % std::min(low, most - low + 1);
+}
 
 std::ostream& operator<<(std::ostream& stream, const Job& job) {
   const Function& f = job.function;

@@ -42,6 +42,9 @@ struct Job {
 
 std::ostream& operator<<(std::ostream& stream, const Job& job);
 
+// Each power of two is as likely as the next.
+std::size_t log_uniform(Random& random, std::size_t least, std::size_t most);
+
 // One row, with the operands one after the other in memory.
 Job flat_job(const Function& function, std::size_t elements);
 

@@ -31,7 +31,7 @@ void ControlCoverage::declare_bins(Reporter& reporter) {
   }
   counter_of(reporter, "errors", "in the first of two commands");
   counter_of(reporter, "errors", "in the second of two commands");
-  for (const EngineInfo& engine : engines) {
+  for (const EngineInfo& engine : rtl_engines) {
     const auto declare = [&](std::string_view group, Names bins) {
       for (const auto bin : bins)
         counter_of(reporter, group, fmt::format("{}, {}", engine.name, bin));

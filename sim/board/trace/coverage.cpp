@@ -64,9 +64,10 @@ Coverage::Words activation_bin(const Function& function) {
 
 Coverage::Coverage(const Params& params, Reporter& reporter)
     : reporter_(reporter),
+      interface_(params.interface),
       beat_bytes_(params.dma.bus_bits / 8),
       burst_bytes_(beat_bytes_ * params.dma.burst_beats) {
-  for (const EngineInfo& engine : engines) declare("commands", {engine.name});
+  for (const EngineInfo& engine : rtl_engines) declare("commands", {engine.name});
   for (const auto bin : Names{"scale restarted", "scale carried on"}) {
     declare("commands", {bin});
   }
@@ -103,9 +104,10 @@ Reporter::Counter& Coverage::declare(std::string_view group, const Words& bin) {
 }
 
 void Coverage::on_start(const Operation& operation, MemoryPort& memory) {
+  hit("commands", {operation.restarts_scale ? "scale restarted" : "scale carried on"});
+  if (operation.layer) return note_layer(*operation.layer);
   const ModeInfo& mode = info(operation.function.mode);
   hit("commands", {operation.name});
-  hit("commands", {operation.restarts_scale ? "scale restarted" : "scale carried on"});
   hit("types", {mode.name});
   hit("activations", activation_bin(operation.function));
   note_shape(operation);
@@ -118,7 +120,31 @@ void Coverage::on_start(const Operation& operation, MemoryPort& memory) {
 }
 
 void Coverage::on_finish(const Operation& operation, const std::byte* output) {
+  if (operation.layer) return;
   note_values("output", operation.output, info(operation.function.mode).output, output);
+}
+
+// A run has these bins only once it has had a layer, since most suites are about the RTL's engines.
+void Coverage::note_layer(const Layer& layer) {
+  const bool is_int8 = interface_ == Interface::v2_int8;
+  const bool is_dense = layer.row() == layer.pitch() && layer.output_row() == layer.output_pitch();
+  const std::initializer_list<std::pair<std::string_view, bool>> traits{
+      {"padding", layer.height.padding + layer.width.padding != 0},
+      {"a stride", layer.height.stride * layer.width.stride != 1},
+      {"one output pixel", layer.output_pixels() == 1},
+      {"padded rows", !is_dense}};
+  for (const LayerKind kind : {LayerKind::convolution, LayerKind::max_pooling,
+                               LayerKind::average_pooling, LayerKind::depthwise}) {
+    if (is_int8 && kind == LayerKind::depthwise) continue;
+    const auto note = [&](std::string_view trait, bool has_it) {
+      declare("layers", {name_of(kind), " with ", trait}) += kind == layer.kind && has_it ? 1 : 0;
+    };
+    for (const auto& [trait, has_it] : traits) note(trait, has_it);
+    if (!is_int8 || kind == LayerKind::convolution) {
+      note("an activation", layer.activation != Activation::none);
+    }
+    if (!is_int8 && kind == LayerKind::convolution) note("groups", layer.groups != 1);
+  }
 }
 
 void Coverage::note_shape(const Operation& operation) {

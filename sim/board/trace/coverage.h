@@ -28,12 +28,14 @@ class Coverage {
 
   Reporter::Counter& declare(std::string_view group, const Words& bin);
   void hit(std::string_view group, const Words& bin) { ++declare(group, bin); }
+  void note_layer(const Layer& layer);
   void note_shape(const Operation& operation);
   void note_alignment(std::string_view side, const Operand& operand);
   void note_values(std::string_view side, const Operand& operand, Type type,
                    const std::byte* bytes);
 
   Reporter& reporter_;
+  Interface interface_;
   std::uint64_t beat_bytes_;
   std::uint64_t burst_bytes_;
   std::map<Key, Reporter::Counter*> bins_;

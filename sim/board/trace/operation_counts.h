@@ -12,7 +12,11 @@ class OperationCounts {
  public:
   explicit OperationCounts(Reporter& reporter) : reporter_(reporter) {}
 
-  void started(const Operation& operation) { ++*row_of(operation).count; }
+  void started(const Operation& operation) {
+    const Row& row = row_of(operation);
+    ++*row.count;
+    if (row.on_model != nullptr) ++*row.on_model;
+  }
   void took(const Operation& operation, std::uint64_t cycles) {
     *row_of(operation).cycles += cycles;
   }
@@ -21,6 +25,7 @@ class OperationCounts {
   struct Row {
     Reporter::Counter* count = nullptr;
     Reporter::Counter* cycles = nullptr;
+    Reporter::Counter* on_model = nullptr;  // in a run on RTL, for an engine that the design lacks
   };
 
   Row& row_of(const Operation& operation) {
@@ -28,6 +33,9 @@ class OperationCounts {
     if (row.count == nullptr) {
       row = {&reporter_.counter("operations", operation.name, "count"),
              &reporter_.counter("operations", operation.name, "cycles")};
+      if (reporter_.settings().runs_rtl() && !info(operation.engine).has_rtl) {
+        row.on_model = &reporter_.counter("operations", operation.name, "on_model");
+      }
     }
     return row;
   }

@@ -4,16 +4,14 @@
 
 #include <algorithm>
 
+#include "models/fpga/layers/timing.h"
 #include "models/fpga/register_map.h"
 #include "traces/events/hash.h"
-#include "util/os/error.h"
 
 namespace presil::fpga {
 namespace {
 
 using Effect = event::Write::Effect;
-
-constexpr std::size_t max_recorded_inputs = 2;  // x and y of event::Start
 
 std::uint64_t digest_of(const Operand& operand, const std::byte* bytes) {
   if (bytes == nullptr || operand.extent() == 0) return 0;
@@ -106,8 +104,7 @@ void Recorder::control_check_begins(event::ControlCheck check) {
 }
 
 // Whole pages, since an engine reads whole bursts.
-event::Operand Recorder::send_pages(const Operand& operand, Type type, MemoryPort& memory,
-                                    bool with_data) {
+event::Operand Recorder::send_pages(const Operand& operand, MemoryPort& memory, bool with_data) {
   const std::span<const std::byte> found = memory.resolve(operand.address);
   const std::uint64_t skipped = operand.address % page_bytes;
   const std::uint64_t pages = (skipped + operand.extent() + page_bytes - 1) / page_bytes;
@@ -129,23 +126,25 @@ event::Operand Recorder::send_pages(const Operand& operand, Type type, MemoryPor
     }
     send_up_to(skipped + mapped);
   }
-  return {operand.name, operand, type_names[std::size_t(type)], mapped};
+  return {operand.name, operand, type_names[std::size_t(operand.type())], mapped};
 }
 
 std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
-  if (operation.inputs().size() > max_recorded_inputs) {
-    throw Error("{} has more inputs than a recording can hold", description_of(operation));
-  }
-  const ModeInfo& mode = info(operation.function.mode);
-  const std::string function = description_of(operation.function);
+  const std::string function = work_of(operation);
   bus_free_ = std::max(bus_free_, command_times_.front());
   command_times_.pop_front();
   event::Start start{bus_free_, operation.number, operation.name, function,
                      memory.latency_cycles()};
-  start.x = send_pages(operation.inputs()[0], mode.input, memory, true);
-  if (operation.inputs().size() > 1)
-    start.y = send_pages(operation.inputs()[1], mode.input, memory, true);
-  start.output = send_pages(operation.output, mode.output, memory, false);
+  const std::span<const Operand> inputs = operation.inputs();
+  start.x = send_pages(inputs[0], memory, true);
+  if (inputs.size() > 1) start.y = send_pages(inputs[1], memory, true);
+  start.output = send_pages(operation.output, memory, false);
+  if (const std::optional<Layer>& layer = operation.layer) {
+    reporter_.send(event::Layer{
+        .table = inputs.size() > 2 ? send_pages(inputs[2], memory, true) : event::Operand(),
+        .multiply_adds = layer->multiply_adds(),
+        .peak_multiply_adds = peak_multiply_adds(*layer, params_.array)});
+  }
   const bool is_replay = caller_.process == 0;
   const std::optional<std::uint64_t> own_scale = own_scales_.on_start(operation, memory);
   if (const auto scale = is_replay ? recorded_own_scale_ : own_scale) {
@@ -159,7 +158,7 @@ std::uint64_t Recorder::start(const Operation& operation, MemoryPort& memory) {
 
 Result Recorder::finish(const Operation& operation, MemoryPort& memory) {
   const Result result = CoreWrapper::finish(operation, memory);
-  send_pages(operation.output, info(operation.function.mode).output, memory, true);
+  send_pages(operation.output, memory, true);
   cycles_ = result.cycles.value_or(cycles_);
   bus_free_ += cycles_ * params_.period_ps();
   const std::byte* const output = result.bus_error ? nullptr : memory.map(operation.output);

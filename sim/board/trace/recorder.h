@@ -54,7 +54,7 @@ class Recorder final : public CoreWrapper {
 
   void begin_access();
   void send(const RegisterWrite& access, event::Write::Effect effect);
-  event::Operand send_pages(const Operand& operand, Type type, MemoryPort& memory, bool with_data);
+  event::Operand send_pages(const Operand& operand, MemoryPort& memory, bool with_data);
   [[nodiscard]] std::string_view name_of(std::uint32_t offset);
 
   const Params& params_;

@@ -158,7 +158,8 @@ class Comparer {
 
   void compare(const event::Start& left, const event::Start& right) {
     if (left.function != right.function || !compare_data(Aspect::inputs, left.x, right.x) ||
-        !compare_data(Aspect::inputs, left.y, right.y)) {
+        !compare_data(Aspect::inputs, left.y, right.y) ||
+        !compare_data(Aspect::inputs, left_.cursor.table(), right_.cursor.table())) {
       note(Aspect::commands);
     }
   }

@@ -53,8 +53,9 @@ const event::Event& Cursor::next() {
   for (;;) {
     event_ = &reader_.next();
     note(*event_);
-    const bool is_hidden = is_any_of<event::Memory, event::Site, event::Process, event::OwnScale,
-                                     event::BoardPath, event::Device, event::Settled>();
+    const bool is_hidden =
+        is_any_of<event::Memory, event::Site, event::Process, event::OwnScale, event::Layer,
+                  event::BoardPath, event::Device, event::Settled>();
     if (!is_hidden) return *event_;
   }
 }
@@ -74,8 +75,15 @@ void Cursor::note(const event::Event& event) {
           },
           [&](const event::Memory& memory) { memory_->apply(memory); },
           [&](const event::Site& site) { sites_.emplace_back(site); },
+          [&](const event::Layer& layer) {
+            next_table_ = layer.table;
+            next_table_.type = fpga::type_names[std::size_t(type_of(layer.table.type))];
+            table_name_ = layer.table.name;
+            next_table_.name = table_name_;
+          },
           [&](const event::Start& start) {
             operation_ = start.number;
+            table_ = std::exchange(next_table_, {});
             output_ = start.output;
             output_.name = "output";
             output_.type = fpga::type_names[std::size_t(type_of(output_.type))];
@@ -135,9 +143,12 @@ std::string Cursor::text() const {
           },
           [&](const event::Read& it) { return access("read ", it); },
           [&](const event::Start& it) {
-            return fmt::format("start operation {} ({}: {}): {}; {}{}", it.number, it.engine,
-                               it.function, text_of(it.x),
-                               it.y.name.empty() ? "" : text_of(it.y) + "; ", text_of(it.output));
+            std::string inputs;
+            for (const event::Operand& input : {it.x, it.y, table_}) {
+              if (!input.name.empty()) inputs += text_of(input) + "; ";
+            }
+            return fmt::format("start operation {} ({}: {}): {}{}", it.number, it.engine,
+                               it.function, inputs, text_of(it.output));
           },
           [&](const event::Finish& it) {
             return fmt::format("finish operation {} after {} cycles{}: scale {:#x}, digest {:016x}",

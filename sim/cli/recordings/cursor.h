@@ -45,6 +45,7 @@ class Cursor {
   [[nodiscard]] event::Number operation() const { return operation_; }
   // Of the latest Start.
   [[nodiscard]] const event::Operand& output() const { return output_; }
+  [[nodiscard]] const event::Operand& table() const { return table_; }  // no name if it has none
   [[nodiscard]] const std::byte* bytes(const event::Operand& operand) const {
     return memory_->at(operand.layout.address);
   }
@@ -61,7 +62,8 @@ class Cursor {
   std::optional<MemoryImage> memory_;
   std::vector<event::Place> sites_;
   fpga::Interface interface_ = fpga::Interface::v2;
-  event::Operand output_;
+  event::Operand output_, table_, next_table_;
+  std::string table_name_;
   SocOperation soc_;
   event::Processes processes_;
   event::Number operation_ = 1;

@@ -20,8 +20,10 @@ void print(const recording::Cursor& cursor, OutputFile& out) {
     out.write(fmt::format("{:19}{}: {}\n", "", name, cursor.values(operand)));
   };
   if (const auto* start = cursor.as<event::Start>()) {
-    show(start->x, start->y.name.empty() ? "input" : "x");
-    if (!start->y.name.empty()) show(start->y, "y");
+    const bool has_filters = !cursor.table().name.empty();
+    show(start->x, start->y.name.empty() || has_filters ? "input" : "x");
+    if (!start->y.name.empty()) show(start->y, has_filters ? "filters" : "y");
+    if (has_filters) show(cursor.table(), "table");
   }
   if (cursor.as<event::Finish>() != nullptr) show(cursor.output(), "output");
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdio>
+#include <cstring>
 
 #include "sim/client/actions.h"
 #include "sim/client/connection.h"
@@ -61,12 +62,21 @@ void finish(Direction direction, Parts parts, long result) {
 }
 
 // The question carries the bytes at its address, if the program could read them itself.
-long ask_with_bytes(const link::Request& request, std::size_t count) {
+long ask_with_bytes(link::Request request, std::size_t count) {
   return with_errno(inside([&] {
-    std::array<std::byte, max_argument_bytes> storage;
-    const std::span bytes = std::span(storage).first(std::min(count, storage.size()));
-    const bool is_readable = count != 0 && copy_from_program(request.address, bytes);
-    return ask(request, is_readable ? bytes : std::span<std::byte>());
+    std::array<std::byte, max_argument_bytes + link::max_words * sizeof(link::ProgramWord)> storage;
+    std::size_t size = std::min(count, max_argument_bytes);
+    if (size != 0 && !copy_from_program(request.address, {storage.data(), size})) size = 0;
+    std::int64_t result = ask(request, {storage.data(), size});
+    while (result == link::needs_word && request.value < link::max_words) {
+      link::ProgramWord word{.address = answer_value()};
+      word.is_readable = copy_from_program(word.address, word.bytes) ? 1 : 0;
+      std::memcpy(&storage[size], &word, sizeof word);
+      size += sizeof word;
+      ++request.value;
+      result = ask(request, {storage.data(), size});
+    }
+    return result;
   }));
 }
 

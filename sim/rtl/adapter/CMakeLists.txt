@@ -10,6 +10,6 @@ presil_library(sim_rtl_adapter_any
 # The Paddle boards' cores, on top of that.
 presil_library(sim_rtl_adapter
                SOURCES chosen_plugin.cpp engine_choice.cpp fpga_design.cpp hangs.cpp
-                       lockstep_core.cpp operation_faults.cpp operation_memory.cpp
+                       lockstep_core.cpp mixed_core.cpp operation_faults.cpp operation_memory.cpp
                        result_registers.cpp rtl_core.cpp write_log.cpp
                USES models_fpga sim_rtl_adapter_any)

@@ -105,7 +105,7 @@ std::uint64_t FpgaDesign::read(std::uint32_t offset, const Manner& manner) {
 }
 
 std::string name_of_register(std::uint32_t offset) {
-  for (const fpga::Register& entry : fpga::registers) {
+  for (const fpga::Register& entry : fpga::rtl_registers) {
     if (entry.offset / fpga::register_bytes == offset / fpga::register_bytes) {
       return fmt::format("{} ({:#05x})", entry.name, offset);
     }

@@ -35,6 +35,9 @@ class RtlCore : public fpga::Core, public fpga::ClockedCore {
   void hand_over(std::uint64_t number,
                  const std::function<void(FpgaDesign&, OperationMemory&)>& action);
 
+  // The model runs the operation with that number, so the next writes set up the one after it.
+  void pass_over_operation(std::uint64_t number) { latest_ended_.number = number; }
+
  protected:
   // Called when an operation has ended, with memory still as it was before.
   virtual void check(const OperationRun& run);

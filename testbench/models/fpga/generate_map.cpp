@@ -1,9 +1,10 @@
 // Writes what derives from the register map and the logistic table: the RTL's package, and the
-// table in the manual. With --check it only says whether they are current.
+// tables in the manual. With --check it only says whether they are current.
 //   generate_map [--check]
 #include <fmt/format.h>
 
 #include <cctype>
+#include <span>
 
 #include "models/fpga/math/logistic_table.h"
 #include "models/fpga/register_map.h"
@@ -57,7 +58,7 @@ std::string array_of(std::string_view name, unsigned bits, const std::vector<std
 std::string package() {
   std::string offsets, structs, members, on_fp16, on_int8;
   std::vector<std::uint32_t> stored;
-  for (const Register& entry : registers) {
+  for (const Register& entry : rtl_registers) {
     structs += struct_of(entry);
     if (entry.access != Access::read_write) {
       offsets += fmt::format("  localparam logic [11:0] {}Offset = 12'h{:03X};\n",
@@ -91,13 +92,13 @@ std::string package() {
 }
 
 // The page with its register table, which runs from the header row to the next blank line, renewed.
-std::string manual(std::string page) {
+std::string manual(std::string page, std::span<const Register> entries) {
   constexpr std::array access{"read", "read, which clears", "read; a write restarts", "read, write",
                               "a write starts"};
   constexpr std::array boards{"all", "v1, v2, kd", "v2-int8"};
   const std::string header = "| Offset | Register | Boards | Access | Fields | Meaning |\n";
   std::string table = header + "|---|---|---|---|---|---|\n";
-  for (const Register& entry : registers) {
+  for (const Register& entry : entries) {
     std::vector<std::string> fields;
     for (const auto& [name, high, low] : entry.fields) {
       if (name.empty()) continue;
@@ -117,11 +118,13 @@ std::string manual(std::string page) {
 
 int main(int argc, char** /*argv*/) {
   using namespace presil;
-  const std::string page = test::source("docs/engines.md");
+  const std::string engines = test::source("docs/engines.md");
+  const std::string layers = test::source("docs/layer-registers.md");
   int status = 0;
   for (const auto& [path, text] :
        {std::pair(test::source("rtl/fpga/fpga_map_pkg.sv"), fpga::package()),
-        std::pair(page, fpga::manual(read_file(page)))}) {
+        std::pair(engines, fpga::manual(read_file(engines), fpga::rtl_registers)),
+        std::pair(layers, fpga::manual(read_file(layers), fpga::layer_registers))}) {
     if (std::filesystem::exists(path) && read_file(path) == text) continue;
     if (argc == 1) {
       write_file(path, text);

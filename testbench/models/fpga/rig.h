@@ -22,7 +22,7 @@ class Rig : public DeviceMemory, public Observer {
                std::unique_ptr<Core> core = nullptr)
       : bytes((memory_bytes + 4095) / 4096 * 4096),
         platform(params, *this, *this,
-                 core ? std::move(core) : std::make_unique<ModelCore>(params.dma)),
+                 core ? std::move(core) : std::make_unique<ModelCore>(params)),
         interface_(params.interface) {}
 
   std::span<std::byte> at(std::uint64_t address, std::size_t length) {

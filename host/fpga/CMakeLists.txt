@@ -21,14 +21,16 @@ set_target_properties(presil::@target@ PROPERTIES
 endfunction()
 
 set(driver add.cpp commands.cpp device.cpp elementwise_add_kernel.cpp
-           elementwise_add_relu_kernel.cpp feed_kernel.cpp layout.cpp)
-presil_fpga_runtime(v1 SOURCES ${driver} registers.cpp
+           elementwise_add_relu_kernel.cpp feed_kernel.cpp join.cpp layer_args.cpp
+           layer_commands.cpp layout.cpp operands.cpp weights.cpp)
+set(by_registers ${driver} handshake.cpp registers.cpp settings.cpp tiling.cpp)
+presil_fpga_runtime(v1 SOURCES ${by_registers} layer_registers.cpp
                     DEFINES PADDLE_MOBILE_FPGA PADDLE_MOBILE_FPGA_V1)
-presil_fpga_runtime(v2 SOURCES ${driver} registers.cpp
+presil_fpga_runtime(v2 SOURCES ${by_registers} layer_registers.cpp
                     DEFINES PADDLE_MOBILE_FPGA PADDLE_MOBILE_FPGA_V2)
-presil_fpga_runtime(v2-int8 SOURCES ${driver} registers.cpp
+presil_fpga_runtime(v2-int8 SOURCES ${by_registers} layer_registers_int8.cpp
                     DEFINES PADDLE_MOBILE_FPGA PADDLE_MOBILE_FPGA_V2 PADDLE_MOBILE_FPGA_INT8)
-presil_fpga_runtime(kd SOURCES ${driver} ioctls.cpp DEFINES PADDLE_MOBILE_FPGA_KD)
+presil_fpga_runtime(kd SOURCES ${driver} ioctls.cpp layer_ioctls.cpp DEFINES PADDLE_MOBILE_FPGA_KD)
 presil_fpga_runtime(cpu)
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/cmake/runtimes.cmake" CONTENT "${imports}")
 presil_ship_made(cmake/runtimes.cmake)

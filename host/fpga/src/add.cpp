@@ -7,6 +7,7 @@
 
 #include "board.h"
 #include "layout.h"
+#include "operands.h"
 
 namespace paddle_mobile::operators {
 namespace {
@@ -25,12 +26,6 @@ float factor(const LoDTensor& input, const LoDTensor& output) {
 
 uint32_t constant(const LoDTensor& input, const LoDTensor& output) {
   return fpga::fp32_2_fp16(fpga::calibrated ? factor(input, output) : 1.0F);
-}
-
-fpga::ImageInputArgs image_of(const LoDTensor& tensor) {
-  const framework::DDim& dims = tensor.dims();
-  const auto dim = [&](size_t i) { return i < dims.size() ? static_cast<uint32_t>(dims[i]) : 1; };
-  return {tensor.data<half>(), const_cast<float*>(tensor.scale), dim(1), dim(3), dim(2)};
 }
 
 #ifdef __x86_64__
@@ -58,15 +53,15 @@ void init_add(ElementwiseAddParam<FPGA>* param, bool relu) {
     return fpga::format_int8_ofm(&out);
   }
   fpga::EWAddArgs args{};
-  args.image0 = image_of(x);
-  args.image1 = image_of(y);
+  args.image0 = fpga::image_of(x, kTypeId_t::fp16);
+  args.image1 = fpga::image_of(y, kTypeId_t::fp16);
   const size_t bytes = fpga::layout_of(out).padded() * sizeof(half);
   fpga::require_place(x.data<half>(), bytes, "the add's x, with padded rows");
   fpga::require_place(y.data<half>(), bytes, "the add's y, with padded rows");
   args.const0 = constant(x, out);
   args.const1 = constant(y, out);
   fpga::format_fp16_ofm(&out);
-  args.output = {out.data<half>(), out.scale, 0, {relu ? fpga::LEAKYRELU : fpga::NONE, 0}};
+  args.output = {out.data<half>(), out.scale, 0, fpga::relu_if(relu)};
   fpga::expand_EW_arg(&args);
   param->SetFpgaArgs(args);
 }

@@ -25,7 +25,11 @@ inline constexpr Board board = Board::none;
 // On these a tensor's scale[0] comes from calibration, and is its largest magnitude.
 inline constexpr bool calibrated = board == Board::v2 || board == Board::v2_int8;
 
-constexpr size_t align(size_t count, size_t unit) { return (count + unit - 1) / unit * unit; }
+// The type of the feature maps that the convolution, pooling and depthwise engines read and write.
+inline constexpr kTypeId_t map_type = board == Board::v2_int8 ? kTypeId_t::int8 : kTypeId_t::fp16;
+
+constexpr size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }
+constexpr size_t align(size_t count, size_t unit) { return divide_up(count, unit) * unit; }
 
 template <typename... Parts>
 [[noreturn, gnu::cold]] void fail(const Parts&... parts) {

@@ -3,51 +3,20 @@
 #include "commands.h"
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "board.h"
+#include "operands.h"
 
 namespace paddle_mobile::fpga {
 namespace {
 
 constexpr size_t bypass_unit = 16;  // elements
 
-Layout one_image(const ImageInputArgs& image) {
-  const Layout layout{1, image.height, size_t{image.channels} * image.width};
-  if (layout.height != 0 && layout.row > UINT32_MAX / layout.height) {
-    fail("an image of ", image.channels, "x", image.height, "x", image.width, " is too large");
-  }
-  return layout;
-}
-
-bool has_rows_of(const Place& place, const Layout& image) {
-  return place.layout.images > 0 && place.layout.row == image.row &&
-         place.layout.height == image.height;
-}
-
-// A call on the start of a formatted tensor covers all of its images, if every operand has room.
-size_t images_in(std::initializer_list<Place> places, const Layout& image, size_t capacity) {
-  for (const Place& place : places) {
-    if (has_rows_of(place, image) && place.offset == 0 && place.layout.padded() <= capacity) {
-      return place.layout.images;
-    }
-  }
-  return 1;
-}
-
 void refuse_overlap(const Place& input, size_t input_bytes, const Place& output,
                     size_t output_bytes) {
-  const auto in = reinterpret_cast<uintptr_t>(input.address);
-  const auto out = reinterpret_cast<uintptr_t>(output.address);
-  if (in < out + output_bytes && out < in + input_bytes &&
-      (in != out || input_bytes != output_bytes)) {
+  if (overlap(input, input_bytes, output, output_bytes) &&
+      (input.address != output.address || input_bytes != output_bytes)) {
     fail("an input partly overlaps the output; they must be apart, or exactly the same");
-  }
-}
-
-void check(const ActivationArgs& activation) {
-  if (static_cast<unsigned>(activation.activation_type) > SOFTMAX) {
-    fail("there is no activation ", static_cast<int>(activation.activation_type));
   }
 }
 
@@ -128,11 +97,7 @@ int ComputeFpgaEWAdd(const EWAddArgs& args) {
     used.image1.address = args.driver.image1_address;
     used.output.address = args.driver.output_address;
   }
-#ifdef PADDLE_MOBILE_FPGA_INT8
-  if (args.relu_enabled && used.output.activation.activation_type == NONE) {
-    used.output.activation = {LEAKYRELU, 0};
-  }
-#endif
+  used.output.activation = activation_of(args);
   run(plan_add(used.const0, used.const1, used.image0, used.image1, used.output));
   return 0;
 }

@@ -34,8 +34,4 @@ constexpr size_t element_bytes(DataType type) {
   return type == DATA_TYPE_FP32 ? 4 : type == DATA_TYPE_FP16 ? 2 : 1;
 }
 
-constexpr bool is_relu(const ActivationArgs& activation) {
-  return activation.activation_type == LEAKYRELU && activation.leaky_relu_negative_slope == 0;
-}
-
 }  // namespace paddle_mobile::fpga

@@ -157,11 +157,9 @@ Place find_place(const void* address) {
   auto entry = state().buffers.upper_bound(number);
   if (entry == state().buffers.begin()) return {};
   Place place = (--entry)->second;
-  place.offset = number - entry->first;
-  if (place.offset > place.bytes) return {};
-  place.address = const_cast<void*>(address);
-  place.physical += place.offset;
-  place.bytes -= place.offset;
+  const size_t offset = number - entry->first;
+  if (offset > place.bytes) return {};
+  place.advance(offset);
   return place;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 #include "fpga/common/fpga_common.h"
@@ -27,7 +28,17 @@ struct Place {
   size_t bytes = 0;         // to the buffer's end
   Layout layout;            // empty unless a format function gave the buffer one
   size_t digest = 0;        // of the content that format_image padded, or 0
+
+  // Moves on within the buffer.
+  void advance(size_t count) {
+    address = static_cast<char*>(address) + count;
+    physical += count;
+    offset += count;
+    bytes -= count;
+  }
 };
+
+using Buffer = std::unique_ptr<void, decltype(&fpga_free)>;
 
 Place find_place(const void* address);
 // Throws unless `bytes` of device memory start there. `role` names the pointer in the message.

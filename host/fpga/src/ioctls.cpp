@@ -1,4 +1,5 @@
-// Runs commands through the ioctls of KD, and offers them under that board's own names.
+// Runs the bypass and the add through the ioctls of KD, and offers them under that board's own
+// names.
 #include <sys/ioctl.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include "board.h"
 #include "commands.h"
 #include "fpga/KD/llapi/zynqmp_api.h"
+#include "operands.h"
 
 namespace paddle_mobile {
 namespace {
@@ -54,10 +56,7 @@ int fpga::run(const BypassCommand& command) {
 }
 
 void fpga::run(const AddCommand& command) {
-  const bool relu = is_relu(command.output.activation);
-  if (!relu && command.output.activation.activation_type != NONE) {
-    fail("the KD add has ReLU and no other activation");
-  }
+  const bool relu = relu_or_nothing(command.output.activation, "KD add");
   float unwanted[2];
   float* scale = command.output.scale_address != nullptr ? command.output.scale_address : unwanted;
   const zynqmp::EWAddArgs args{relu,           command.const0, command.const1,
@@ -85,10 +84,8 @@ int zynqmp::perform_bypass(const BypassArgs& args) {
 }
 
 int zynqmp::compute_fpga_ewadd(const EWAddArgs& args) {
-  const fpga::ImageOutputArgs output{args.output.address,
-                                     args.output.scale_address,
-                                     0,
-                                     {args.relu_enabled ? fpga::LEAKYRELU : fpga::NONE, 0}};
+  const fpga::ImageOutputArgs output{args.output.address, args.output.scale_address, 0,
+                                     fpga::relu_if(args.relu_enabled)};
   run(fpga::plan_add(args.const0, args.const1, args.image0, args.image1, output));
   return 0;
 }

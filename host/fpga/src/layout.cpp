@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
 #define XXH_INLINE_ALL  // so that programs need no further library
 #include <xxhash.h>
@@ -12,8 +11,6 @@
 
 namespace paddle_mobile::fpga {
 namespace {
-
-using Buffer = std::unique_ptr<void, decltype(&fpga_free)>;
 
 Buffer padded_copy(const void* dense, const Layout& layout, size_t size) {
   Buffer copy(fpga_malloc(layout.padded() * size), fpga_free);
@@ -61,6 +58,12 @@ Layout layout_of(const framework::Tensor& tensor) {
   }
   const size_t images = std::max<size_t>(dim(0), 1);
   return dims.size() == 2 ? Layout{images, 1, dim(1)} : Layout{images, dim(2), dim(1) * dim(3)};
+}
+
+ImageInputArgs image_of(const framework::Tensor& tensor, kTypeId_t type) {
+  const framework::DDim& dims = tensor.dims();
+  const auto dim = [&](size_t i) { return i < dims.size() ? static_cast<uint32_t>(dims[i]) : 1; };
+  return {tensor.data(type), const_cast<float*>(tensor.scale), dim(1), dim(3), dim(2)};
 }
 
 void forget_padding(void* buffer) {

@@ -8,6 +8,9 @@ namespace paddle_mobile::fpga {
 // Throws unless the tensor has 2 or 4 dimensions.
 Layout layout_of(const framework::Tensor& tensor);
 
+// The tensor as one image without padding around it. Throws unless it holds that type.
+ImageInputArgs image_of(const framework::Tensor& tensor, kTypeId_t type);
+
 // Gives the tensor a new buffer with padded rows.
 void format_output(framework::Tensor* tensor, kTypeId_t type);
 

@@ -67,6 +67,11 @@ void* LoDTensor::mutable_data(kTypeId_t type) {
 
 void LoDTensor::reset_data_ptr(void* buffer) {
   if (buffer == buffer_.get()) return;
+  if (buffer == nullptr) {
+    buffer_.reset();
+    capacity_ = 0;
+    return;
+  }
   size_t bytes = numel() * SizeOfType(type_);
   if constexpr (on_board) {
     const fpga::Place place = fpga::require_place(buffer, 0, "reset_data_ptr");

@@ -1,37 +1,25 @@
-// Runs commands through the registers of v1, v2 and v2-int8.
+// Runs the bypass and the add through the registers of v1, v2 and v2-int8.
 #include <algorithm>
 #include <bit>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <utility>
 
 #include "board.h"
 #include "commands.h"
+#include "handshake.h"
+#include "operands.h"
+#include "packed_pooling.h"
 
 namespace paddle_mobile::fpga {
 namespace {
 
 enum Register : uint32_t {
-  INTERRUPT = 0x000,
-  SCALE_PARAMETER = 0x080,
-  ACTIVATION = 0x090,
   CONVERT_CMD = 0x400,
   CONVERT_SRC_ADDR = 0x408,
   CONVERT_DST_ADDR = 0x410,
   CONVERT_LENGTH = 0x418,
   CONVERT_WR_LENGTH = 0x420,
-  POOLING_CMD = 0x800,
-  POOLING_IMAGES = 0x808,
-  POOLING_RESULT = 0x810,
-  POOLING_WINDOW = 0x818,
-  POOLING_SIZE = 0x820,
-  POOLING_CHANNELS = 0x828,
-  POOLING_ROW = 0x830,
-  POOLING_ROW_STEP = 0x838,
-  POOLING_FACTORS = 0x840,
-  POOLING_COLUMN_STEP = 0x848,
-  POOLING_FILTER = 0x858,
   EW_CMD = 0xF00,
   EW_IMAGE0_BASE_ADDR = 0xF08,
   EW_IMAGE1_BASE_ADDR = 0xF10,
@@ -42,55 +30,7 @@ enum Register : uint32_t {
   EW_IMAGE_AMOUNT_PER_ROW = 0xF38,
 };
 
-constexpr uint64_t bypass_done = 0x2;
-constexpr uint64_t add_done = 0x8;
-constexpr auto timeout = std::chrono::seconds(1);
 constexpr int no_such_conversion = -14;
-
-// The interrupt of an operation that timed out. It may yet come, and must not be taken for the
-// next one's. Guarded by Engines.
-uint64_t overdue = 0;
-
-constexpr uint64_t halves(uint64_t high, uint64_t low) { return high << 32 | low; }
-
-// A short operation needs no look at the clock. After that the clock is read first, so that a read
-// follows any time during which the thread did not run.
-bool arrives(const Engines& engines, uint64_t interrupt) {
-  using Clock = std::chrono::steady_clock;
-  constexpr uint64_t quick_reads = 2;
-  Clock::time_point deadline;
-  for (uint64_t reads = 0, late_reads = 0; late_reads < 3; ++reads) {
-    if (reads == quick_reads) deadline = Clock::now() + timeout;
-    if (reads > quick_reads && Clock::now() > deadline) ++late_reads;
-    if ((engines.read(INTERRUPT) & interrupt) != 0) return true;
-  }
-  return false;
-}
-
-void settle(const Engines& engines) {
-  if (overdue != 0) arrives(engines, std::exchange(overdue, 0));
-}
-
-void await(const Engines& engines, uint64_t interrupt, const char* engine) {
-  if (arrives(engines, interrupt)) return;
-  overdue = interrupt;
-  fail("the FPGA's ", engine, " raised no interrupt within ", timeout.count(), " s");
-}
-
-void begin(const Engines& engines, const ActivationArgs& activation) {
-  engines.write(ACTIVATION, halves(activation.activation_type,
-                                   static_cast<uint16_t>(activation.leaky_relu_negative_slope)));
-  engines.write(SCALE_PARAMETER, 0);
-}
-
-void end(const Engines& engines, float* scale) {
-  const uint64_t pair = engines.read(SCALE_PARAMETER);
-  if (scale != nullptr) {
-    scale[0] = std::bit_cast<float>(static_cast<uint32_t>(pair >> 32));
-    scale[1] = std::bit_cast<float>(static_cast<uint32_t>(pair));
-  }
-  engines.write(ACTIVATION, 0);
-}
 
 // The shape register has 16 bits each for width and height. Parts share the running scale.
 void add_fp16(const Engines& engines, const AddCommand& command) {
@@ -113,7 +53,7 @@ void add_fp16(const Engines& engines, const AddCommand& command) {
     engines.write(EW_RESULT_BASE_ADDR, command.out.physical + skip);
     engines.write(EW_COEFFICIENT, halves(command.const0, command.const1));
     engines.write(EW_CMD, 0);
-    await(engines, add_done, "add");
+    await(engines, pooling_done, "add");
   }
   end(engines, command.output.scale_address);
 }
@@ -145,10 +85,7 @@ void add_int8(const Engines& engines, const AddCommand& command) {
   constexpr uint64_t max_rows = 0x7FFF;
   constexpr uint64_t channels = 32;
   constexpr uint64_t window = 0x0001'0200'0200'0000;
-  const bool relu = is_relu(command.output.activation);
-  if (!relu && command.output.activation.activation_type != NONE) {
-    fail("the int8 add has ReLU and no other activation");
-  }
+  const bool relu = relu_or_nothing(command.output.activation, "int8 add");
   const uint64_t factors = int8_factors(command);
   const uint64_t image_pitch = row_pitch(uint64_t{command.image0.channels} * command.image0.width);
   const uint64_t bytes = image_pitch * command.image0.height;
@@ -168,7 +105,7 @@ void add_int8(const Engines& engines, const AddCommand& command) {
     engines.write(POOLING_COLUMN_STEP, halves(channels, 0));
     engines.write(POOLING_FILTER, 0);
     engines.write(POOLING_CMD, relu ? 0x102 : 0x2);
-    await(engines, add_done, "add");
+    await(engines, pooling_done, "add");
     done += rows * pitch;
   }
 }

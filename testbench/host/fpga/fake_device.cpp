@@ -29,10 +29,21 @@ void* register_page = nullptr;
 
 const char* node(int fd) { return fd == driver_fd ? "drv" : "mem"; }
 
+// The name of the buffer that starts at a physical address, or else the number.
+std::string name_or_number(uint64_t value) {
+  for (const Buffer& buffer : buffers) {
+    const auto named = names.find(reinterpret_cast<void*>(buffer.mapped));
+    if (buffer.physical == value && named != names.end()) return named->second;
+  }
+  return fmt::format("{:#x}", value);
+}
+
 std::string locate(uint64_t address, uint64_t Buffer::* start) {
   for (size_t i = 0; i < buffers.size(); ++i) {
     const uint64_t offset = address - buffers[i].*start;
-    if (offset <= buffers[i].bytes) return fmt::format("b{}+{:#x}", i + 1, offset);
+    if (offset > buffers[i].bytes) continue;
+    const auto named = names.find(reinterpret_cast<void*>(buffers[i].mapped + offset));
+    return named != names.end() ? named->second : fmt::format("b{}+{:#x}", i + 1, offset);
   }
   return fmt::format("{:#x}", address);
 }
@@ -41,6 +52,9 @@ std::string register_value(uint32_t offset, uint64_t value) {
   if (offset == 0x808 || offset == 0x810) {
     return locate(value >> 32, &Buffer::physical) + ":" +
            locate(value & 0xFFFF'FFFF, &Buffer::physical);
+  }
+  if (offset >= 0xC00 && offset < 0xF00) {
+    return name_or_number(value >> 32) + ":" + name_or_number(value & 0xFFFF'FFFF);
   }
   const bool address = offset == 0x408 || offset == 0x410 || (offset > 0xF00 && offset < 0xF20);
   return address ? locate(value, &Buffer::physical) : fmt::format("{:#018x}", value);
@@ -61,7 +75,7 @@ class Registers final : public presil::x86::Bus {
     uint64_t value = 0;
     std::memcpy(&value, bytes.data(), sizeof value);
     print(fmt::format("write {:#05x} {}", offset, register_value(offset, value)));
-    if (offset % 0x100 == 0) interrupt_ = offset == 0x400 ? 2 : 8;
+    if (offset % 0x100 == 0) interrupt_ = offset == 0x400 ? 2 : offset == 0xC00 ? 4 : 8;
     return bytes.size() == sizeof value;
   }
   uint64_t interrupt_ = 0;
@@ -100,8 +114,15 @@ std::string output(const char* at) {
   return fmt::format("out.addr={} out.scale={}", where(field<void*>(at, 0)), where(scale));
 }
 
+std::string window(const char* at) {
+  const auto word = [&](size_t i) { return field<uint32_t>(at, 4 * i); };
+  return fmt::format("kw={} kh={} sw={} sh={}", word(0), word(1), word(2), word(3));
+}
+
 std::string describe(unsigned long request, char* at) {
   const auto word = [&](size_t i) { return field<uint32_t>(at, 4 * i); };
+  const auto u16 = [&](size_t offset) { return field<uint16_t>(at, offset); };
+  const auto pointer = [&](size_t offset) { return where(field<void*>(at, offset)); };
   const char* cache = (request & 1) != 0 ? "flush" : "invalidate";
   switch (request) {
     case 0xC010460F:
@@ -127,6 +148,17 @@ std::string describe(unsigned long request, char* at) {
     case 0x40704717:
       return fmt::format("ew relu={:d} const0={:#x} const1={:#x} {} {} {}", at[0], word(1), word(2),
                          image("in0", at + 16), image("in1", at + 56), output(at + 96));
+    case 0x40704715:
+      return fmt::format("conv relu={:d} table={} filter={} filter.scale={} n={} g={} {} {} {}",
+                         at[0], pointer(8), pointer(16), pointer(24), word(8), word(9),
+                         window(at + 40), image("in", at + 56), output(at + 96));
+    case 0x40584716:
+      return fmt::format("pool mode={} factor={:#x} {} {} {} out.w={} out.h={}", u16(0), u16(2),
+                         window(at + 4), image("in", at + 24), output(at + 64), u16(80), u16(82));
+    case 0x4068471F:
+      return fmt::format("dwconv relu={:d} table={} filter={} {} {} {} out.w={} out.h={} sub={}",
+                         at[0], pointer(8), pointer(16), window(at + 24), image("in", at + 40),
+                         output(at + 80), u16(96), u16(98), u16(100));
     case 0x40014734:
       return "reset";
     default:
@@ -140,7 +172,7 @@ void print(const std::string& line) {
   if (recording) std::puts(line.c_str());
 }
 
-void name(const float* scale, const std::string& name) { names[scale] = name + "+0x0"; }
+void name(const void* address, const std::string& name) { names[address] = name + "+0x0"; }
 
 std::string where(const void* address) {
   const auto named = names.find(address);

@@ -11,10 +11,10 @@ inline bool recording = false;
 
 void print(const std::string& line);
 
-// Names two floats outside device memory, for KD's scale pointers.
-void name(const float* scale, const std::string& name);
+// Names the start of a buffer, or two floats outside device memory for KD's scale pointers.
+void name(const void* address, const std::string& name);
 
-// "b2+0x40", or the name of a scale.
+// "b2+0x40", or a name.
 std::string where(const void* address);
 
 }  // namespace fake

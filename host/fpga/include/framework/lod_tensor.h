@@ -46,7 +46,7 @@ class LoDTensor {
     return Resize(dims).template mutable_data<T>();
   }
 
-  // Adopts a buffer from memory::Alloc, and frees the old one.
+  // Adopts a buffer from memory::Alloc, or none if it is null, and frees the old one.
   void reset_data_ptr(void* buffer);
   void set_type(kTypeId_t type) { type_ = type; }
 

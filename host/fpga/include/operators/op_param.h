@@ -6,6 +6,7 @@
 
 #include "common/log.h"
 #include "fpga/common/fpga_common.h"
+#include "fpga/common/pe.h"
 #include "framework/lod_tensor.h"
 
 namespace paddle_mobile {

@@ -2,3 +2,4 @@
 #pragma once
 
 #include "fpga/common/fpga_common.h"
+#include "fpga/common/pe.h"

@@ -2,8 +2,19 @@
 // called from any thread, and throws paddle_mobile::Error when it refuses or the device fails.
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "common/types.h"
 #include "framework/lod_tensor.h"
+
+// Marks a structure that differs on v2-int8, so that a library for the other layout is a link
+// error.
+#ifdef PADDLE_MOBILE_FPGA_INT8
+#define PADDLE_MOBILE_BOARD_TAG __attribute__((abi_tag("int8")))
+#else
+#define PADDLE_MOBILE_BOARD_TAG
+#endif
 
 namespace paddle_mobile {
 namespace fpga {
@@ -53,12 +64,9 @@ struct EWAddDriverParam {
   void* output_address;
 };
 
-// The tag turns a library for the other layout into a link error.
+struct PADDLE_MOBILE_BOARD_TAG EWAddArgs {
 #ifdef PADDLE_MOBILE_FPGA_INT8
-struct __attribute__((abi_tag("int8"))) EWAddArgs {
   bool relu_enabled;
-#else
-struct EWAddArgs {
 #endif
   uint32_t const0;  // output = const0 * image0 + const1 * image1; fp16 bits, or int8 on v2-int8
   uint32_t const1;
@@ -66,6 +74,90 @@ struct EWAddArgs {
   ImageInputArgs image1;
   ImageOutputArgs output;
   EWAddDriverParam driver;
+};
+
+// The window of a convolution or a pooling.
+struct KernelArgs {
+  uint32_t width;
+  uint32_t height;
+  uint32_t stride_w;
+  uint32_t stride_h;
+};
+
+// For a transposed convolution, which is not offered. Every field must be 0.
+struct DeconvTxParm {
+  uint32_t omit_size;
+  uint32_t sub_conv_num;
+  uint32_t deconv_en;
+  uint32_t out_addr_offset;
+};
+
+// One command of the convolution engine.
+struct PADDLE_MOBILE_BOARD_TAG ConvArgs {
+#ifdef PADDLE_MOBILE_FPGA_INT8
+  bool relu_enabled;
+#endif
+  void* sb_address;      // from format_bias_scale_array
+  void* filter_address;  // from format_filter or format_fc_filter
+  float* filter_scale_address;
+  uint32_t filter_num;
+  uint32_t group_num;
+  KernelArgs kernel;
+  ImageInputArgs image;
+  ImageOutputArgs output;
+  DeconvTxParm deconv_tx_param;
+};
+
+// The outputs of a split convolution's parts, and the tensor in which they are joined.
+struct ConcatArgs {
+  uint32_t image_num;
+#ifdef PADDLE_MOBILE_FPGA_V2
+  int8_t** images_in;
+#else
+  int16_t** images_in;
+#endif
+  float** scales_in;
+  void* image_out;
+  float* scale_out;
+  uint32_t* channel_num;
+  uint32_t* aligned_channel_num;  // unused
+  uint32_t out_channel;           // unused
+  uint32_t height;
+  uint32_t width;
+};
+
+// A whole layer, from fill_split_arg. Copies share its buffers, which are freed with the last.
+struct PADDLE_MOBILE_BOARD_TAG SplitConvArgs {
+  uint32_t split_num;
+  uint32_t group_num;
+  uint32_t filter_num;
+  ImageOutputArgs output;
+  ConvArgs* conv_arg;  // split_num of them
+  ConcatArgs concat_arg;
+  std::shared_ptr<ConvArgs> shared_conv_arg;
+  std::vector<std::shared_ptr<char>> vector_concat_space;
+  std::vector<std::shared_ptr<char>> vector_conv_space;
+};
+
+struct PoolingArgs {
+  int16_t mode;               // 0 for the maximum, 1 for the average
+  int16_t kernel_reciprocal;  // fp16; the average is the window's sum times this
+  KernelArgs kernel;
+  ImageInputArgs image;
+  ImageOutputArgs output;
+};
+
+struct PADDLE_MOBILE_BOARD_TAG DWconvArgs {
+  uint32_t sub_conv_num;  // must be 1
+#ifdef PADDLE_MOBILE_FPGA_INT8
+  bool relu_enabled;
+#endif
+  void* bias_address;    // from format_bias_array
+  void* filter_address;  // from format_dwconv_filter
+  KernelArgs kernel;
+  ImageInputArgs image;
+  ImageOutputArgs output;
+  std::vector<std::shared_ptr<char>> vector_dwconv_space;
 };
 
 int open_device();  // returns a value that is not negative

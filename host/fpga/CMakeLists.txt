@@ -40,7 +40,7 @@ presil_ship_link(share/presil/host/fpga/include include)
 presil_ship_files(examples examples *.c *.cpp *.h)
 
 presil_program(bare_bypass examples SOURCES examples/bare_bypass.c)
-foreach(example residual_add missing_flush)
+foreach(example residual_add residual_network missing_flush)
   presil_program(${example} examples SOURCES examples/${example}.cpp USES paddle_mobile_v1)
   target_compile_options(${example} PRIVATE -g)
 endforeach()

@@ -14,6 +14,7 @@ presil_bench(fpga SOURCES main.cpp NEEDS ${workers})
 presil_bench(fpga-traces SOURCES traces.cpp NEEDS endings)
 
 presil_program(fpga_demo tests SOURCES demo.cpp USES test_support)
-add_custom_target(demo-fpga COMMAND fpga_demo add DEPENDS product USES_TERMINAL)
+add_custom_target(demo-fpga COMMAND fpga_demo residual_add 1000
+                  COMMAND fpga_demo residual_network 100 DEPENDS product USES_TERMINAL)
 add_custom_target(demo-finding COMMAND fpga_demo finding DEPENDS product USES_TERMINAL
                   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

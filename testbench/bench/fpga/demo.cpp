@@ -1,4 +1,4 @@
-// The FPGA parts of ./dev demo.
+// The FPGA parts of ./dev demo: `fpga_demo EXAMPLE REPEATS`, or `fpga_demo finding`.
 #include <fmt/core.h>
 
 #include <chrono>
@@ -9,14 +9,14 @@ namespace {
 
 using namespace presil::test;
 
-int add() {
-  fmt::print("\n$ presil run --board v1 -- build/examples/residual_add 1000\n");
+int timed(const std::string& example, const std::string& repeats) {
+  fmt::print("\n$ presil run --board v1 -- build/examples/{} {}\n", example, repeats);
   const auto start = std::chrono::steady_clock::now();
-  const Run result = run({"--board", "v1"}, {built("examples/residual_add"), "1000"});
+  const Run result = run({"--board", "v1"}, {built("examples/" + example), repeats});
   const std::chrono::duration<double, std::milli> real = std::chrono::steady_clock::now() - start;
   fmt::print("{}{}", result.out, result.err);
   for (const auto& [name, fields] : result.operations) {
-    fmt::print("  {:<7} {:>5} operations, {:>10} cycles\n", name, fields.at("count"),
+    fmt::print("  {:<11} {:>5} operations, {:>10} cycles\n", name, fields.at("count"),
                fields.at("cycles"));
   }
   const double simulated_ms = static_cast<double>(result.simulated_ns) / 1e6;
@@ -38,6 +38,4 @@ int finding() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  return argc > 1 && argv[1] == std::string("add") ? add() : finding();
-}
+int main(int argc, char** argv) { return argc == 3 ? timed(argv[1], argv[2]) : finding(); }

@@ -14,11 +14,17 @@ foreach(board v1 v2 v2-int8 kd cpu)
   set(tests tensor_test.cpp)
   set(launcher)
   if(NOT board STREQUAL cpu)
-    list(APPEND tests driver_test.cpp kernels_test.cpp)
+    list(APPEND tests driver_test.cpp kernels_test.cpp layer_refusals_test.cpp layers_test.cpp
+                      weights_test.cpp)
     set(launcher presil run --board ${board} --)
     presil_library(player_steps_${board} OBJECT SOURCES player.cpp USES ${runtime} fmt::fmt)
     target_compile_definitions(player_steps_${board} PRIVATE BOARD="${board}")
     target_compile_options(player_steps_${board} PRIVATE -O0)
+    presil_program(layer_traffic_${board} tests SOURCES layer_traffic_test.cpp
+                   USES ${runtime} fake_device GTest::gmock GTest::gtest_main)
+    target_compile_definitions(layer_traffic_${board} PRIVATE BOARD="${board}")
+    target_compile_options(layer_traffic_${board} PRIVATE -O0)
+    add_test(NAME layer_traffic_${board} COMMAND layer_traffic_${board})
   endif()
   presil_library(runtime_tests_${board} OBJECT SOURCES ${tests} USES ${runtime} GTest::gmock)
   target_compile_definitions(runtime_tests_${board} PRIVATE BOARD="${board}")
@@ -58,6 +64,6 @@ foreach(board v1 v2-int8 kd)
 endforeach()
 
 presil_test(fpga_host_test
-  SOURCES defects.cpp half_test.cpp injection_test.cpp traffic_test.cpp
+  SOURCES defects.cpp half_test.cpp injection_test.cpp network_test.cpp traffic_test.cpp
   USES paddle_mobile_cpu
-  NEEDS presil ${players} ${survivors})
+  NEEDS presil residual_network ${players} ${survivors})

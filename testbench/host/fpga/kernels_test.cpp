@@ -10,29 +10,12 @@
 namespace paddle_mobile::test {
 namespace {
 
-constexpr bool int8_board = board == "v2-int8";
 constexpr bool calibrated = board.starts_with("v2");
 
 std::vector<float> random_values(const DDim& dims, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<float> values(LoDTensor().Resize(dims).numel());
   for (float& value : values) value = static_cast<float>(static_cast<int>(random() % 255) - 127);
-  return values;
-}
-
-// The tensor's values without their row padding.
-std::vector<float> fetch(const LoDTensor& tensor) {
-  const DDim& dims = tensor.dims();
-  const int64_t row = dims[1] * dims[3];
-  const int64_t pitch = (row + alignment - 1) / alignment * alignment;
-  fpga::fpga_invalidate(tensor.data(tensor.type()),
-                        dims[0] * dims[2] * pitch * SizeOfType(tensor.type()));
-  std::vector<float> values(tensor.numel());
-  for (int64_t i = 0; i < tensor.numel(); ++i) {
-    const int64_t at = i / row * pitch + i % row;
-    values[i] = tensor.type() == kTypeId_t::int8 ? static_cast<float>(tensor.data<int8_t>()[at])
-                                                 : to_float(tensor.data<half>()[at]);
-  }
   return values;
 }
 

@@ -103,7 +103,8 @@ void run_batch(Command command) {
     fail("the layer's input overlaps its output");
   }
   std::array<float, 2> unwanted{};
-  if (command.output_scale == nullptr) command.output_scale = unwanted.data();
+  const bool reports_scale = board != Board::v2_int8 && command.output_scale != nullptr;
+  if (!reports_scale) command.output_scale = unwanted.data();
   float* scale = command.output_scale;
   std::array<float, 2> largest{};
   for (size_t image = 0; image < images; ++image) {

@@ -155,7 +155,6 @@ void compute_as_kd(const fpga::SplitConvArgs& args) {
 
 struct Conv : Layer {
   void check(bool relu, void (*compute)(const fpga::SplitConvArgs&)) {
-    if (int8_board && it.groups > 1) GTEST_SKIP() << "v2-int8 has no groups";
     const Convolution layer = generator.convolution(channels, it.filters, window, relu, it.groups);
     const Batch expected =
         for_each_image([&](const Map& image) { return FloatLayers::convolve(image, layer); });
@@ -185,29 +184,29 @@ TEST_P(Conv, WithAndWithoutRelu) {
 TEST_P(Conv, UnderKdNames) { check(true, compute_as_kd); }
 #endif
 
-INSTANTIATE_TEST_SUITE_P(
-    Shapes, Conv,
-    testing::Values(Case{"Pointwise", {1, 32, 4, 4}, {1, 1}, 64},
-                    Case{"Padded", {1, 16, 6, 6}, {3, 3, 1, 1, 1, 1}, 32},
-                    Case{"UnalignedRows", {1, 3, 9, 7}, {3, 3, 1, 1, 1, 1}, 5},
-                    Case{"Stem", {1, 3, 20, 20}, {7, 7, 2, 2, 3, 3}, 16},
-                    Case{"Lopsided", {1, 5, 13, 9}, {3, 4, 3, 2, 1, 2}, 37},
-                    Case{"StrideLeavesAnEdge", {1, 8, 8, 8}, {1, 1, 2, 2}, 12},
-                    Case{"SeveralBlocks", {1, 512, 3, 23}, {3, 3}, 4},
-                    Case{"SplitByCount", {1, 3, 2, 3}, {1, 1}, 2055, 1, 2},
-                    Case{"SplitByLength", {1, 512, 4, 3}, {3, 3}, 453, 1, 3},
-                    Case{"AlignedGroups", {1, 32, 4, 4}, {3, 3, 1, 1, 1, 1}, 64, 2},
-                    Case{"UnalignedGroups", {1, 9, 5, 5}, {3, 3, 1, 1, 1, 1}, 18, 3},
-                    Case{"Batch", {3, 5, 4, 5}, {3, 3, 1, 1, 1, 1}, 7},
-                    Case{"SplitBatch", {3, 3, 2, 3}, {1, 1}, 2050, 1, 2}),
-    name_of);
+INSTANTIATE_TEST_SUITE_P(Shapes, Conv,
+                         testing::Values(Case{"Pointwise", {1, 32, 4, 4}, {1, 1}, 64},
+                                         Case{"Padded", {1, 16, 6, 6}, {3, 3, 1, 1, 1, 1}, 32},
+                                         Case{"UnalignedRows", {1, 3, 9, 7}, {3, 3, 1, 1, 1, 1}, 5},
+                                         Case{"Stem", {1, 3, 20, 20}, {7, 7, 2, 2, 3, 3}, 16},
+                                         Case{"Lopsided", {1, 5, 13, 9}, {3, 4, 3, 2, 1, 2}, 37},
+                                         Case{"StrideLeavesAnEdge", {1, 8, 8, 8}, {1, 1, 2, 2}, 12},
+                                         Case{"SeveralBlocks", {1, 512, 3, 23}, {3, 3}, 4},
+                                         Case{"SplitByCount", {1, 3, 2, 3}, {1, 1}, 2055, 1, 2},
+                                         Case{"SplitByLength", {1, 512, 4, 3}, {3, 3}, 453, 1, 3},
+                                         Case{"Batch", {3, 5, 4, 5}, {3, 3, 1, 1, 1, 1}, 7},
+                                         Case{"SplitBatch", {3, 3, 2, 3}, {1, 1}, 2050, 1, 2}),
+                         name_of);
 
 #ifndef PADDLE_MOBILE_FPGA_INT8
-// Their first pass step and FIFO threshold are negative, which v2-int8 cannot hold.
-INSTANTIATE_TEST_SUITE_P(Large, Conv,
-                         testing::Values(Case{"Padding", {1, 2, 9, 9}, {9, 9, 1, 1, 4, 4}, 4},
-                                         Case{"Filter", {1, 1024, 3, 4}, {3, 3}, 8}),
-                         name_of);
+// v2-int8 has no groups, and its fields cannot hold such wide padding or so long a filter.
+INSTANTIATE_TEST_SUITE_P(
+    Fp16Only, Conv,
+    testing::Values(Case{"AlignedGroups", {1, 32, 4, 4}, {3, 3, 1, 1, 1, 1}, 64, 2},
+                    Case{"UnalignedGroups", {1, 9, 5, 5}, {3, 3, 1, 1, 1, 1}, 18, 3},
+                    Case{"WidePadding", {1, 2, 9, 9}, {9, 9, 1, 1, 4, 4}, 4},
+                    Case{"LongFilter", {1, 1024, 3, 4}, {3, 3}, 8}),
+    name_of);
 #endif
 
 using Connected = Layer;

@@ -36,6 +36,7 @@ constinit std::atomic<std::uint32_t> process_number = 0;
 constinit bool* is_known_to_board = nullptr;
 constinit std::uint32_t threads_numbered = 0;
 constinit std::uint64_t latest_value = 0;
+constinit std::uint64_t answer_count = 0;
 
 struct ThisThread {
   std::uint32_t process = 0;  // in which it got its number
@@ -95,6 +96,7 @@ const link::Reply& exchange(Request request, std::span<const std::byte> payload 
   queue(request);
   link::ring_board(link);
   await_answer();
+  ++answer_count;
   if (link.reply.exit_status != 0) _exit(link.reply.exit_status);
   return link.reply;
 }
@@ -260,6 +262,10 @@ int calling_thread_id() {
   const bool is_known = process_number != 0 && *is_known_to_board;
   return is_known ? identify_thread().id : static_cast<int>(kernel(SYS_gettid));
 }
+
+std::uint64_t answers() { return answer_count; }
+
+bool takes_posted_writes() { return the_link().posting.open; }
 
 bool is_device_busy() { return the_link().reply.device_busy; }
 

@@ -23,6 +23,10 @@ std::optional<std::uint64_t> try_to_post_read(link::Request request, std::uint64
 // Of the latest answer.
 const std::byte* answer_payload();
 std::uint64_t answer_value();
+// How many this process has had.
+std::uint64_t answers();
+// It does so only while no engine has work.
+bool takes_posted_writes();
 bool is_device_busy();
 
 // While one exists, the calling thread's requests continue a call that has begun. It is made

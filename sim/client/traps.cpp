@@ -74,8 +74,11 @@ class Traps final : private x86::Device {
   [[nodiscard]] Owner owner_of(std::uintptr_t address) const override {
     if (!is_within_bounds(address)) return Owner::program;
     const Window* window = window_at(address);
-    return window != nullptr && window->writable ? Owner::registers : Owner::board;
+    if (window != nullptr) return window->writable ? Owner::registers : Owner::board;
+    return takes_posted_writes() ? Owner::idle_board : Owner::board;
   }
+
+  [[nodiscard]] std::uint64_t protection_changes() const override { return answers(); }
 
   void begin_access(std::uintptr_t pc) override { pc_ = pc; }
 

@@ -150,6 +150,9 @@ struct Tile {
   const std::int32_t* panel;
   std::int32_t* sums;
   std::size_t pitch;
+  // Each quad prefetches so many bytes of the next slab's filters, from that address on.
+  std::size_t prefetch_step;
+  std::uintptr_t prefetch;
 };
 
 template <typename Host, std::size_t rows, std::size_t vectors>
@@ -168,6 +171,7 @@ HWY_NOINLINE void multiply_tile(const Tile& given) {
   for (std::size_t i = 0; i < rows; ++i) sums[i] = load_line(0);
   for (std::size_t quad = 0; quad < tile.quads; ++quad) {
     const std::array<Int, vectors> weights = load_line(1 + quad);
+    __builtin_prefetch(reinterpret_cast<const void*>(tile.prefetch + quad * tile.prefetch_step), 0, 2);
 #pragma unroll
     for (std::size_t i = 0; i < rows; ++i) {
       std::int32_t inputs = 0;
@@ -215,6 +219,12 @@ void multiply_packed(const ByteProduct& product, Scratch& scratch,
                           width_of(panel));
       }
     }
+    // A guess, which holds where the filters lie one after the other.
+    const bool is_last = first + filters == product.filters.size();
+    auto prefetch = reinterpret_cast<std::uintptr_t>(product.filters[is_last ? first : first + filters]);
+    const std::size_t tiles = divide_up(product.rows, Host::tile_rows);
+    const std::size_t prefetch_step =
+        is_last ? 0 : std::min(Scratch::line_bytes, divide_up(panel_filters * quad_elements, tiles));
     const std::size_t block_rows = block_sums / pitch / Host::tile_rows * Host::tile_rows;
     for (std::size_t top = 0; top < product.rows; top += block_rows) {
       const std::size_t rows = std::min(block_rows, product.rows - top);
@@ -225,7 +235,10 @@ void multiply_packed(const ByteProduct& product, Scratch& scratch,
                           .quads = divide_up(product.depth, quad_elements),
                           .panel = slab + panel * lines,
                           .sums = sums.data() + row * pitch + panel,
-                          .pitch = pitch};
+                          .pitch = pitch,
+                          .prefetch_step = prefetch_step,
+                          .prefetch = prefetch};
+          prefetch += tile.quads * prefetch_step;
           multiply_any_tile<Host>(tile, std::min(Host::tile_rows, rows - row),
                                   width_of(panel) / lanes);
         }

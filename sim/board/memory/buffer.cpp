@@ -46,6 +46,8 @@ void Buffer::flush(Range range) {
 void Buffer::invalidate(Range range) {
   range = range & all();
   if (range.empty()) return;
+  // What the device wrote past the buffer's end would else keep its last page protected.
+  if (range.end >= asked().end) range.end = all().end;
   std::memcpy(cpu_ + range.begin, device_ + range.begin, range.size());
   cpu_writes(range);
 }

@@ -75,6 +75,12 @@ bool RunAhead::store(std::uintptr_t address, std::span<const std::byte> bytes) {
   return true;
 }
 
+void RunAhead::forget_pages() {
+  pages_[0] = {code_page_, false};
+  pages_checked_ = 1;
+  has_board_pages_ = false;
+}
+
 // The kernel says whether the access would fault.
 bool RunAhead::is_plain_memory(std::uintptr_t address, std::size_t bytes, bool writes) {
   const std::uintptr_t number = address / page_bytes;
@@ -85,12 +91,16 @@ bool RunAhead::is_plain_memory(std::uintptr_t address, std::size_t bytes, bool w
   const auto is_it = [&](Page page) { return page.number == number && page.writable >= writes; };
   if (std::ranges::any_of(std::span(pages_).first(std::min(pages_checked_, pages_.size())), is_it))
     return true;
-  if (device_.owner_of(address) != Device::Owner::program ||
+  // A driver may keep the values for its registers in a device buffer.
+  const Device::Owner owner = device_.owner_of(address);
+  const bool reads_board = owner == Device::Owner::idle_board && !writes;
+  if ((owner != Device::Owner::program && !reads_board) ||
       madvise(pointer(number * page_bytes), page_bytes,
               writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) != 0) {
     return false;
   }
   pages_[pages_checked_++ % pages_.size()] = {number, writes};
+  has_board_pages_ |= reads_board;
   return true;
 }
 
@@ -120,8 +130,10 @@ RunAhead::Stepped RunAhead::access(const Instruction& instruction, ucontext_t& c
     return Stepped::no;
   }
   device_.begin_access(instruction.pc);
-  return executor_.step(instruction, context, device_) == Outcome::done ? Stepped::access
-                                                                        : Stepped::no;
+  const std::uint64_t changes = device_.protection_changes();
+  const Outcome outcome = executor_.step(instruction, context, device_);
+  if (has_board_pages_ && device_.protection_changes() != changes) forget_pages();
+  return outcome == Outcome::done ? Stepped::access : Stepped::no;
 }
 
 RunAhead::Stepped RunAhead::step(ucontext_t& context) {
@@ -190,8 +202,7 @@ void RunAhead::run(std::uintptr_t trapped, ucontext_t& context, bool at_once) {
   if (!is_worth_trying(site, at_once) || (registers[REG_EFL] & trap_flag) != 0) return;
   signal_frame_end_ = registers[REG_RSP] - red_zone_bytes;
   code_page_ = trapped / page_bytes;
-  pages_[0] = {code_page_, false};
-  pages_checked_ = 1;
+  forget_pages();
   int accesses = 0;
   for (int steps = 0; steps < max_steps && accesses < max_accesses; ++steps) {
     const Stepped stepped = step(context);

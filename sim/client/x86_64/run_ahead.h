@@ -12,7 +12,10 @@ namespace presil::x86 {
 
 class Device : public Bus {
  public:
-  enum class Owner { program, registers, board };
+  // An idle board changes the protection of its pages only when it is asked something.
+  enum class Owner { program, registers, board, idle_board };
+  // Grows whenever the board may have changed some.
+  [[nodiscard]] virtual std::uint64_t protection_changes() const = 0;
   [[nodiscard]] virtual Owner owner_of(std::uintptr_t address) const = 0;
   // The instruction at `pc` is about to access a register.
   virtual void begin_access(std::uintptr_t pc) = 0;
@@ -51,6 +54,7 @@ class RunAhead final : private Bus {
   Stepped access(const Instruction& instruction, ucontext_t& context);
   bool push(gregset_t& registers, greg_t value);
   bool pop(gregset_t& registers, std::uintptr_t top, int into);
+  void forget_pages();
   bool is_plain_memory(std::uintptr_t address, std::size_t bytes, bool writes);
 
   Executor& executor_;
@@ -60,6 +64,7 @@ class RunAhead final : private Bus {
   std::uintptr_t signal_frame_end_ = 0;
   std::array<Page, 16> pages_{};  // the latest that are known to be safe during this trap
   std::size_t pages_checked_ = 0;
+  bool has_board_pages_ = false;
   std::uintptr_t code_page_ = 0;  // one of them
 };
 

@@ -187,8 +187,6 @@ Engines::Engines() : lock_(state().engines), registers_(state().registers) {
 
 uint64_t Engines::read(uint32_t offset) const { return registers_[offset / 8]; }
 
-void Engines::write(uint32_t offset, uint64_t value) const { registers_[offset / 8] = value; }
-
 void Engines::ioctl(unsigned long request, const void* argument, const char* name) const {
   if (::ioctl(state().driver_fd, request, argument) != 0) {
     fail("the FPGA's ", name, " failed: ", std::strerror(errno));

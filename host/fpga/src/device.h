@@ -50,7 +50,7 @@ class Engines {
  public:
   Engines();
   uint64_t read(uint32_t offset) const;
-  void write(uint32_t offset, uint64_t value) const;
+  void write(uint32_t offset, uint64_t value) const { registers_[offset / 8] = value; }
   void ioctl(unsigned long request, const void* argument, const char* name) const;
 
  private:

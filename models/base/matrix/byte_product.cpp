@@ -171,7 +171,8 @@ HWY_NOINLINE void multiply_tile(const Tile& given) {
   for (std::size_t i = 0; i < rows; ++i) sums[i] = load_line(0);
   for (std::size_t quad = 0; quad < tile.quads; ++quad) {
     const std::array<Int, vectors> weights = load_line(1 + quad);
-    __builtin_prefetch(reinterpret_cast<const void*>(tile.prefetch + quad * tile.prefetch_step), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(tile.prefetch + quad * tile.prefetch_step), 0,
+                       2);
 #pragma unroll
     for (std::size_t i = 0; i < rows; ++i) {
       std::int32_t inputs = 0;
@@ -221,10 +222,12 @@ void multiply_packed(const ByteProduct& product, Scratch& scratch,
     }
     // A guess, which holds where the filters lie one after the other.
     const bool is_last = first + filters == product.filters.size();
-    auto prefetch = reinterpret_cast<std::uintptr_t>(product.filters[is_last ? first : first + filters]);
+    auto prefetch =
+        reinterpret_cast<std::uintptr_t>(product.filters[is_last ? first : first + filters]);
     const std::size_t tiles = divide_up(product.rows, Host::tile_rows);
     const std::size_t prefetch_step =
-        is_last ? 0 : std::min(Scratch::line_bytes, divide_up(panel_filters * quad_elements, tiles));
+        is_last ? 0
+                : std::min(Scratch::line_bytes, divide_up(panel_filters * quad_elements, tiles));
     const std::size_t block_rows = block_sums / pitch / Host::tile_rows * Host::tile_rows;
     for (std::size_t top = 0; top < product.rows; top += block_rows) {
       const std::size_t rows = std::min(block_rows, product.rows - top);

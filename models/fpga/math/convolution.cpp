@@ -40,7 +40,8 @@ void quantize_row(const std::int16_t* from, std::size_t count, float gain, std::
         const Float scaled = widen(load_first(Halves(), from + at, lanes)) * floats(gain);
         const Int level = nearest_integer(clamp_to_int8(scaled, floats(-127)));
         const auto raised = hn::BitCast(Words(), level + ints(matrix::input_offset));
-        hn::StoreU(hn::U8FromU32(raised), hn::Rebind<std::uint8_t, Floats>(), to + at);
+        const hn::Rebind<std::uint8_t, Floats> bytes;
+        hn::StoreU(hn::TruncateTo(bytes, raised), bytes, to + at);
       };
   std::size_t at = 0;
   for (; at + float_lanes <= count; at += float_lanes) quantize(at, float_lanes);
@@ -75,7 +76,8 @@ const std::uint8_t* quantize_image(const Layer& layer, const std::byte* image,
   return quantized;
 }
 
-// It reads and writes whole vectors.
+// These two read and write whole vectors.
+
 HWY_INLINE void copy_vectors(const std::uint8_t* from, std::size_t count, std::uint8_t* to) {
   std::size_t at = 0;
   do {
@@ -85,39 +87,68 @@ HWY_INLINE void copy_vectors(const std::uint8_t* from, std::size_t count, std::u
   } while (at < count);
 }
 
-// Lays out the windows of those output pixels, `step` bytes apart. `image` points at the group's
-// first channel.
-void gather_windows(const Layer& given, const std::uint8_t* image, Range pixels,
-                    std::uint8_t* windows, std::size_t step) {
-  const Layer layer = given;  // the compiler cannot tell that a byte's store leaves the other alone
+HWY_INLINE void fill_with_zeros(std::uint8_t* begin, const std::uint8_t* end) {
+  for (; begin < end; begin += byte_lanes) {
+    hn::StoreU(hn::Set(WholeBytes(), matrix::input_offset), WholeBytes(), begin);
+    asm("");
+  }
+}
+
+// A window that meets the padding, or whose group has only some of the channels.
+HWY_NOINLINE void gather_in_parts(const Layer& layer, const std::uint8_t* image, std::size_t y,
+                                  std::size_t x, std::uint8_t* window) {
+  const Range rows = layer.height.taps(y);
+  const Range columns = layer.width.taps(x);
   const std::size_t channels = layer.group_channels();
   const std::size_t window_row = layer.width.window * channels;
+  const std::size_t pixel_step = layer.channels;
+  // With one group, the pixels of a window's row follow one another in the image.
+  const std::size_t run_pixels = layer.groups == 1 ? columns.size() : 1;
+  std::uint8_t* const end = window + layer.height.window * window_row;
+  std::uint8_t* done = window;
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    const std::uint8_t* from = image + layer.height.input(y, row) * layer.row() +
+                               layer.width.input(x, columns.begin) * pixel_step;
+    for (std::size_t column = columns.begin; column < columns.end; column += run_pixels) {
+      std::uint8_t* const to = window + row * window_row + column * channels;
+      fill_with_zeros(done, to);
+      copy_vectors(from, run_pixels * channels, to);
+      done = to + run_pixels * channels;
+      from += pixel_step;
+    }
+  }
+  fill_with_zeros(done, end);
+}
+
+// Lays out the windows of those output pixels, `step` bytes apart. `image` points at the group's
+// first channel.
+void gather_windows(const Layer& layer, const std::uint8_t* image, Range pixels,
+                    std::uint8_t* windows, std::size_t step) {
   const std::size_t output_width = layer.width.outputs();
-  std::size_t y = pixels.begin / output_width;
-  std::size_t x = pixels.begin % output_width;
-  for (std::size_t left = pixels.size(); left != 0; --left, windows += step) {
-    const Range rows = layer.height.taps(y);
-    const Range columns = layer.width.taps(x);
-    const bool meets_padding = rows.size() * columns.size() != layer.window_pixels();
-    if (meets_padding) std::memset(windows, matrix::input_offset, step);
-    // With one group, the pixels of a window's row follow one another in the image.
-    const std::size_t run_pixels = layer.groups == 1 ? columns.size() : 1;
-    const std::size_t run = run_pixels * channels;
-    for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      for (std::size_t column = columns.begin; column < columns.end; column += run_pixels) {
-        const std::uint8_t* const from = image + layer.height.input(y, row) * layer.row() +
-                                         layer.width.input(x, column) * layer.channels;
-        std::uint8_t* const to = windows + row * window_row + column * channels;
-        if (meets_padding) {
-          std::memcpy(to, from, run);
-        } else {
-          copy_vectors(from, run, to);
+  const std::size_t image_row = layer.row();
+  const std::size_t window_row = layer.width.window * layer.channels;
+  const std::size_t window_height = layer.height.window;
+  const std::size_t column_step = layer.width.stride * layer.channels;
+  const Range inner_rows = layer.groups == 1 ? layer.height.inner_outputs() : Range();
+  const Range inner_columns = layer.width.inner_outputs();
+  for (std::size_t y = pixels.begin / output_width; y * output_width < pixels.end; ++y) {
+    const Range in_row = pixels & Range{y * output_width, (y + 1) * output_width};
+    const std::size_t end = in_row.end - y * output_width;
+    const bool is_inner_row = y >= inner_rows.begin && y < inner_rows.end;
+    const std::size_t inner_end = is_inner_row ? std::min(inner_columns.end, end) : 0;
+    for (std::size_t x = in_row.begin - y * output_width; x < end;) {
+      if (x < inner_columns.begin || x >= inner_end) {
+        gather_in_parts(layer, image, y, x++, windows);
+        windows += step;
+        continue;
+      }
+      const std::uint8_t* corner =
+          image + layer.height.input(y, 0) * image_row + layer.width.input(x, 0) * layer.channels;
+      for (; x < inner_end; ++x, corner += column_step, windows += step) {
+        for (std::size_t row = 0; row < window_height; ++row) {
+          copy_vectors(corner + row * image_row, window_row, windows + row * window_row);
         }
       }
-    }
-    if (++x == output_width) {
-      x = 0;
-      ++y;
     }
   }
 }
@@ -170,6 +201,7 @@ float store_sums(const Layer& layer, Coefficients coefficients, const matrix::Su
   const float* const biases = coefficients.biases + sums.first_filter;
   auto* const first =
       reinterpret_cast<hn::TFromD<typename Output::Tag>*>(image) + sums.first_filter;
+  const std::size_t next_block = sums.rows * channels;
   Output output(layer);
   std::size_t y = (first_pixel + sums.first_row) / width;
   std::size_t x = (first_pixel + sums.first_row) % width;
@@ -179,7 +211,9 @@ float store_sums(const Layer& layer, Coefficients coefficients, const matrix::Su
       const Float sum =
           hn::ConvertTo(Floats(), hn::LoadU(Ints(), sums.values + row * sums.pitch + n));
       const Float result = sum * hn::Load(Floats(), factors + n) + hn::Load(Floats(), biases + n);
-      output.store(result, first + y * pitch + x * channels + n, lanes);
+      auto* const to = first + y * pitch + x * channels + n;
+      output.store(result, to, lanes);
+      __builtin_prefetch(to + next_block, 1, 2);
     };
     std::size_t n = 0;
     for (; n + float_lanes <= sums.filters; n += float_lanes) store(n, float_lanes);

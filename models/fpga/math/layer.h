@@ -43,7 +43,12 @@ struct Axis {
     const auto from_start = [&](std::uint64_t edge) { return edge - std::min(edge, start); };
     return Range{from_start(padding), from_start(padding + size)} & Range{0, window};
   }
-  // Where one of those lies on the image.
+  // The outputs whose windows do not meet the padding.
+  [[nodiscard]] Range inner_outputs() const {
+    if (size + padding < window) return {};
+    return {round_up(padding, stride) / stride, (size + padding - window) / stride + 1};
+  }
+  // Where a position in a window lies on the image.
   [[nodiscard]] std::uint64_t input(std::uint64_t output, std::uint64_t tap) const {
     return output * stride + tap - padding;
   }

@@ -61,7 +61,7 @@ HWY_INLINE Float largest_magnitude(Float v, std::size_t count, Float so_far) {
 // An output stores the first `count` lanes of each vector that it is given. Rounding keeps the
 // order of values, so it rounds the largest magnitude only once.
 
-template <Activation activation>
+template <Activation activation, bool is_plain_relu = false>
 class HalfOutput {
  public:
   using Tag = Halves;
@@ -69,7 +69,7 @@ class HalfOutput {
   HWY_INLINE explicit HalfOutput(const Layer& layer) : slope_(half_constant(layer.slope)) {}
 
   HWY_INLINE void store(Float v, std::int16_t* to, std::size_t count) {
-    v = activate<activation>(v, slope_);
+    v = is_plain_relu ? larger(floats(0), v) : activate<activation>(v, slope_);
     largest_ = largest_magnitude(v, count, largest_);
     store_first(narrow(or_nan(v, v)), Halves(), to, count);
   }
@@ -119,6 +119,7 @@ float with_output_of(const Layer& layer, const Run& run) {
     case none:
       return run(std::type_identity<HalfOutput<none>>());
     case leaky_relu:
+      if (layer.slope == 0) return run(std::type_identity<HalfOutput<leaky_relu, true>>());
       return run(std::type_identity<HalfOutput<leaky_relu>>());
     case sigmoid:
       return run(std::type_identity<HalfOutput<sigmoid>>());

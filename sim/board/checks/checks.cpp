@@ -9,6 +9,10 @@ namespace {
 constexpr std::uint64_t cache_line_bytes = 64;  // of the Cortex-A53 in a Zynq UltraScale+
 // The furthest that a string function's load lies beyond the last byte that it wants.
 constexpr std::uint64_t longest_over_read = 256;
+// A network reads its weights again and again, and one trap costs less than comparing them each
+// time.
+constexpr std::uint64_t layers_before_watching = 2;
+constexpr std::uint64_t smallest_watched_buffer = 32 << 10;
 
 Strided rows_within(const Buffer& buffer, const Operand& operand) {
   Strided rows = rows_of(operand, buffer.allocation().physical.begin);
@@ -64,6 +68,7 @@ void Checks::report_unflushed(Buffer& buffer, Range range, const std::string& ac
 
 void Checks::on_flush(const Buffer& buffer, Range range, const Origin& origin) {
   state_of(buffer).history.flushed(range, origin);
+  state_of(buffer).layers_since_flush = 0;
 }
 
 void Checks::on_flush_during(const Job& job, Buffer& buffer, Range range) {
@@ -96,6 +101,10 @@ bool Checks::check_input(const Operation& operation, const Operand& input, Buffe
     report_unflushed(buffer, unflushed, name_of(operation, input) + " reads", input.name,
                      "flush the whole input after the last write to it, before the command");
     return false;
+  }
+  if (operation.layer && ++state_of(buffer).layers_since_flush == layers_before_watching &&
+      buffer.asked().size() >= smallest_watched_buffer) {
+    buffer.watch_for_writes();
   }
   // The bypass and the int8 add run over padded rows as over one flat array.
   const bool flat = operation.engine == Engine::bypass ||

@@ -42,6 +42,7 @@ class Checks {
   struct State {
     Unwritten unwritten;
     CacheHistory history;
+    std::uint64_t layers_since_flush = 0;  // that have read it
   };
 
   State& state_of(const Buffer& buffer) { return states_.at(buffer.allocation().number); }

@@ -20,7 +20,10 @@ Buffer::Buffer(Allocation allocation, const Arena& arena, bool watch_reads,
     : allocation_(std::move(allocation)),
       cpu_(arena.cpu_view(allocation_.slot)),
       device_(arena.device_view(allocation_.slot)),
-      guards_([this, &on_change](Range pages) { on_change(*this, pages); }),
+      guards_([this, &on_change](Range pages) {
+        is_known_flushed_ = false;
+        on_change(*this, pages);
+      }),
       digests_(allocation_.physical.size()),
       guard_of_stale_pages_(watch_reads ? Guard::closed : Guard::read_only) {}
 
@@ -61,6 +64,7 @@ void Buffer::device_writes(const Strided& rows, const std::shared_ptr<const Job>
 
 void Buffer::cpu_writes(Range range) {
   if (is_coherent_) return;
+  if (is_known_flushed_) return guards_.set(all(), Guard::open);
   stale_.remove(range);
   for (const Interval& pages : stale_.untouched_pages(range.pages())) {
     guards_.set(range_of(pages), Guard::open);
@@ -78,7 +82,7 @@ void Buffer::open_for_writing(Range pages) {
 Range Buffer::unflushed(const Strided& rows, Range within) {
   within = within & rows.extent;
   Range found;
-  if (stale_.holds(rows)) return found;
+  if (is_known_flushed_ || stale_.holds(rows)) return found;
   const auto same = [&](Range run) { return digests_.same(run, cpu_, device_); };
   const auto widen = [&](Range run) {
     if (same(run)) return;
@@ -92,6 +96,12 @@ Range Buffer::unflushed(const Strided& rows, Range within) {
     own.for_each(part, [&](Range run) { rows.for_each(run, widen); });
   });
   return found;
+}
+
+void Buffer::watch_for_writes() {
+  if (is_known_flushed_ || !stale_.empty() || !unflushed({asked()}).empty()) return;
+  guards_.set(all(), Guard::read_only);
+  is_known_flushed_ = true;
 }
 
 std::uint64_t Buffer::count_unflushed(Range range) const {

@@ -70,6 +70,9 @@ class Buffer {
   // The bytes of `rows` that the CPU wrote and has not flushed: from the first to the last.
   Range unflushed(const Strided& rows, Range within = {0, ~0ULL});
   [[nodiscard]] std::uint64_t count_unflushed(Range range) const;
+  // For a buffer that seldom changes. If all of it is flushed, it is protected until the CPU's next
+  // write, and unflushed() need not compare the views meanwhile.
+  void watch_for_writes();
 
  private:
   Allocation allocation_;
@@ -81,6 +84,7 @@ class Buffer {
   Guard guard_of_stale_pages_;
   bool is_coherent_ = false;
   bool was_ever_flushed_ = false;
+  bool is_known_flushed_ = false;  // until any guard changes
 };
 
 }  // namespace presil::fpga

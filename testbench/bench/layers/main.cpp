@@ -13,10 +13,12 @@ namespace {
 void part(const std::string& board, const char* check, const char* name, const char* target) {
   std::fflush(stdout);
   // The baselines get them too, since the board's memory has them.
-  const std::pair<const std::string, std::string> huge_pages{"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"};
-  const Command command{.argv = {test::built("bin/presil"), "run", "--board", board, "--check", check,
-                                 "--", test::built("tests/layers_bench_" + board), name, target},
-                        .environment = {{"OMP_NUM_THREADS", "1"}, huge_pages}};
+  const std::pair<const std::string, std::string> huge_pages{"GLIBC_TUNABLES",
+                                                             "glibc.malloc.hugetlb=1"};
+  const Command command{
+      .argv = {test::built("bin/presil"), "run", "--board", board, "--check", check, "--",
+               test::built("tests/layers_bench_" + board), name, target},
+      .environment = {{"OMP_NUM_THREADS", "1"}, huge_pages}};
   if (wait_for(spawn(command)) != 0) throw Error("{} failed", fmt::join(command.argv, " "));
 }
 

@@ -43,14 +43,21 @@ std::function<void()> convolution(const LayerShape& it, const memory::desc& imag
   relu.append_eltwise(1, dnnl::algorithm::eltwise_relu, 0, 0);
   attributes.set_post_ops(relu);
   const dnnl::convolution_forward::primitive_desc chosen(
-      {dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, image,
-       {filters, is_depthwise ? Type::f32 : Type::s8, Format::any}, bias, output,
-       {it.stride, it.stride}, {it.padding, it.padding}, {it.padding, it.padding}},
+      {dnnl::prop_kind::forward_inference,
+       dnnl::algorithm::convolution_direct,
+       image,
+       {filters, is_depthwise ? Type::f32 : Type::s8, Format::any},
+       bias,
+       output,
+       {it.stride, it.stride},
+       {it.padding, it.padding},
+       {it.padding, it.padding}},
       attributes, engine());
-  return runner(dnnl::convolution_forward(chosen), {{DNNL_ARG_SRC, filled(image)},
-                                                    {DNNL_ARG_WEIGHTS, filled(chosen.weights_desc())},
-                                                    {DNNL_ARG_BIAS, filled(bias)},
-                                                    {DNNL_ARG_DST, filled(output)}});
+  return runner(dnnl::convolution_forward(chosen),
+                {{DNNL_ARG_SRC, filled(image)},
+                 {DNNL_ARG_WEIGHTS, filled(chosen.weights_desc())},
+                 {DNNL_ARG_BIAS, filled(bias)},
+                 {DNNL_ARG_DST, filled(output)}});
 }
 
 std::function<void()> pooling(const LayerShape& it, const memory::desc& image,
@@ -58,10 +65,15 @@ std::function<void()> pooling(const LayerShape& it, const memory::desc& image,
   const dnnl::algorithm algorithm = it.kind == Kind::max_pooling
                                         ? dnnl::algorithm::pooling_max
                                         : dnnl::algorithm::pooling_avg_include_padding;
-  const dnnl::pooling_forward::primitive_desc chosen(
-      {dnnl::prop_kind::forward_inference, algorithm, image, output, {it.stride, it.stride},
-       {it.window, it.window}, {it.padding, it.padding}, {it.padding, it.padding}},
-      engine());
+  const dnnl::pooling_forward::primitive_desc chosen({dnnl::prop_kind::forward_inference,
+                                                      algorithm,
+                                                      image,
+                                                      output,
+                                                      {it.stride, it.stride},
+                                                      {it.window, it.window},
+                                                      {it.padding, it.padding},
+                                                      {it.padding, it.padding}},
+                                                     engine());
   return runner(dnnl::pooling_forward(chosen),
                 {{DNNL_ARG_SRC, filled(image)}, {DNNL_ARG_DST, filled(output)}});
 }

@@ -34,7 +34,8 @@ std::vector<LayerShape> mobilenet(Kind kind) {
   std::vector<LayerShape> layers{{convolution, 224, 3, 32, 3, 2}};
   std::int64_t size = 112;
   std::int64_t channels = 32;
-  for (const std::int64_t filters : {64, 128, 128, 256, 256, 512, 512, 512, 512, 512, 512, 1024, 1024}) {
+  for (const std::int64_t filters :
+       {64, 128, 128, 256, 256, 512, 512, 512, 512, 512, 512, 1024, 1024}) {
     const std::int64_t stride = filters != channels && filters != 64 ? 2 : 1;
     layers.push_back({depthwise, size, channels, channels, 3, stride});
     size /= stride;

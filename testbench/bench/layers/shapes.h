@@ -17,7 +17,9 @@ struct LayerShape {
   std::int64_t padding = window / 2;
   std::int64_t groups = 1;
 
-  [[nodiscard]] std::int64_t output_size() const { return (size + 2 * padding - window) / stride + 1; }
+  [[nodiscard]] std::int64_t output_size() const {
+    return (size + 2 * padding - window) / stride + 1;
+  }
   [[nodiscard]] std::string name() const;
 };
 

@@ -47,8 +47,8 @@ class DeviceLayer {
     pooling_ = {static_cast<std::int16_t>(shape.kind == Kind::average_pooling ? 1 : 0),
                 fpga::fp32_2_fp16(1 / static_cast<float>(window * window)),
                 {window, window, stride, stride},
-                {image_.data(image_.type()), image_.scale, static_cast<std::uint32_t>(shape.channels),
-                 size, size, padding, padding},
+                {image_.data(image_.type()), image_.scale,
+                 static_cast<std::uint32_t>(shape.channels), size, size, padding, padding},
                 {output_.data(output_.type()), output_.scale}};
   }
 
@@ -71,7 +71,8 @@ class DeviceLayer {
     (is_int8 ? fpga::format_int8_ofm : fpga::format_fp16_ofm)(&tensor);
     void* const data = tensor.data(tensor.type());
     for (std::size_t i = 0; i < tensor.fpga_data_num; ++i) {
-      if (is_int8) static_cast<std::int8_t*>(data)[i] = static_cast<std::int8_t>(127 * random_value());
+      if (is_int8)
+        static_cast<std::int8_t*>(data)[i] = static_cast<std::int8_t>(127 * random_value());
       if (!is_int8) static_cast<half*>(data)[i] = fpga::fp32_2_fp16(random_value());
     }
     fpga::fpga_flush(data, tensor.fpga_data_num * SizeOfType(tensor.type()));

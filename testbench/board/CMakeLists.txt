@@ -1,7 +1,7 @@
 # Programs that the tests run under presil. They are built as a user's would be.
 set(cases programs/bugs.cpp programs/coherence.cpp programs/files.cpp programs/instructions.cpp
-          programs/main.cpp programs/modes.cpp programs/polls.cpp programs/processes.cpp
-          programs/sharing.cpp programs/signal_masks.cpp)
+          programs/layers.cpp programs/main.cpp programs/modes.cpp programs/polls.cpp
+          programs/processes.cpp programs/sharing.cpp programs/signal_masks.cpp)
 set(few_cases programs/files.cpp programs/main.cpp programs/processes.cpp)
 presil_program(driver_cases tests SOURCES ${cases})
 presil_program(driver_cases_asan tests SOURCES ${few_cases})
@@ -28,8 +28,9 @@ add_custom_command(OUTPUT "${gcc_asan}"
 add_custom_target(driver_cases_gcc DEPENDS "${gcc_asan}")
 
 presil_test(fpga_run_test
-  SOURCES checks_test.cpp command_line_test.cpp kills_test.cpp programs_test.cpp
+  SOURCES checks_test.cpp command_line_test.cpp kills_test.cpp layers_test.cpp programs_test.cpp
           shared_board_test.cpp tools_test.cpp
+  USES Boost::json
   NEEDS product driver_cases driver_cases_asan driver_cases_gcc driver_cases_static
         driver_own_systemc driver_stepped)
 

@@ -48,7 +48,7 @@ cd / && [ -c /dev/fpgadrv0 ] && LD_PRELOAD=libm.so.6 "$1" one_add && exec env -i
 }
 
 TEST(RunCommand, AFinalFindingEndsAWrapperScriptToo) {
-  const auto result = run({"--board", "v1"}, {"sh", "-c", R"("$0" other_engine 0xC00; sleep 3600)",
+  const auto result = run({"--board", "v1"}, {"sh", "-c", R"("$0" other_engine 0x600; sleep 3600)",
                                               built("tests/driver_cases")});
   EXPECT_EQ(result.status, 66);
 }

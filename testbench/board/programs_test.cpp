@@ -156,10 +156,7 @@ TEST(Polls, AHangSaysWhatEachEngineDid) {
 
 TEST(OtherEngines, EndTheRunAndAreNamed) {
   const std::vector<Words> commands{
-      {"v1", "0xC00", "convolution"},      {"v2", "0x800", "pooling"},
-      {"v1", "0xE00", "depthwise"},        {"v2-int8", "0x800", "pooling"},
-      {"kd", "0x40704715", "convolution"}, {"kd", "0x40584716", "pooling"},
-      {"kd", "0x4068471F", "depthwise"}};
+      {"v1", "0x600", "resize"}, {"v2-int8", "0xE00", "depthwise"}, {"kd", "0x40504719", "scale"}};
   for (const Words& command : commands) {
     const auto run = run_case(command[0], {"other_engine", command[1]}, {"--check", "off"});
     EXPECT_EQ(run.status, 66);

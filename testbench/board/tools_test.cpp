@@ -28,7 +28,7 @@ TEST(Suppressions, LeaveOtherFindingsAndFinalOnes) {
   const auto left = suppressing("leak:main\nmissing-flush:flush_body\n*:ain.cpp:*", {"no_flush"});
   EXPECT_EQ(left.status, 66);
   EXPECT_THAT(left.err, HasSubstr("known.supp:2: no missing-flush finding has 'flush_body'"));
-  EXPECT_THAT(suppressing("*:*", {"other_engine", "0xC00"}).kinds(), ElementsAre("unsupported"));
+  EXPECT_THAT(suppressing("*:*", {"other_engine", "0x600"}).kinds(), ElementsAre("unsupported"));
 }
 
 TEST(Suppressions, AMistakeIsNamedWithItsLine) {
@@ -112,7 +112,7 @@ TEST(Gdb, StopsAtTheGuiltyLineAndGoesOn) {
 }
 
 TEST(Gdb, StopsAtAFinalFindingBeforeTheRunEnds) {
-  const std::string text = in_gdb({built("tests/driver_cases"), "other_engine", "0xC00"},
+  const std::string text = in_gdb({built("tests/driver_cases"), "other_engine", "0x600"},
                                   fmt::format("run\n{}continue\n", where));
   EXPECT_THAT(text, HasSubstr(at(line_of("polls.cpp", "driver[number] = 4"))));
   EXPECT_THAT(text, HasSubstr("exited with code 0102"));
@@ -121,7 +121,7 @@ TEST(Gdb, StopsAtAFinalFindingBeforeTheRunEnds) {
 TEST(Gdb, EachRunGetsANewBoard) {
   const std::string text =
       in_gdb({built("tests/driver_cases"), "set_register", "0x418", "5"},
-             "run\nrun other_engine 0xC00\ncontinue\nrun print_register 0x418\n");
+             "run\nrun other_engine 0x600\ncontinue\nrun print_register 0x418\n");
   EXPECT_THAT(text, HasSubstr("exited with code 0102"));
   EXPECT_THAT(text, testing::ContainsRegex("[ \n]0\ndone"));
 }

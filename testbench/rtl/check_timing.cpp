@@ -41,7 +41,7 @@ std::vector<Sample> measure() {
       const Job job = random_job(random, params.interface, 16, max_elements);
       rig.run(job);
       if (!rig.findings.empty()) throw std::runtime_error(rig.findings[0]);
-      const auto model = cycles_of(rig.started.back(), params.dma, params.memory_latency_cycles);
+      const auto model = cycles_of(rig.started.back(), params, params.memory_latency_cycles);
       samples.push_back({double(rig.cycles.back()), double(model),
                          double(job.rows.width * job.rows.count), std::size_t(set % 3), wide});
     }

@@ -123,7 +123,9 @@ TEST_P(Rtl, TakesTheCyclesThatTheModelGives) {
     for (int n = 0; n < 100; ++n) {
       const Job job = n == 0 ? flat_job({}, 0) : random_job(random, interface(), 1, 40'000);
       ASSERT_TRUE(agrees(*rig, job));
-      ASSERT_EQ(rig->cycles.back(), cycles_of(rig->started.back(), GetParam().dma, latency)) << job;
+      ASSERT_EQ(rig->cycles.back(),
+                cycles_of(rig->started.back(), {.dma = GetParam().dma}, latency))
+          << job;
     }
   }
 }

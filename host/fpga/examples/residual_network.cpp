@@ -66,8 +66,8 @@ bool agree(long inferences) {
   const std::vector<float> expected = scores_of(reference, image).values;
   const double cosine =
       dot(actual, expected) / std::sqrt(dot(actual, actual) * dot(expected, expected));
-  std::printf("ran a residual network on a 3x%dx%d image %ld times\n", image_size, image_size,
-              inferences);
+  std::printf("ran a residual network on a 3x%dx%d image %ld time%s\n", image_size, image_size,
+              inferences, inferences == 1 ? "" : "s");
   std::printf("top class: %ld on the FPGA, %ld in fp32 on the CPU\n", top_class(actual),
               top_class(expected));
   std::printf("cosine of their %d scores: %.5f\n", classes, cosine);

@@ -308,8 +308,8 @@ TEST_F(Module, ABadCommandIsReportedAndTheSimulationGoesOn) {
   run([&] {
     system.cpu.send(System::writing(0x400, 9));
     EXPECT_THAT(std::exchange(reports, {}), one_report("bad-register", "CONVERT_CMD.mode"));
-    system.cpu.send(System::writing(0xC00, 0));
-    EXPECT_THAT(std::exchange(reports, {}), one_report("unsupported", "the convolution engine"));
+    system.cpu.send(System::writing(0x600, 0));
+    EXPECT_THAT(std::exchange(reports, {}), one_report("unsupported", "the resize engine"));
     sc_core::wait(ns(100'000));
     EXPECT_FALSE(system.irq.read());
     Random random(1);

@@ -197,7 +197,7 @@ TEST(Platform, WhatACoreThrowsReachesTheCallerAndNotSystemC) {
       return ModelCore::start(operation, memory);
     }
   };
-  Rig rig(params_of(Interface::v2), 1 << 20, std::make_unique<ThrowingCore>(DmaShape()));
+  Rig rig(params_of(Interface::v2), 1 << 20, std::make_unique<ThrowingCore>(Params()));
   const Job job = flat_job(copy, 16);
   EXPECT_THROW(rig.start(job), std::runtime_error);
   rig.run(job);
@@ -250,11 +250,9 @@ TEST(Platform, EnginesThatAreNotModelledAreNamedAtTheirCommand) {
     return rig.findings;
   };
   const std::string kind = "final unsupported";
-  EXPECT_THAT(after(Interface::v1, 0xC00, 0), one_finding(kind, "the convolution engine"));
-  EXPECT_THAT(after(Interface::v1, 0x800, 2), one_finding(kind, "pooling"));
-  EXPECT_THAT(after(Interface::v2, 0xE00, 0), one_finding(kind, "depthwise"));
+  EXPECT_THAT(after(Interface::v1, 0x600, 0), one_finding(kind, "the resize engine"));
+  EXPECT_THAT(after(Interface::v2_int8, 0xE00, 0), one_finding(kind, "depthwise"));
   EXPECT_THAT(after(Interface::v2_int8, 0x800, 1), one_finding(kind, "depthwise"));
-  EXPECT_THAT(after(Interface::v2_int8, 0x800, 8), one_finding(kind, "pooling"));
 }
 
 TEST(Platform, InvalidCommandsNameTheField) {
@@ -285,7 +283,7 @@ TEST(Platform, DescribesAnAccessInTheMapsWords) {
             "CONVERT_CMD (0x400) = 0x2 {mode=fp32>fp16}");
   EXPECT_EQ(describe_register(Interface::v2, 0xF28, 0x3C00'0000'C100),
             "EW_COEFFICIENT (0xf28) = 0x3c000000c100 {const0=1, const1=-2.5}");
-  EXPECT_EQ(describe_register(Interface::v2, 0xC08, 1), "0xc08 (the convolution engine) = 0x1");
+  EXPECT_EQ(describe_register(Interface::v2, 0x608, 1), "0x608 (the resize engine) = 0x1");
 }
 
 }  // namespace

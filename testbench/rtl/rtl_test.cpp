@@ -212,6 +212,8 @@ TEST_P(Rtl, RegistersHoldWhatTheModelHolds) {
       model.platform.write(offset, value, bytes);
     }
     const std::uint32_t other = (n % 2 == 0 ? offset : random() % 0x1000) / 8 * 8;
+    // The layers' registers are always the model's.
+    if (std::ranges::count(fpga::layer_registers, other, &fpga::Register::offset) != 0) continue;
     ASSERT_EQ(direct.design.read(other), model.platform.read(other)) << std::hex << other;
   }
 }

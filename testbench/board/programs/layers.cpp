@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <utility>
+#include <vector>
 
 #include "driver.h"
 
@@ -15,6 +16,24 @@ constexpr uint16_t six = 0x4600;
 constexpr uint16_t minus_one = 0xBC00;
 constexpr uint64_t relu = uint64_t{1} << 32;
 constexpr uint64_t one_by_one = uint64_t{1} << 32 | 1;
+
+// Frees its buffers when the case ends.
+class TidyDriver : public Driver {
+ public:
+  TidyDriver() = default;
+  TidyDriver(const TidyDriver&) = delete;
+  ~TidyDriver() {
+    for (const Block& block : blocks_) free(block);
+  }
+
+  Block allocate(size_t bytes) { return blocks_.emplace_back(Driver::allocate(bytes)); }
+  Block input(size_t count, uint16_t value) {
+    return blocks_.emplace_back(Driver::input(count, value));
+  }
+
+ private:
+  std::vector<Block> blocks_;
+};
 
 using Writes = std::initializer_list<std::pair<uint32_t, uint64_t>>;
 
@@ -44,7 +63,7 @@ struct KdPooling {
 
 // A fully connected layer. Each output is the mean of the image times the weight, plus 2.
 struct Connected {
-  Driver& driver;
+  TidyDriver& driver;
   Block image = driver.input(depth, one);
   Block filters = driver.allocate(depth * outputs);
   Block table = driver.allocate(2 * outputs * sizeof(float));
@@ -125,7 +144,7 @@ struct Connected {
 
 // One pixel of 16 channels, times 2, plus 1. It does not write ACTIVATION.
 struct Depthwise {
-  Driver& driver;
+  TidyDriver& driver;
   Block image = driver.input(16, minus_one);
   Block filter = driver.input(16, two);
   Block bias = driver.input(16, one);
@@ -174,7 +193,7 @@ void await_both(const Driver& driver, uint64_t bits) {
 }  // namespace
 
 CASE(fully_connected) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   REQUIRE(layer.run() == 0 && layer.gave(three));
@@ -183,7 +202,7 @@ CASE(fully_connected) {
 
 // The board protects weights that stay the same. Each way of changing them must still work.
 CASE(weights_reloaded) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   const auto run_often = [&](uint16_t expected) {
@@ -207,7 +226,7 @@ CASE(weights_reloaded) {
 
 // Each command comes while the other engine is still working on its input.
 CASE(layer_and_add_overlap) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   const Block sum = driver.allocate(2 * outputs);
@@ -228,7 +247,7 @@ CASE(layer_and_add_overlap) {
 }
 
 CASE(scale_runs_on_from_a_layer) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   layer.run();
@@ -242,7 +261,7 @@ CASE(scale_runs_on_from_a_layer) {
 }
 
 CASE(depthwise_with_its_own_activation) {
-  Driver driver;
+  TidyDriver driver;
   const Depthwise layer{driver};
   const Block other = driver.input(16, one);
   for (int i = 0; i < 2; ++i) {
@@ -258,7 +277,7 @@ CASE(depthwise_with_its_own_activation) {
 }
 
 CASE(kd_scales_in_a_device_buffer) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   const Block scale = driver.allocate(8);
@@ -269,7 +288,7 @@ CASE(kd_scales_in_a_device_buffer) {
 
 // The bytes past the buffer's end must not make the reads of its last page trap.
 CASE(overrun_output_is_read_often) {
-  Driver driver;
+  TidyDriver driver;
   const Block out = driver.allocate(100);
   driver.bypass(driver.input(64, one), out, 64);
   driver.invalidate(out);
@@ -279,7 +298,7 @@ CASE(overrun_output_is_read_often) {
 // ---- Bugs
 
 CASE(depthwise_inherits_its_activation) {
-  Driver driver;
+  TidyDriver driver;
   const Depthwise layer{driver};
   copy_with_relu(driver, driver.input(16, one));
   GUILTY(layer.run());
@@ -287,7 +306,7 @@ CASE(depthwise_inherits_its_activation) {
 }
 
 CASE(table_never_flushed) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.write_weights();
   driver.flush(layer.filters);
@@ -296,7 +315,7 @@ CASE(table_never_flushed) {
 }
 
 CASE(filters_changed_after_many_runs) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   for (int i = 0; i < 4; ++i) layer.run();
@@ -306,7 +325,7 @@ CASE(filters_changed_after_many_runs) {
 }
 
 CASE(filters_too_short) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.filters = driver.allocate(depth * outputs - 16);
   layer.load();
@@ -314,7 +333,7 @@ CASE(filters_too_short) {
 }
 
 CASE(table_never_written) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   layer.table = driver.allocate(layer.table.bytes);
@@ -322,14 +341,14 @@ CASE(table_never_written) {
 }
 
 CASE(depthwise_in_place) {
-  Driver driver;
+  TidyDriver driver;
   Depthwise layer{driver};
   layer.output = layer.image;
   GUILTY(layer.run());
 }
 
 CASE(kd_scale_is_null) {
-  Driver driver;
+  TidyDriver driver;
   Connected layer{driver};
   layer.load();
   layer.image_scale = nullptr;
@@ -337,7 +356,7 @@ CASE(kd_scale_is_null) {
 }
 
 CASE(kd_pooling_has_the_wrong_size) {
-  Driver driver;
+  TidyDriver driver;
   const Block image = driver.input(4 * 4 * 16, one);
   const Block output = driver.allocate(image.bytes);
   KdPooling request{0, 0, {2, 2, 2, 2}, {image.address, nullptr, 16, 4, 4}, output.address, nullptr,

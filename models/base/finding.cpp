@@ -16,8 +16,9 @@ std::span<const std::string_view> kind_names() {
                                        "wrong-space",   "bad-count",
                                        "overlap",       "mismatch",
                                        "protocol",      "unsupported",
-                                       "crash",         "thread-race"});
-  static_assert(names.size() == static_cast<std::size_t>(Kind::thread_race) + 1);
+                                       "crash",         "undefined",
+                                       "thread-race",   "queue-race"});
+  static_assert(names.size() == static_cast<std::size_t>(Kind::queue_race) + 1);
   return names;
 }
 

@@ -33,7 +33,9 @@ enum class Kind {
   protocol,
   unsupported,
   crash,
+  undefined,
   thread_race,
+  queue_race,
 };
 
 enum class Severity { error, warning };
@@ -68,6 +70,8 @@ struct Finding {
   std::vector<RelatedLocation> others;
   bool final = false;  // the run ends with it, so it cannot be suppressed
   Thread thread;       // who made it; this takes no part in folding
+  // What it has in common with other findings of the same bug in a kernel, such as a variable.
+  std::vector<std::string> causes;
 };
 
 // Carries a finding after which nothing can go on up to the code that reports it and ends the run.

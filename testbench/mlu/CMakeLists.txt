@@ -17,6 +17,7 @@ mlu_program(execution ${both} --bang-mlu-arch=mtp_220 --bang-mlu-arch=mtp_290
             --bang-mlu-arch=mtp_592)
 mlu_program(faults)
 mlu_program(helpers ${both} -O2)
+mlu_program(libraries -lcnnl -lcndev -lcndrv -lcnbin)
 mlu_program(modern --bang-mlu-arch=mtp_592)
 mlu_program(printing)
 mlu_program(races --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_592)
@@ -34,6 +35,8 @@ presil_test(mlu_test
   USES sim_mlu_compiler models_mlu_isa cnrt host_printf
   NEEDS mlu_programs presil describe_builtins)
 target_include_directories(mlu_test PRIVATE "${PROJECT_SOURCE_DIR}/host/mlu/include")
+presil_test(mlu_libraries_test SOURCES libraries_test.cpp
+            NEEDS mlu_program_libraries mlu_program_modern presil)
 presil_test(mlu_checks_test SOURCES random_races_test.cpp unwritten_test.cpp
             USES sim_mlu_checks sim_mlu_runtime_chips)
 set_source_files_properties(random_races_test.cpp PROPERTIES COMPILE_OPTIONS

@@ -1,7 +1,6 @@
-// cnrt's devices and attributes, and the driver API's view of them.
-#include <array>
+// cnrt's devices and attributes.
+#include <algorithm>
 
-#include "cn_api.h"
 #include "host/mlu/cnrt/runtime.h"
 
 using namespace presil::cnrt;
@@ -46,42 +45,6 @@ int attribute_of(const Driver& driver, cnrtDeviceAttr_t attribute) {
       return chip.totalMem;
   }
   throw Failure{cnrtErrorNoAttribute, "presil does not model that attribute"};
-}
-
-// The memory's clock and width are not modelled apart. These two give its rate, at two transfers a
-// cycle. There is no cache.
-int attribute_of(const Driver& driver, CNdevice_attribute attribute) {
-  constexpr int bus_bits = 512;
-  const cnrtDeviceProp_t& chip = driver.properties();
-  const auto memory_khz = static_cast<int>(driver.dram_gb_per_s() * 1e6 * 8 / 2 / bus_bits);
-  const std::array values{chip.ISAVersion,
-                          chip.clusterCount,
-                          chip.McorePerCluster,
-                          chip.NramSizePerMcore,
-                          chip.WramSizePerMcore,
-                          chip.SramSizePerMcore,
-                          chip.maxDim[0],
-                          chip.maxDim[1],
-                          chip.maxDim[2],
-                          chip.ipuClockRate,
-                          memory_khz,
-                          bus_bits,
-                          0,
-                          0};
-  static_assert(values.size() == CN_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE + 1);
-  require(static_cast<std::size_t>(attribute) < values.size(), "there is no such attribute");
-  return values.at(attribute);
-}
-
-// A call of the driver API that fills in `result`.
-template <typename Work>
-CNresult query(const char* function, const void* result, CNdev device, Work work) {
-  const cnrtRet_t status = enter(function, [&](Runtime& runtime) {
-    require(result != nullptr, "the pointer is null");
-    require(device == 0, "the only device is number 0");
-    work(runtime);
-  });
-  return status == cnrtSuccess ? CN_SUCCESS : CN_ERROR_INVALID_VALUE;
 }
 
 }  // namespace
@@ -140,74 +103,20 @@ cnrtRet_t cnrtSyncDevice() {
   return enter(__func__, [](Runtime& runtime) { runtime.wait_for_all(); });
 }
 
-CNresult cnInit(unsigned int flags) { return static_cast<CNresult>(cnrtInit(flags)); }
-
-CNresult cnGetErrorString(CNresult result, const char** meaning) {
-  if (meaning == nullptr) return CN_ERROR_INVALID_VALUE;
-  *meaning = cnrtGetErrorStr(static_cast<cnrtRet_t>(result));
-  return CN_SUCCESS;
-}
-
-CNresult cnGetLibVersion(int* major, int* minor, int* patch) {
-  return query(__func__, major, 0, [=](Runtime&) {
-    require(minor != nullptr && patch != nullptr, "a pointer is null");
-    *major = 2, *minor = 7, *patch = 0;
+// The card is on no bus. libcndev.so answers for the driver's files under this address.
+cnrtRet_t cnrtDeviceGetPCIBusId(char* text, int size, int device) {
+  return enter(__func__, [=](Runtime&) {
+    constexpr char address[] = "0000:00:00.0";
+    require(text != nullptr, "the pointer is null");
+    require(size >= static_cast<int>(sizeof address), "the address needs 13 bytes");
+    require_device(device);
+    std::ranges::copy(address, text);
   });
 }
 
-CNresult cnDeviceGet(CNdev* device, int ordinal) {
-  return query(__func__, device, ordinal, [=](Runtime&) { *device = 0; });
-}
-
-CNresult cnCtxGetDevice(CNdev* device) { return cnDeviceGet(device, 0); }
-
-CNresult cnDeviceGetName(char* name, int size, CNdev device) {
-  return query(__func__, name, device, [=](Runtime& runtime) {
-    require(size > 0, "the size is not positive");
-    std::snprintf(name, size, "%s", runtime.driver.properties().name);
+cnrtRet_t cnrtDeviceReset() {
+  return enter(__func__, [](Runtime& runtime) {
+    refuse_unsupported(runtime, "cnrtDeviceReset is not modelled",
+                       "free each buffer, and destroy each queue and notifier");
   });
-}
-
-CNresult cnDeviceGetAttribute(int* value, CNdevice_attribute attribute, CNdev device) {
-  return query(__func__, value, device,
-               [=](Runtime& runtime) { *value = attribute_of(runtime.driver, attribute); });
-}
-
-CNresult cnSharedContextAcquire(CNcontext* context, CNdev device) {
-  return query(__func__, context, device,
-               [=](Runtime& runtime) { *context = reinterpret_cast<CNcontext>(&runtime); });
-}
-
-CNresult cnCtxGetCurrent(CNcontext* context) { return cnSharedContextAcquire(context, 0); }
-
-CNresult cnQueueGetContext(CNqueue queue, CNcontext* context) {
-  return query(__func__, context, 0, [=](Runtime& runtime) {
-    runtime.queue(reinterpret_cast<cnrtQueue_t>(queue));
-    *context = reinterpret_cast<CNcontext>(&runtime);
-  });
-}
-
-CNresult cnGetCtxMaxParallelUnionTasks(CNcontext context, KernelClass kind, int* jobs) {
-  return query(__func__, jobs, 0, [=](Runtime& runtime) {
-    require(context == reinterpret_cast<CNcontext>(&runtime), "there is no such context");
-    require(kind > 0, "there is no such class of kernel");
-    const cnrtDeviceProp_t& chip = runtime.driver.properties();
-    *jobs = chip.clusterCount * chip.McorePerCluster / kind;
-  });
-}
-
-CNresult cnGetCtxConfigParam(CNcontext context, CNctxConfigParamType type,
-                             CNctxConfigParam* value) {
-  return static_cast<CNresult>(enter(__func__, [=](Runtime& runtime) {
-    require(context == reinterpret_cast<CNcontext>(&runtime), "there is no such context");
-    require(value != nullptr, "the pointer is null");
-    const cnrtDeviceProp_t& chip = runtime.driver.properties();
-    if (type == CN_CTX_CONFIG_VISIBLE_CLUSTER_NUM) {
-      value->visibleClusterNumber = chip.clusterCount;
-      return;
-    }
-    require(type == CN_CTX_CONFIG_UNION_LIMIT, "there is no such parameter");
-    value->unionLimit =
-        static_cast<KernelClass>(chip.maxClusterCountPerUnionTask * chip.McorePerCluster);
-  }));
 }

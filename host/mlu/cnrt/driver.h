@@ -10,6 +10,7 @@
 #include <string>
 
 #include "cnrt.h"
+#include "host/mlu/cnrt/rearrangement.h"
 
 namespace presil::cnrt {
 
@@ -42,6 +43,8 @@ class Driver {
   // Moves the bytes. A fill repeats the byte at `from`.
   virtual Time transfer(Path path, void* to, const void* from, std::size_t bytes,
                         Time earliest) = 0;
+  // The same with strides. The path is within_device, or fill for a source on the host.
+  virtual Time rearrange(Path path, const Rearrangement& copy, Time earliest) = 0;
 
   struct Launched {
     Time end;
@@ -52,6 +55,9 @@ class Driver {
                           int clusters, Time earliest) = 0;
   // A launch is refused. That may be a finding too. `kernel` is null if none is known.
   virtual void not_launched(const char* kernel, const std::string& reason) = 0;
+
+  // The program asks for something that presil does not model. That is always a finding.
+  virtual void unsupported(const std::string& what, const std::string& fix) = 0;
 
  protected:
   ~Driver() = default;

@@ -5,10 +5,8 @@
 
 using namespace presil::cnrt;
 
-namespace {
-
-void require_range(Runtime& runtime, const char* role, const void* address, std::size_t bytes,
-                   bool on_device) {
+void presil::cnrt::require_range(Runtime& runtime, const char* role, const void* address,
+                                 std::size_t bytes, bool on_device) {
   const auto refuse = [&](const std::string& problem, Driver::Misuse how) {
     runtime.driver.misused(how, std::string("the ") + role + " of a copy or fill " + problem,
                            address);
@@ -30,6 +28,8 @@ void require_range(Runtime& runtime, const char* role, const void* address, std:
            Driver::Misuse::outside);
   }
 }
+
+namespace {
 
 void copy(Runtime& runtime, cnrtQueue& queue, void* dst, const void* src, std::size_t bytes,
           cnrtMemTransDir_t direction) {
@@ -79,6 +79,8 @@ cnrtRet_t cnrtMalloc(void** pointer, size_t bytes) {
                                             std::to_string(left) + " are free"};
   });
 }
+
+cnrtRet_t cnrtMallocConstant(void** pointer, size_t bytes) { return cnrtMalloc(pointer, bytes); }
 
 cnrtRet_t cnrtFree(void* pointer) {
   return enter(__func__, [=](Runtime& runtime) {

@@ -5,6 +5,12 @@
 
 #include "host/mlu/cnrt/runtime.h"
 
+struct cnrtQuantizedParam {
+  int position;
+  float scale;
+  int offset;
+};
+
 using namespace presil::cnrt;
 
 namespace {
@@ -16,12 +22,38 @@ void with_type(cnrtDataType_V2_t type, Work work) {
   if (type == cnrtBfloat) return work(__bf16{});
   if (type == cnrtFloat) return work(float{});
   if (type == cnrtDouble) return work(double{});
-  throw Failure{cnrtErrorNotSupport, "only casts between floating types are modelled"};
+  throw Failure{cnrtErrorNotSupport, "only casts to floating types are modelled"};
+}
+
+// The same for a floating type, or an integer that a double holds exactly.
+template <typename Work>
+void with_source_type(cnrtDataType_V2_t type, Work work) {
+  if (type == cnrtChar) return work(std::int8_t{});
+  if (type == cnrtShort) return work(std::int16_t{});
+  if (type == cnrtInt) return work(std::int32_t{});
+  if (type == cnrtUchar || type == cnrtBoolean) return work(std::uint8_t{});
+  if (type == cnrtUshort) return work(std::uint16_t{});
+  if (type == cnrtUint) return work(std::uint32_t{});
+  if (type == cnrtLonglong || type == cnrtUlonglong) {
+    throw Failure{cnrtErrorNotSupport, "casts of 64-bit integers are not modelled"};
+  }
+  with_type(type, work);
+}
+
+bool is_floating(cnrtDataType_V2_t type) { return type >= cnrtDouble && type <= cnrtBfloat; }
+
+double dequantized(double value, const cnrtQuantizedParam& quantized) {
+  return std::ldexp(value - quantized.offset, quantized.position) / quantized.scale;
 }
 
 cnrtDataType_V2_t newer(cnrtDataType_t type) {
-  if (type == CNRT_FLOAT16) return cnrtHalf;
-  return type == CNRT_FLOAT32 ? cnrtFloat : type == CNRT_FLOAT64 ? cnrtDouble : cnrtDataType_V2_t{};
+  static const auto& types = *new std::map<cnrtDataType_t, cnrtDataType_V2_t>{
+      {CNRT_FLOAT16, cnrtHalf}, {CNRT_FLOAT32, cnrtFloat}, {CNRT_FLOAT64, cnrtDouble},
+      {CNRT_INT8, cnrtChar},    {CNRT_INT16, cnrtShort},   {CNRT_INT32, cnrtInt},
+      {CNRT_UINT8, cnrtUchar},  {CNRT_UINT16, cnrtUshort}, {CNRT_UINT32, cnrtUint},
+      {CNRT_BOOL, cnrtBoolean}};
+  const auto found = types.find(type);
+  return found != types.end() ? found->second : cnrtUnknown;
 }
 
 // A tie has its last bit clear, and setting it moves no other value past one.
@@ -43,13 +75,29 @@ template <typename From, typename To>
 
 }  // namespace
 
+cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* quantized, int position, float scale,
+                                   int offset) try {
+  require(quantized != nullptr, "the pointer is null");
+  *quantized = new cnrtQuantizedParam{position, scale, offset};
+  return cnrtSuccess;
+} catch (const Failure& failure) {
+  return fail(__func__, failure);
+}
+
+cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t quantized) {
+  delete quantized;
+  return cnrtSuccess;
+}
+
 cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, void* to,
                               cnrtDataType_V2_t to_type, int count, cnrtQuantizedParam_t quantized,
                               cnrtRoundingMode_t rounding) try {
   require(from != nullptr && to != nullptr, "a pointer is null");
   require(count >= 0, "the count is negative");
   require(rounding == cnrtRounding_rn || rounding == cnrtRounding_rm, "the rounding is unknown");
-  if (quantized != nullptr) throw Failure{cnrtErrorNotSupport, "quantization is not modelled"};
+  if (quantized != nullptr && is_floating(from_type)) {
+    throw Failure{cnrtErrorNotSupport, "quantization is modelled only for an integer source"};
+  }
   const bool away = rounding == cnrtRounding_rm && to_type != cnrtDouble;
   if (__builtin_cpu_supports("x86-64-v3")) {
     if (from_type == cnrtHalf && to_type == cnrtFloat)
@@ -57,11 +105,12 @@ cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, voi
     if (from_type == cnrtFloat && to_type == cnrtHalf && !away)
       return cast_with_f16c<float, _Float16>(from, to, count), cnrtSuccess;
   }
-  with_type(from_type, [&](auto source) {
+  with_source_type(from_type, [&](auto source) {
     with_type(to_type, [&]<typename T>(T target) {
       for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
         std::memcpy(&source, static_cast<const char*>(from) + i * sizeof source, sizeof source);
-        const auto value = static_cast<double>(source);
+        auto value = static_cast<double>(source);
+        if (quantized != nullptr) value = dequantized(value, *quantized);
         target = static_cast<T>(away ? off_a_tie(value) : value);
         std::memcpy(static_cast<char*>(to) + i * sizeof target, &target, sizeof target);
       }

@@ -58,6 +58,17 @@ class Runtime {
   std::map<const std::byte*, std::size_t, std::greater<>> host_allocations;
 };
 
+// Throws Failure unless the bytes are on that side, and on the device within one allocation.
+void require_range(Runtime& runtime, const char* role, const void* address, std::size_t bytes,
+                   bool on_device);
+
+// Reports an `unsupported` finding, and throws Failure.
+[[noreturn]] inline void refuse_unsupported(Runtime& runtime, const std::string& what,
+                                            const std::string& fix) {
+  runtime.driver.unsupported(what, fix);
+  throw Failure{cnrtErrorNotSupport, what};
+}
+
 // Keeps the failure as the thread's last error, and logs it on standard error as cnrt does.
 cnrtRet_t fail(const char* function, const Failure& failure);
 

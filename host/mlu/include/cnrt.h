@@ -153,10 +153,13 @@ cnrtRet_t cnrtGetDevice(int* device);
 cnrtRet_t cnrtSetDevice(int device);
 cnrtRet_t cnrtDeviceGetAttribute(int* value, cnrtDeviceAttr_t attribute, int device);
 cnrtRet_t cnrtGetDeviceProperties(cnrtDeviceProp_t* properties, int device);
+cnrtRet_t cnrtDeviceGetPCIBusId(char* text, int size, int device);
 cnrtRet_t cnrtSyncDevice(void);
+cnrtRet_t cnrtDeviceReset(void);  // not modelled: an `unsupported` finding
 
 // Memory.
 cnrtRet_t cnrtMalloc(void** pointer, size_t bytes);
+cnrtRet_t cnrtMallocConstant(void** pointer, size_t bytes);  // the same as cnrtMalloc
 cnrtRet_t cnrtFree(void* pointer);
 cnrtRet_t cnrtHostMalloc(void** pointer, size_t bytes);
 cnrtRet_t cnrtFreeHost(void* pointer);
@@ -193,10 +196,29 @@ cnrtRet_t cnrtSyncQueue(cnrtQueue_t queue);
 cnrtRet_t cnrtCreateNotifier(cnrtNotifier_t* notifier);
 cnrtRet_t cnrtDestroyNotifier(cnrtNotifier_t* notifier);
 
-// Casts on the host, between floating types. `quantized` must be null. Only the roundings to
-// nearest are there: rn takes ties to even, and rm away from zero.
+// Casts on the host, from a floating or integer type to a floating one. Only the roundings to
+// nearest are there: rn takes ties to even, and rm away from zero. `quantized` may be null. If it
+// is not, an integer i stands for (i - offset) * 2^position / scale.
 typedef struct cnrtQuantizedParam* cnrtQuantizedParam_t;
-typedef enum { cnrtDouble = 1, cnrtFloat, cnrtHalf, cnrtBfloat } cnrtDataType_V2_t;
+cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* quantized, int position, float scale,
+                                   int offset);
+cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t quantized);
+typedef enum {
+  cnrtUnknown = 0,
+  cnrtDouble = 0x1,
+  cnrtFloat = 0x2,
+  cnrtHalf = 0x3,
+  cnrtBfloat = 0x4,
+  cnrtUlonglong = 0x11,
+  cnrtUint = 0x12,
+  cnrtUshort = 0x13,
+  cnrtUchar = 0x14,
+  cnrtLonglong = 0x21,
+  cnrtInt = 0x22,
+  cnrtShort = 0x23,
+  cnrtChar = 0x24,
+  cnrtBoolean = 0x31
+} cnrtDataType_V2_t;
 typedef enum { cnrtRounding_rn = 0, cnrtRounding_rm = 5 } cnrtRoundingMode_t;
 cnrtRet_t cnrtCastDataType_V2(const void* from, cnrtDataType_V2_t from_type, void* to,
                               cnrtDataType_V2_t to_type, int count, cnrtQuantizedParam_t quantized,

@@ -56,6 +56,9 @@ void Table::binaries() {
   row("__bang_div", "T* dst, const T* a, const T* b, T* scratch, int n", reals, Op::div, inferred,
       "`a[i] / b[i]`");
   row("__bang_div", scalar, reals, Op::div, inferred, "`a[i] / b`");
+  row("__bang_rem", scalar, {f32}, Op::rem, inferred,
+      "`fmodf(a[i], b)`; the sign for a negative operand is assumed")
+      .since = 300;
   row("__bang_nan_maximum", vector, reals, Op::max, inferred, "the larger; a NaN wins");
   row("__bang_nan_minimum", vector, reals, Op::min, inferred, "the smaller; a NaN wins");
   for (const auto& [suffix, signature] : {std::pair{"", vector}, {"_scalar", scalar}}) {

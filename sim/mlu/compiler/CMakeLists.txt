@@ -15,7 +15,10 @@ set(neuware "${PROJECT_BINARY_DIR}/neuware")
 presil_ship_link(neuware/bin/cncc bin/cncc)
 presil_ship_link(neuware/bin/cnas bin/cncc)
 presil_ship_link(neuware/lib64/libcnrt.so lib/libcnrt.so)
-presil_ship_link(neuware/lib64/libcndrv.so lib/libcnrt.so)
+foreach(library cndrv cnnl cnbin)
+  presil_ship_link(neuware/lib64/lib${library}.so lib/libcnrt.so)
+endforeach()
+presil_ship_link(neuware/lib64/libcndev.so lib/libcndev.so)
 presil_ship_files(neuware/cmake/modules "${PROJECT_SOURCE_DIR}/host/mlu/cmake" *.cmake)
 presil_ship_files(neuware/include "${PROJECT_SOURCE_DIR}/host/mlu/include" *.h)
 presil_ship_files(neuware/include "${PROJECT_SOURCE_DIR}/host/printf/include" *.h)
@@ -23,7 +26,7 @@ presil_ship_made(neuware/include/bang_builtins.h)
 add_custom_command(OUTPUT "${neuware}/include/bang_builtins.h"
                    COMMAND describe_builtins header "${neuware}/include/bang_builtins.h"
                    DEPENDS describe_builtins VERBATIM)
-add_custom_target(neuware DEPENDS "${neuware}/include/bang_builtins.h" cncc cnrt presil-bang)
+add_custom_target(neuware DEPENDS "${neuware}/include/bang_builtins.h" cncc cndev cnrt presil-bang)
 add_dependencies(product neuware)
 
 add_custom_target(docs-builtins

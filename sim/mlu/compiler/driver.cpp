@@ -20,10 +20,10 @@ namespace fs = std::filesystem;
 using Goal = Options::Goal;
 
 // Clang 19 warns of these and the vendor's compiler does not, while real builds use -Werror.
-const Words vendor_silence{"-Wno-duplicate-decl-specifier", "-Wno-unicode-whitespace",
-                           "-Wno-unused-but-set-variable",  "-Wno-unused-but-set-parameter",
-                           "-Wno-unknown-pragmas",          "-Wno-pass-failed",
-                           "-Wno-vla-cxx-extension",        "-Wno-gnu-line-marker"};
+const Words vendor_silence{
+    "-Wno-duplicate-decl-specifier", "-Wno-unicode-whitespace", "-Wno-unused-but-set-variable",
+    "-Wno-unused-but-set-parameter", "-Wno-unknown-pragmas",    "-Wno-pass-failed",
+    "-Wno-vla-cxx-extension",        "-Wno-gnu-line-marker",    "-Wno-absolute-value"};
 
 // What the simulator relies on, whatever the user's flags say. Kernels pun types freely, an endless
 // loop must stay one, findings need frames, and a loop that became a memcpy could not be counted.

@@ -118,6 +118,14 @@ class Device final : public cnrt::Driver, public Observer {
     reporter_.fail(error.what());
   }
 
+  void unsupported(const std::string& what, const std::string& fix) override {
+    report(reporter_, {.kind = Kind::unsupported,
+                       .rule = what,
+                       .message = what,
+                       .fix = fix,
+                       .stack = host_stack()});
+  }
+
   Place locate(const void* address) override {
     const Object* const object = machine_.memory().find(word(address));
     if (object == nullptr) return {};
@@ -127,23 +135,23 @@ class Device final : public cnrt::Driver, public Observer {
 
   cnrt::Time transfer(Path path, void* to, const void* from, std::size_t bytes,
                       cnrt::Time earliest) override {
-    for (const void* side : {static_cast<const void*>(to), from}) {
-      if (Object* const object = machine_.memory().find(word(side))) {
-        machine_.memory().reveal(*object);
-      }
-    }
+    reveal(to, from);
     if (checks_) checks_->copied(to, path == Path::fill ? nullptr : from, bytes);
     if (path == Path::fill) {
       std::memset(to, *static_cast<const unsigned char*>(from), bytes);
     } else {
       std::memmove(to, from, bytes);
     }
-    const Interval interval = schedule_.transfer(path, bytes, earliest);
-    if (rtl_) rtl_->count_copy();
-    journal_.copy(path, {static_cast<const std::byte*>(to), bytes}, interval);
-    machine_.memory().hide_revealed();
-    summary_.reach(interval.end);
-    return interval.end;
+    return end_transfer(path, bytes, {static_cast<const std::byte*>(to), bytes}, earliest);
+  }
+
+  cnrt::Time rearrange(Path path, const cnrt::Rearrangement& copy, cnrt::Time earliest) override {
+    reveal(copy.to, copy.from);
+    copy.for_each_run([&](std::byte* to, const std::byte* from) {
+      if (checks_) checks_->copied(to, path == Path::fill ? nullptr : from, copy.run_bytes);
+      std::memmove(to, from, copy.run_bytes);
+    });
+    return end_transfer(path, copy.bytes(), {copy.to, copy.to_extent()}, earliest);
   }
 
   Launched launch(const char* key, std::span<const std::byte> arguments, cnrtDim3_t dim,
@@ -174,6 +182,25 @@ class Device final : public cnrt::Driver, public Observer {
   }
 
  private:
+  void reveal(const void* to, const void* from) {
+    for (const void* side : {to, from}) {
+      if (Object* const object = machine_.memory().find(word(side))) {
+        machine_.memory().reveal(*object);
+      }
+    }
+  }
+
+  // `result` holds the `bytes` that were moved, and any gaps between them.
+  cnrt::Time end_transfer(Path path, std::size_t bytes, std::span<const std::byte> result,
+                          cnrt::Time earliest) {
+    const Interval interval = schedule_.transfer(path, bytes, earliest);
+    if (rtl_) rtl_->count_copy();
+    journal_.copy(path, result, interval);
+    machine_.memory().hide_revealed();
+    summary_.reach(interval.end);
+    return interval.end;
+  }
+
   void stopped(const Finding& finding) override {
     console_.flush_all();
     report(reporter_, finding);

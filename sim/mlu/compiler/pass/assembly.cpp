@@ -54,6 +54,9 @@ class Statement {
           at_.getInt64(mlu::direction_of(mlu::Space::nram, mlu::Space::nram));
       call("__gather", Type::u8, false,
            {operand(0), operand(1), operand(2), operand(3), within_nram, operand(5), operand(4)});
+    } else if (is_single_segment_load()) {
+      Value* const to_nram = at_.getInt64(mlu::direction_of(mlu::Space::gdram, mlu::Space::nram));
+      call("__memcpy_async", Type::u8, false, {operand(0), operand(1), operand(2), to_nram});
     } else if (type != types.end() && stem == "div.scalar.nram" && is(name_, 4)) {
       call("__bang_div", type->second, true,
            {operand(0), operand(1), bits(operands_[2], type->second), operand(3)});
@@ -73,6 +76,16 @@ class Statement {
   }
   [[nodiscard]] bool is(StringRef name, std::size_t operands, unsigned outputs = 0) const {
     return name_ == name && operands_.size() == operands && outputs_ == outputs;
+  }
+
+  // ld.3d.async.nram.gdram.HINT [dst], [src], bytes, and eight strides and counts. Public code has
+  // only zeros for those, so their order is unknown. The hint is for a cache that is not modelled.
+  [[nodiscard]] bool is_single_segment_load() const {
+    StringRef hint = name_;
+    if (!hint.consume_front("ld.3d.async.nram.gdram") || !is(name_, 11)) return false;
+    return llvm::is_contained({"", ".scmlock", ".scmunlock", ".scmnormal"}, hint) &&
+           std::all_of(operands_.begin() + 3, operands_.end(),
+                       [](StringRef text) { return text == "0"; });
   }
 
   // `$2`, `[$2]` or a whole number.
@@ -173,9 +186,13 @@ void lower_asm(llvm::CallBase& call, Program& program) {
   StringRef(llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString())
       .split(statements, ';');
   bool lowered = false;
-  for (const StringRef text : statements) {
-    if (text.trim().empty()) continue;
-    if (Value* const result = Statement(call, text.trim(), program).lower())
+  for (StringRef text : statements) {
+    // `.volatile{...}` keeps the vendor's assembler from changing a group. LLVM writes `$(...$)`.
+    text = text.trim();
+    if (text.consume_front("$)")) text = text.trim();
+    if (text.consume_front(".volatile$(")) text = text.trim();
+    if (text.empty()) continue;
+    if (Value* const result = Statement(call, text, program).lower())
       call.replaceAllUsesWith(result);
     lowered = true;
   }

@@ -48,7 +48,7 @@ class LogReporter final : public Reporter {
 
   [[nodiscard]] bool under_run() const override { return !own_collector_; }
   [[nodiscard]] const Settings& settings() const override { return settings_; }
-  [[nodiscard]] bool any_error() const override { return any_error_; }
+  [[nodiscard]] std::uint64_t error_count() const override { return error_count_; }
   [[nodiscard]] std::string closing_line() const override {
     return own_collector_ ? own_collector_->summary() : "";
   }
@@ -58,16 +58,19 @@ class LogReporter final : public Reporter {
   bool report(const Finding& finding) override {
     Record*& record =
         findings_[{finding.thread.process, finding.kind, finding.rule, finding.stack}];
-    if (record != nullptr) {
+    const Severity severity = settings_.strict ? Severity::error : finding.severity;
+    const bool is_new = record == nullptr;
+    if (is_new) {
+      LocatedFinding located = locate(finding, locator_);
+      located.severity = severity;
+      record = &append(Record::Type::finding, codec::to_bytes(located));
+      wake_and_wait(record->handled);
+    } else {
       ++record->value;
-      return false;
     }
-    LocatedFinding located = locate(finding, locator_);
-    if (settings_.strict) located.severity = Severity::error;
-    record = &append(Record::Type::finding, codec::to_bytes(located));
-    wake_and_wait(record->handled);
-    any_error_ |= !record->suppressed && located.severity == Severity::error;
-    return !record->suppressed;
+    if (record->suppressed) return false;
+    if (severity == Severity::error) ++error_count_;
+    return is_new;
   }
 
   void locate_frames_with(FrameLocator locator) override {
@@ -199,7 +202,7 @@ class LogReporter final : public Reporter {
   pid_t lines_owner_ = 0;
   Ring* ring_ = nullptr;
   pid_t ring_owner_ = 0;
-  bool any_error_ = false;
+  std::uint64_t error_count_ = 0;
 };
 
 }  // namespace

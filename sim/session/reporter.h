@@ -36,8 +36,9 @@ class Reporter {
   // Prints a line with the source lines of the stack's innermost frames, and returns after that.
   virtual void say(Channel channel, std::string_view text, const Stack& stack) = 0;
 
-  // Has this process reported an error that is not suppressed?
-  [[nodiscard]] virtual bool any_error() const = 0;
+  // How many errors this process has reported, with repeats and without the suppressed ones.
+  [[nodiscard]] virtual std::uint64_t error_count() const = 0;
+  [[nodiscard]] bool any_error() const { return error_count() != 0; }
 
   // In a program run directly, the line that counts its findings; else nothing.
   [[nodiscard]] virtual std::string closing_line() const = 0;

@@ -20,6 +20,8 @@ mlu_program(helpers ${both} -O2)
 mlu_program(libraries -lcnnl -lcndev -lcndrv -lcnbin)
 mlu_program(modern --bang-mlu-arch=mtp_592)
 mlu_program(printing)
+mlu_program(queues -pthread)
+mlu_program(random_queues)
 mlu_program(races --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_592)
 mlu_program(rules ${both})
 mlu_program(shorthands)
@@ -31,7 +33,7 @@ presil_test(mlu_builtins_test
   USES sim_mlu_runtime_chips models_mlu_core models_base_simd PkgConfig::MPFR)
 presil_test(mlu_test
   SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp
-          library_test.cpp older_builds_test.cpp printf_test.cpp timing_test.cpp
+          library_test.cpp older_builds_test.cpp printf_test.cpp queues_test.cpp timing_test.cpp
   USES sim_mlu_compiler models_mlu_isa cnrt host_printf
   NEEDS mlu_programs presil describe_builtins)
 target_include_directories(mlu_test PRIVATE "${PROJECT_SOURCE_DIR}/host/mlu/include")

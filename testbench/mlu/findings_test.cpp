@@ -1,46 +1,10 @@
 // Each check fires on a faulty kernel, at its line, and stays quiet on the nearest right one.
-#include "testbench/mlu/programs.h"
+#include "testbench/mlu/faulty_case.h"
 
 namespace presil::test {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
-
-struct Case {
-  std::string name;
-  std::string kind;
-  std::string message;
-  std::string fix{};
-  std::string severity = "error";
-};
-
-void expect_found(const std::string& program, const Case& expected) {
-  const std::vector<std::string> board{"--board",
-                                       expected.name.starts_with("old_") ? "mlu270" : "mlu370"};
-  const auto right = scenario(program, expected.name + "_ok", board);
-  EXPECT_EQ(right.status, 0) << right;
-  EXPECT_THAT(right.kinds(), ElementsAre()) << right;
-
-  const auto faulty = scenario(program, expected.name, board);
-  EXPECT_EQ(faulty.status, expected.severity == "error" ? 66 : 0) << faulty;
-  ASSERT_FALSE(faulty.findings.empty());
-  EXPECT_THAT(faulty.kinds(), testing::Each(expected.kind)) << faulty;
-  const ReportedFinding& finding = faulty.findings[0];
-  EXPECT_EQ(finding.severity, expected.severity);
-  EXPECT_THAT(finding.message, HasSubstr(expected.message));
-  EXPECT_THAT(faulty.err, HasSubstr(expected.fix));
-  if (const std::uint64_t line = line_marked(program, expected.name)) {
-    EXPECT_EQ(finding.stack.at(0).line, line) << faulty;
-  }
-  if (const std::uint64_t line = line_marked(program, expected.name + "_other")) {
-    EXPECT_TRUE(std::ranges::any_of(finding.others, [&](const auto& other) {
-      return other.second.at(0).line == line;
-    })) << faulty;
-  }
-}
-
-const auto by_name = [](const auto& info) { return info.param.name; };
 
 class MluRace : public testing::TestWithParam<Case> {};
 TEST_P(MluRace, IsFoundAndItsNearMissIsNot) { expect_found("races", GetParam()); }

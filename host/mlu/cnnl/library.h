@@ -21,7 +21,7 @@ cnnlStatus_t log_failure(const char* function, const cnrt::Failure& failure);
 // Like cnrt::enter, but a failure does not become cnrt's last error.
 template <typename Work>
 cnnlStatus_t enter(const char* function, Work work) {
-  const std::scoped_lock hold(Runtime::lock());
+  const cnrt::Call call;
   try {
     work(Runtime::instance());
     return CNNL_STATUS_SUCCESS;

@@ -40,7 +40,7 @@ void submit(Runtime& runtime, cnnlHandle_t handle, Driver::Path path, const Rear
   cnrtQueue& queue = runtime.queue(find(handle).queue);
   require_range(runtime, "destination", copy.to, copy.to_extent(), true);
   require_range(runtime, "source", copy.from, copy.from_extent(), path != Driver::Path::fill);
-  queue.end = runtime.driver.rearrange(path, copy, runtime.earliest(queue));
+  queue.end = runtime.driver.rearrange(path, copy, runtime.submit(queue, "a cnnl call"));
 }
 
 void copy_tensor(Runtime& runtime, cnnlHandle_t handle, const cnnlTensorStruct& target, void* to,

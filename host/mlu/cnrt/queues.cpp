@@ -59,9 +59,19 @@ int validate(const cnrtDeviceProp_t& chip, cnrtDim3_t dim, int type) {
   return clusters;
 }
 
+// The host's clock stands still while it polls, so the work ends after this many refusals.
+constexpr int max_early_readings = 8;
+
 Time time_of(Runtime& runtime, cnrtNotifier_t handle) {
-  const cnrtNotifier& notifier = runtime.notifier(handle);
-  require(notifier.at.has_value(), "a notifier was never placed");
+  cnrtNotifier& notifier = runtime.notifier(handle);
+  if (!notifier.at) throw Failure{cnrtErrorCndrvFuncCall, "a notifier was never placed"};
+  if (runtime.finished.includes(notifier.work)) return *notifier.at;
+  if (++notifier.early_readings <= max_early_readings) {
+    throw Failure{cnrtErrorBusy,
+                  "the work before a notifier may not have finished; call cnrtWaitNotifier or "
+                  "cnrtQueueSync first"};
+  }
+  runtime.wait_for(notifier);
   return *notifier.at;
 }
 
@@ -69,7 +79,8 @@ cnrtRet_t elapsed(const char* function, cnrtNotifier_t start, cnrtNotifier_t end
                   double unit) {
   return enter(function, [=](Runtime& runtime) {
     require(result != nullptr, "the pointer is null");
-    const auto span = static_cast<std::int64_t>(time_of(runtime, end) - time_of(runtime, start));
+    const Time last = time_of(runtime, end);
+    const auto span = static_cast<std::int64_t>(last - time_of(runtime, start));
     *result = static_cast<float>(static_cast<double>(span) / unit);
   });
 }
@@ -100,7 +111,7 @@ void Runtime::launch(const char* kernel, std::span<const std::byte> arguments, c
   cnrtQueue& chosen = queue(handle);
   const int clusters = validate(driver.properties(), dim, type);
   const Driver::Launched launched =
-      driver.launch(kernel, arguments, dim, clusters, earliest(chosen));
+      driver.launch(kernel, arguments, dim, clusters, submit(chosen, "a launch"));
   chosen.end = launched.end;
   chosen.trapped |= !launched.completed;
 }
@@ -108,18 +119,12 @@ void Runtime::launch(const char* kernel, std::span<const std::byte> arguments, c
 cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue) {
   return enter(__func__, [=](Runtime& runtime) {
     require(queue != nullptr, "the pointer is null");
-    *queue = reinterpret_cast<cnrtQueue_t>(++runtime.handles);
-    runtime.queues[*queue] = {};
+    *queue = runtime.create_queue();
   });
 }
 
 cnrtRet_t cnrtQueueDestroy(cnrtQueue_t handle) {
-  return enter(__func__, [=](Runtime& runtime) {
-    require(handle != nullptr, "the default queue cannot be destroyed");
-    cnrtQueue last = runtime.queue(handle);
-    runtime.queues.erase(handle);
-    runtime.wait_for(last);
-  });
+  return enter(__func__, [=](Runtime& runtime) { runtime.destroy_queue(handle); });
 }
 
 cnrtRet_t cnrtQueueSync(cnrtQueue_t queue) {
@@ -133,7 +138,9 @@ cnrtRet_t cnrtQueryNotifier(cnrtNotifier_t notifier) { return cnrtWaitNotifier(n
 cnrtRet_t cnrtQueueWaitNotifier(cnrtNotifier_t notifier, cnrtQueue_t handle, unsigned int) {
   return enter(__func__, [=](Runtime& runtime) {
     cnrtQueue& queue = runtime.queue(handle);
-    queue.end = std::max(queue.end, runtime.notifier(notifier).at.value_or(0));
+    const cnrtNotifier& awaited = runtime.notifier(notifier);
+    queue.end = std::max(queue.end, awaited.at.value_or(0));
+    queue.work.add(awaited.work);
   });
 }
 
@@ -152,16 +159,15 @@ cnrtRet_t cnrtNotifierDestroy(cnrtNotifier_t notifier) {
   });
 }
 
-cnrtRet_t cnrtPlaceNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue) {
+cnrtRet_t cnrtPlaceNotifier(cnrtNotifier_t notifier, cnrtQueue_t handle) {
   return enter(__func__, [=](Runtime& runtime) {
-    runtime.notifier(notifier).at = runtime.earliest(runtime.queue(queue));
+    const cnrtQueue& queue = runtime.queue(handle);
+    runtime.notifier(notifier) = {runtime.earliest(queue), queue.work};
   });
 }
 
 cnrtRet_t cnrtWaitNotifier(cnrtNotifier_t notifier) {
-  return enter(__func__, [=](Runtime& runtime) {
-    runtime.now = std::max(runtime.now, runtime.notifier(notifier).at.value_or(0));
-  });
+  return enter(__func__, [=](Runtime& runtime) { runtime.wait_for(runtime.notifier(notifier)); });
 }
 
 cnrtRet_t cnrtNotifierDuration(cnrtNotifier_t start, cnrtNotifier_t end, float* microseconds) {

@@ -3,6 +3,7 @@
 #ifndef __CNRT_H
 #define __CNRT_H  // NOLINT(bugprone-reserved-identifier)
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,25 +19,54 @@ extern "C" {
 #endif
 
 // Each result: its name, value and meaning.
-#define PRESIL_CNRT_RESULTS(X)                                                  \
-  X(cnrtSuccess, 0, "no error")                                                 \
-  X(cnrtErrorNotReady, 1, "the work has not finished")                          \
-  X(cnrtErrorNoDevice, 100004, "there is no device")                            \
-  X(cnrtErrorDeviceInvalid, 100005, "there is no device of that number")        \
-  X(cnrtErrorArgsInvalid, 100006, "an argument is invalid")                     \
-  X(cnrtErrorSysNoMem, 100010, "the host is out of memory")                     \
-  X(cnrtErrorInvalidResourceHandle, 100014, "no such queue or notifier")        \
-  X(cnrtErrorNotSupport, 100050, "not supported")                               \
-  X(cnrtErrorNoMem, 100100, "the device is out of memory")                      \
-  X(cnrtErrorKernelTrap, 100132, "a kernel was stopped before its end")         \
-  X(cnrtErrorNoKernel, 101312, "there is no such kernel")                       \
-  X(cnrtErrorInvalidSymbol, 101315, "there is no such symbol")                  \
-  X(cnrtErrorNoAttribute, 632009, "there is no such attribute")                 \
-  X(cnrtErrorMemcpyDirectionInvalid, 632013, "the copy's direction is invalid") \
+#define PRESIL_CNRT_RESULTS(X)                                                           \
+  X(cnrtSuccess, 0, "no error")                                                          \
+  X(cnrtErrorNotReady, 1, "the work has not finished")                                   \
+  X(cnrtErrorInit, 100002, "the runtime could not start")                                \
+  X(cnrtErrorNoDevice, 100004, "there is no device")                                     \
+  X(cnrtErrorDeviceInvalid, 100005, "there is no device of that number")                 \
+  X(cnrtErrorArgsInvalid, 100006, "an argument is invalid")                              \
+  X(cnrtErrorSys, 100007, "a system call failed")                                        \
+  X(cnrtErrorSysNoMem, 100010, "the host is out of memory")                              \
+  X(cnrtErrorInvalidResourceHandle, 100014, "no such queue or notifier")                 \
+  X(cnrtErrorIllegalState, 100015, "a resource is in the wrong state")                   \
+  X(cnrtErrorNotSupport, 100050, "not supported")                                        \
+  X(cnrtErrorOpsNotPermitted, 100051, "not permitted")                                   \
+  X(cnrtErrorQueue, 100060, "the queue has failed")                                      \
+  X(cnrtErrorNoMem, 100100, "the device is out of memory")                               \
+  X(cnrtErrorAssert, 100128, "an assertion in a kernel failed")                          \
+  X(cnrtErrorKernelTrap, 100132, "a kernel was stopped before its end")                  \
+  X(cnrtErrorKernelUserTrap, 100133, "a kernel reached a trap of its own")               \
+  X(cnrtErrorNotFound, 100301, "there is no such resource")                              \
+  X(cnrtErrorInvalidKernel, 100302, "the kernel's handle is invalid")                    \
+  X(cnrtErrorUnsupportedKernelVersion, 100303, "the kernel is from an unknown compiler") \
+  X(cnrtErrorQueueCaptureUnsupported, 100360, "not possible during a capture")           \
+  X(cnrtErrorQueueCaptureInvalidated, 100361, "an earlier error ended the capture")      \
+  X(cnrtErrorQueueCaptureWrongThread, 100362, "another thread began the capture")        \
+  X(cnrtErrorQueueCaptureMerged, 100363, "two captures were merged")                     \
+  X(cnrtErrorQueueCaptureUnjoined, 100364, "a branch of the capture was not joined")     \
+  X(cnrtErrorQueueCaptureIsolation, 100365, "a dependency leaves the capture")           \
+  X(cnrtErrorQueueCaptureUnmatched, 100366, "the capture began on another queue")        \
+  X(cnrtErrorTaskTopoEntityUpdateFailure, 100400, "the task graph cannot be updated")    \
+  X(cnrtErrorNoKernel, 101312, "there is no such kernel")                                \
+  X(cnrtErrorNoModule, 101315, "there is no such module")                                \
+  X(cnrtErrorSetOnActiveProcess, 632002, "the device is already in use")                 \
+  X(cnrtErrorDevice, 632006, "the resource is another device's")                         \
+  X(cnrtErrorNoAttribute, 632009, "there is no such attribute")                          \
+  X(cnrtErrorMemcpyDirectionInvalid, 632013, "the copy's direction is invalid")          \
+  X(cnrtErrorBusy, 632014, "the work is still running")                                  \
+  X(cnrtErrorCndrvFuncCall, 632015, "the driver refused the call")                       \
+  X(cnrtErrorCndevFuncCall, 632017, "the management library refused the call")           \
+  X(cnrtErrorNoCnrtContext, 632019, "there is no context")                               \
+  X(cnrtErrorCndrvFuncNotFound, 632020, "the driver lacks that function")                \
+  X(cnrtErrorInvalidSymbol, 632100, "there is no such symbol")                           \
   X(cnrtErrorUnknown, 999991, "unknown error")
 
 #define PRESIL_CNRT_ENUMERATOR(name, value, meaning) name = (value),
-typedef enum { PRESIL_CNRT_RESULTS(PRESIL_CNRT_ENUMERATOR) CNRT_RET_SUCCESS = 0 } cnrtRet_t;
+typedef enum {
+  PRESIL_CNRT_RESULTS(PRESIL_CNRT_ENUMERATOR) cnrtErrorMax,
+  CNRT_RET_SUCCESS = 0
+} cnrtRet_t;
 #undef PRESIL_CNRT_ENUMERATOR
 
 typedef struct {
@@ -52,6 +82,11 @@ typedef enum {
   cnrtFuncTypeUnion8 = 32,
   cnrtFuncTypeUnion16 = 64,
   cnrtFuncTypeMutable = -1,
+  cnrtFuncTypeBlock0 = 1,
+  cnrtJobTypeBlock = 1,
+  cnrtJobTypeUnion1 = 4,
+  cnrtJobTypeUnion2 = 8,
+  cnrtJobTypeUnion4 = 16,
   CNRT_FUNC_TYPE_BLOCK = 1,
   CNRT_FUNC_TYPE_UNION1 = 4,
   CNRT_FUNC_TYPE_UNION2 = 8,
@@ -78,6 +113,18 @@ typedef enum {
 } cnrtMemTransDir_t;
 
 typedef enum cnrtDataType {
+  cnrtInvalid = 0x0,
+  cnrtFloat16 = 0x12,
+  cnrtFloat32 = 0x13,
+  cnrtFloat64 = 0x14,
+  cnrtInt8 = 0x21,
+  cnrtInt16 = 0x22,
+  cnrtInt32 = 0x23,
+  cnrtInt64 = 0x24,
+  cnrtUInt8 = 0x31,
+  cnrtUInt16 = 0x32,
+  cnrtUInt32 = 0x33,
+  cnrtBool = 0x61,
   CNRT_INVALID = 0x0,
   CNRT_FLOAT16 = 0x12,
   CNRT_FLOAT32 = 0x13,
@@ -127,16 +174,27 @@ typedef struct {
 
 typedef enum { cnrtMemTypeUnregistered, cnrtMemTypeHost, cnrtMemTypeDevice } cnrtMemType_t;
 
+typedef enum {
+  cnrtUvaNotSupport = -1,
+  cnrtUvaUnknown,
+  cnrtUvaUnCached,
+  cnrtUvaCached
+} cnrtUvaCacheMode_t;
+
 typedef struct {
   cnrtMemType_t type;
   int device;
   size_t size;
   void* devicePointer;
   void* hostPointer;
+  cnrtUvaCacheMode_t cacheMode;  // always unknown, since the host cannot map device memory
+  void* deviceBasePointer;
 } cnrtPointerAttributes_t;
 
-typedef struct cnrtQueue* cnrtQueue_t;  // null is the default queue
-typedef struct cnrtNotifier* cnrtNotifier_t;
+typedef struct CNqueue_st* cnrtQueue_t;  // null is the default queue
+typedef struct CNnotifier_st* cnrtNotifier_t;
+#define cnrtQueuePerThread ((cnrtQueue_t)1)  // a queue of the calling thread's own
+#define cnrtQueueLegacy ((cnrtQueue_t)2)     // the default queue
 
 // Errors. Each thread keeps its last one, a launch's included, until cnrtGetLastError.
 cnrtRet_t cnrtGetLastError(void);
@@ -169,6 +227,8 @@ cnrtRet_t cnrtMemcpy(void* dst, const void* src, size_t bytes, cnrtMemTransDir_t
 cnrtRet_t cnrtMemcpyAsync(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
                           cnrtMemTransDir_t direction);
 cnrtRet_t cnrtMemcpyAsync_V2(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                             cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpyAsync_V3(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
                              cnrtMemTransDir_t direction);
 cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes);
 cnrtRet_t cnrtMemsetAsync(void* pointer, int value, size_t bytes, cnrtQueue_t queue);

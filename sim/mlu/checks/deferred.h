@@ -17,17 +17,23 @@ class Deferred {
   // One that repeats a recent access adds nothing.
   void add(const Region& region, const Touch& touch);
 
-  // Calls enter(region, touch) for each in its order, and forgets them.
-  template <typename Enter>
-  void drain(Enter enter) {
-    for (Entry& entry : entries_) {
+  // Calls visit(region, touch) for each in its order.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (const Entry& entry : entries_) {
+      Region region = entry.region;
       Offsets list{};
       if (entry.list != unlisted) {
         list.each = &offsets_[entry.list];
-        entry.region.offsets = &list;
+        region.offsets = &list;
       }
-      enter(entry.region, entry.touch);
+      visit(region, entry.touch);
     }
+  }
+  // The same, and forgets them.
+  template <typename Enter>
+  void drain(Enter enter) {
+    for_each(enter);
     clear();
   }
   void clear() {
@@ -37,6 +43,9 @@ class Deferred {
     high_ = 0;
   }
 
+  bool operator==(const Deferred&) const = default;
+  [[nodiscard]] std::int64_t low() const { return low_; }
+  [[nodiscard]] std::int64_t high() const { return high_; }
   [[nodiscard]] bool may_overlap(const Region& region) const {
     return low_ < region.high() && region.low() < high_;
   }

@@ -26,11 +26,15 @@ Histories::Id Histories::add(std::span<const Touch> touches) {
   }
   Slot& slot = slots_[hash >> (64 - slot_bits)];
   const auto tag = static_cast<std::uint32_t>(hash >> 20);
-  if (slot.tag == tag && slot.id < count() && std::ranges::equal((*this)[slot.id], touches)) {
+  if (slot.tag == tag && index_of(slot.id) < count() &&
+      std::ranges::equal((*this)[slot.id], touches)) {
     return slot.id;
   }
   slot = {tag, static_cast<Id>(count())};
-  for (const Touch& touch : touches) touches_.push_back(touch);
+  for (const Touch& touch : touches) {
+    touches_.push_back(touch);
+    slot.id |= bit_of(touch.mode);
+  }
   starts_.push_back(touches_.size());
   return slot.id;
 }

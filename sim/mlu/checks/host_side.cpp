@@ -1,12 +1,13 @@
 #include "sim/mlu/checks/host_side.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
-#include <ucontext.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "sim/mlu/checks/error_count.h"
+#include "sim/mlu/checks/exit_status.h"
 #include "sim/mlu/checks/messages.h"
 #include "sim/session/leaks.h"
 #include "util/native/signal_chain.h"
@@ -23,39 +24,43 @@ constexpr greg_t fault_is_write = 2;  // in the processor's error code
 struct Watch {
   Reporter* reporter = nullptr;
   const Memory* memory = nullptr;
-  pid_t process = 0;
+  const PinnedMemory* pinned = nullptr;
   struct sigaction previous{};
 } watch;
 
-void on_fault(int /*signal*/, siginfo_t* info, void* context) {
-  const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
-  const Object* const object = info->si_code > 0 ? watch.memory->find(address) : nullptr;
-  if (object == nullptr || !object->from_host) return pass_on(watch.previous, info, context);
-
-  const greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+std::optional<Finding> describe_fault(std::uintptr_t address, const char* verb) {
+  const PinnedMemory::Buffer* const buffer = watch.pinned->find(address);
+  if (buffer != nullptr) return PinnedMemory::describe_stray(*buffer, address, verb);
+  const Object* const object = watch.memory->find(address);
+  if (object == nullptr || !object->from_host) return std::nullopt;
   Finding finding{
       .kind = Kind::bad_address,
       .rule = "host",
       .message = fmt::format("host code {} offset {} of {}{}, which only the device can reach",
-                             (registers[REG_ERR] & fault_is_write) != 0 ? "writes" : "reads",
-                             word(info->si_addr) - word(object->begin), name_of(*object),
-                             object->live ? "" : " after cnrtFree"),
-      .fix = "copy between it and host memory with cnrtMemcpy",
-      .stack = host_stack(),
-      .final = true};
-  const auto instruction = static_cast<std::uintptr_t>(registers[REG_RIP]);
-  Stack& stack = finding.stack;
-  stack.erase(stack.begin(), std::ranges::find(stack, instruction));
-  if (stack.empty()) stack.push_back(instruction);
+                             verb, static_cast<std::int64_t>(address) - word(object->begin),
+                             name_of(*object), object->live ? "" : " after cnrtFree"),
+      .fix = "copy between it and host memory with cnrtMemcpy"};
   add_lifetime(finding, *object);
+  return finding;
+}
+
+void on_fault(int /*signal*/, siginfo_t* info, void* raw_context) {
+  if (was_sent(*info)) return pass_on(watch.previous, info, raw_context);
+  const ucontext_t& context = *static_cast<ucontext_t*>(raw_context);
+  std::optional<Finding> finding = describe_fault(reinterpret_cast<std::uintptr_t>(info->si_addr),
+                                                  is_write_fault(context) ? "writes" : "reads");
+  if (!finding) return pass_on(watch.previous, info, raw_context);
+  finding->stack = interrupted_stack(context);
+  finding->final = true;
   std::fflush(nullptr);
-  report(*watch.reporter, finding);
+  report(*watch.reporter, *finding);
   watch.reporter->end_after_finding();
 }
 
-// A program that exits with an error has not had the chance to free.
-void report_leaks(int status, void*) {
-  if (status != 0 || watch.process != getpid()) return;
+}  // namespace
+
+void report_leaks() {
+  if (watch.memory == nullptr) return;
   std::vector<Leak> leaks;
   for (const Object& object : watch.memory->objects()) {
     if (!object.live || !object.from_host) continue;
@@ -67,15 +72,21 @@ void report_leaks(int status, void*) {
   }
 }
 
-// Registered as the library loads, so that it runs after the program's own destructors.
-[[maybe_unused]] const int registered = on_exit(report_leaks, nullptr);
-
-}  // namespace
-
 void report(Reporter& reporter, const Finding& finding) {
   // A debugger has already stopped at a crash's signal.
   const bool stops = finding.severity == Severity::error && finding.rule != "crash";
-  if (reporter.report(finding) && stops) presil_debug_finding();
+  const std::uint64_t errors = reporter.error_count();
+  const bool is_new = reporter.report(finding);
+  if (reporter.error_count() != errors) count_error(finding);
+  if (!is_new) return;
+  if (finding.severity == Severity::error && !reporter.under_run() && !replace_exit_status_zero() &&
+      errors == 0) {
+    reporter.say(Channel::note,
+                 "note: if this process ends with _exit or quick_exit, its status will not show "
+                 "the error; `presil run` has no such limit",
+                 {});
+  }
+  if (stops) presil_debug_finding();
 }
 
 Stack host_stack() {
@@ -87,8 +98,31 @@ Stack host_stack() {
   return stack;
 }
 
-void watch_host(Reporter& reporter, const Memory& memory) {
-  watch = {&reporter, &memory, getpid()};
+Stack interrupted_stack(const ucontext_t& context) {
+  const auto instruction = static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
+  Stack stack = host_stack();
+  stack.erase(stack.begin(), std::ranges::find(stack, instruction));
+  if (stack.empty()) stack.push_back(instruction);
+  return stack;
+}
+
+bool is_write_fault(const ucontext_t& context) {
+  return (context.uc_mcontext.gregs[REG_ERR] & fault_is_write) != 0;
+}
+
+bool process_is_exiting() {
+  bool is_exiting = false;
+  walk_stack([&](const StackFrame& frame) {
+    const void* const function =
+        _Unwind_FindEnclosingFunction(reinterpret_cast<void*>(frame.instruction() + 1));
+    is_exiting = function == reinterpret_cast<const void*>(&exit);
+    return !is_exiting && function != reinterpret_cast<const void*>(&dlclose);
+  });
+  return is_exiting;
+}
+
+void watch_host(Reporter& reporter, const Memory& memory, const PinnedMemory& pinned) {
+  watch = {&reporter, &memory, &pinned};
   struct sigaction action{};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;

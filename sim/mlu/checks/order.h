@@ -23,6 +23,13 @@ enum class Route : std::uint8_t { program, io, move, nram_move };
 // An echo is a read of what the task itself has written.
 enum class Mode : std::uint8_t { read, echo, write, atomic };
 constexpr bool is_read(Mode mode) { return mode == Mode::read || mode == Mode::echo; }
+constexpr bool conflict(Mode one, Mode other) {
+  if (is_read(one) && is_read(other)) return false;
+  return one != Mode::atomic || other != Mode::atomic;
+}
+constexpr const char* verb_of(Mode mode) {
+  return is_read(mode) ? "reads" : (mode == Mode::write ? "writes" : "updates");
+}
 
 // One access, as the shadow remembers it.
 struct Touch {

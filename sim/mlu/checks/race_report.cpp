@@ -5,13 +5,6 @@
 #include "sim/mlu/checks/races.h"
 
 namespace presil::mlu {
-namespace {
-
-const char* verb_of(Mode mode) {
-  return is_read(mode) ? "reads" : (mode == Mode::write ? "writes" : "updates");
-}
-
-}  // namespace
 
 void Races::report_clash(const Event& event, const Clash& clash) {
   const Touch now = order_.touch(event.core, event.site, event.route, event.mode);

@@ -9,11 +9,6 @@ constexpr std::size_t least_garbage = 1 << 14;  // touches
 constexpr std::size_t max_own_bytes = 1 << 20;
 constexpr std::size_t max_under_way = 16;
 
-bool conflict(Mode one, Mode other) {
-  if (is_read(one) && is_read(other)) return false;
-  return one != Mode::atomic || other != Mode::atomic;
-}
-
 bool holds_already(const Region& values, std::int64_t offset, std::int64_t at, std::int64_t bytes) {
   bool same = true;
   values.for_part(offset, offset + bytes, [&](std::int64_t begin, std::int64_t count) {
@@ -28,6 +23,7 @@ bool holds_already(const Region& values, std::int64_t offset, std::int64_t at, s
 Races::Races(const Sink& sink, Memory& memory, Sites& sites)
     : shadow_(memory.begin(), Memory::arena_bytes, true),
       sink_(sink),
+      memory_(memory),
       sites_(sites),
       collect_at_(least_garbage) {}
 
@@ -48,6 +44,7 @@ void Races::barrier_released(std::span<Core* const> cores) {
 }
 
 void Races::end() {
+  list_uses();
   offset_bytes_ = 0;
   shadow_.clear();
   histories_.clear();
@@ -247,10 +244,11 @@ void Races::collect_garbage() {
   Histories live;
   std::vector<Histories::Id> renamed(histories_.count());
   shadow_.rename([&](Histories::Id old) {
-    if (renamed[old] != 0) return renamed[old];
+    Histories::Id& known = renamed[Histories::index_of(old)];
+    if (known != 0) return known;
     next_.clear();
     for (const Touch& touch : histories_[old]) next_.push_back(order_.simplified(touch));
-    return renamed[old] = live.add(next_);
+    return known = live.add(next_);
   });
   histories_ = std::move(live);
   collect_at_ = least_garbage + 2 * histories_.touches() + shadow_.entries() / 16;

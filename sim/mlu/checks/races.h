@@ -9,7 +9,7 @@
 #include <map>
 #include <optional>
 
-#include "sim/mlu/checks/deferred.h"
+#include "sim/mlu/checks/buffer_use.h"
 #include "sim/mlu/checks/histories.h"
 #include "sim/mlu/checks/shadow.h"
 #include "sim/mlu/checks/sites.h"
@@ -22,6 +22,8 @@ class Races {
 
   void begin(const Launch& launch, const Chip& chip);
   void end();
+  // Of the launch that has just ended.
+  std::vector<BufferUse> take_uses() { return std::move(uses_); }
   void task_begins(const Core& core);
   void forget(const Object& object);  // a new task has it
   void turn_begins() { era_ += era_step; }
@@ -111,11 +113,13 @@ class Races {
                     const Run& run);
   void report_clash(const Event& event, const Clash& clash);
   void collect_garbage();
+  void list_uses();
 
   Shadow shadow_;
   std::uint64_t era_ = era_step;  // changes when a remembered step may no longer hold
   std::array<Step, step_count> steps_;
   const Sink& sink_;
+  const Memory& memory_;
   Sites& sites_;
   Order order_;
   Histories histories_;
@@ -123,6 +127,7 @@ class Races {
   std::unordered_map<const Object*, Reads> reads_;
   std::size_t offset_bytes_ = 0;  // that those have listed
   std::vector<Own> own_;
+  std::vector<BufferUse> uses_;
   std::vector<Touch> next_;
   std::vector<Clash> clashes_;  // of the access in hand
   bool rewrites_ = false;       // it stores what another core has stored there

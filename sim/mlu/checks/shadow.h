@@ -50,6 +50,16 @@ class Shadow {
     return gather<0>(pages_, begin, end);
   }
 
+  // Calls visit(bits, begin, end) for runs of whole pages' bytes whose numbers agree in the bits of
+  // the mask. That is far quicker than visit() where the numbers differ in their other bits.
+  template <typename Visit>
+  void visit_bits(Address begin, Address end, Value mask, Visit visit) const {
+    for (; begin < end; begin += span<0>)
+      visit_entry<0>(pages_[index<0>(begin)], begin, mask, visit);
+  }
+  // Whole pages, in the order of their first use.
+  [[nodiscard]] const auto& used_ranges() const { return used_; }
+
   // Where 1, 2, 4 or 8 aligned bytes have their number.
   template <unsigned bytes>
   struct Leaf {
@@ -190,6 +200,24 @@ class Shadow {
       entry = last + 1;
       begin = next;
     }
+  }
+
+  template <int level, typename Visit>
+  void visit_entry(Value entry, Address begin, Value mask, Visit& visit) const {
+    if constexpr (level < levels - 1) {
+      if (entry >= mixed) {
+        const Value* const below = children(entry);
+        Value differ = below[0] & mixed;
+        for (std::size_t i = 0; i < width<level + 1>; ++i) differ |= below[i] ^ below[0];
+        if ((differ & (mask | mixed)) == 0)
+          return visit(below[0] & mask, begin, begin + span<level>);
+        for (std::size_t i = 0; i < width<level + 1>; ++i) {
+          visit_entry<level + 1>(below[i], begin + i * span<level + 1>, mask, visit);
+        }
+        return;
+      }
+    }
+    visit(entry & mask, begin, begin + span<level>);
   }
 
   template <int level>

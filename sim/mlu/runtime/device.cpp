@@ -13,6 +13,7 @@
 #include "sim/mlu/runtime/chip_file.h"
 #include "sim/mlu/runtime/console.h"
 #include "sim/mlu/runtime/journal.h"
+#include "sim/mlu/runtime/queues/queue_checks.h"
 #include "sim/mlu/runtime/registry.h"
 #include "sim/mlu/runtime/schedule.h"
 #include "sim/mlu/runtime/summary.h"
@@ -65,7 +66,8 @@ class Device final : public cnrt::Driver, public Observer {
     if (reporter_.settings().check) {
       machine_.attach(checks_.emplace(
           [this](const Finding& finding) { report(reporter_, finding); }, machine_));
-      watch_host(reporter_, machine_.memory());
+      watch_host(reporter_, machine_.memory(), pinned_);
+      queue_checks_.emplace(reporter_, machine_.memory(), pinned_);
     }
     Registry::instance().attach(machine_);
   }
@@ -89,21 +91,42 @@ class Device final : public cnrt::Driver, public Observer {
 
   void release(void* allocation) override {
     Object& object = *machine_.memory().find(word(allocation));
+    if (queue_checks_) queue_checks_->releasing(object);
     if (checks_) checks_->releasing(object);
     free_bytes_ += object.bytes;
     machine_.memory().release(object);
+  }
+
+  void* allocate_pinned(std::size_t bytes) override {
+    PinnedMemory::Buffer* const buffer = pinned_.allocate(bytes);
+    if (buffer == nullptr) return nullptr;
+    if (checks_) buffer->allocated = host_stack();
+    return buffer->begin;
+  }
+
+  void release_pinned(void* allocation) override {
+    const PinnedMemory::Buffer& buffer = *pinned_.find(word(allocation));
+    if (!queue_checks_) return pinned_.release(buffer, {});
+    queue_checks_->releasing(buffer);
+    if (std::optional<Finding> overrun = PinnedMemory::check_padding(buffer)) {
+      overrun->stack = host_stack();
+      report(reporter_, *overrun);
+    }
+    pinned_.release(buffer, host_stack());
   }
 
   void misused(Misuse how, const std::string& what, const void* pointer) override {
     if (!checks_) return;
     constexpr std::array kinds{Kind::out_of_bounds, Kind::bad_address, Kind::wrong_space};
     const Object* const object = machine_.memory().find(word(pointer));
-    const bool freed = object != nullptr && !object->live;
+    const PinnedMemory::Buffer* const buffer = pinned_.find(word(pointer));
+    const bool freed = (object != nullptr && !object->live) || (buffer != nullptr && !buffer->live);
     Finding finding{.kind = freed ? Kind::use_after_free : kinds.at(static_cast<std::size_t>(how)),
                     .rule = "cnrt",
                     .message = what,
                     .stack = host_stack()};
     if (object != nullptr) add_lifetime(finding, *object);
+    if (buffer != nullptr) PinnedMemory::add_lifetime(finding, *buffer);
     report(reporter_, finding);
   }
 
@@ -128,34 +151,54 @@ class Device final : public cnrt::Driver, public Observer {
 
   Place locate(const void* address) override {
     const Object* const object = machine_.memory().find(word(address));
-    if (object == nullptr) return {};
-    if (!object->from_host || !object->holds(word(address), 1)) return {true};
-    return {true, {object->begin, object->bytes}};
+    if (object != nullptr) {
+      if (!object->from_host || !object->holds(word(address), 1)) return {Side::device};
+      return {Side::device, {object->begin, object->bytes}};
+    }
+    const PinnedMemory::Buffer* const buffer = pinned_.find(word(address));
+    if (buffer == nullptr) return {};
+    const bool is_inside = address >= buffer->begin && address < buffer->begin + buffer->bytes;
+    if (!buffer->live || !is_inside) return {Side::pinned};
+    return {Side::pinned, {buffer->begin, buffer->bytes}};
   }
 
   cnrt::Time transfer(Path path, void* to, const void* from, std::size_t bytes,
-                      cnrt::Time earliest) override {
+                      const cnrt::Submission& submission) override {
     reveal(to, from);
-    if (checks_) checks_->copied(to, path == Path::fill ? nullptr : from, bytes);
-    if (path == Path::fill) {
-      std::memset(to, *static_cast<const unsigned char*>(from), bytes);
+    cnrt::Time end = 0;
+    const auto move = [&] {
+      if (checks_) checks_->copied(to, path == Path::fill ? nullptr : from, bytes);
+      if (path == Path::fill) {
+        std::memset(to, *static_cast<const unsigned char*>(from), bytes);
+      } else {
+        std::memmove(to, from, bytes);
+      }
+      end = end_transfer(path, bytes, {static_cast<const std::byte*>(to), bytes},
+                         submission.earliest);
+    };
+    if (queue_checks_) {
+      const auto size = static_cast<std::int64_t>(bytes);
+      const Region source = path == Path::fill ? Region{} : Region{word(from), size};
+      queue_checks_->copy(submission, {word(to), size}, source, std::cref(move));
     } else {
-      std::memmove(to, from, bytes);
+      move();
     }
-    return end_transfer(path, bytes, {static_cast<const std::byte*>(to), bytes}, earliest);
+    return end;
   }
 
-  cnrt::Time rearrange(Path path, const cnrt::Rearrangement& copy, cnrt::Time earliest) override {
+  cnrt::Time rearrange(Path path, const cnrt::Rearrangement& copy,
+                       const cnrt::Submission& submission) override {
     reveal(copy.to, copy.from);
+    if (queue_checks_) queue_checks_->rearrange(submission, copy);
     copy.for_each_run([&](std::byte* to, const std::byte* from) {
       if (checks_) checks_->copied(to, path == Path::fill ? nullptr : from, copy.run_bytes);
       std::memmove(to, from, copy.run_bytes);
     });
-    return end_transfer(path, copy.bytes(), {copy.to, copy.to_extent()}, earliest);
+    return end_transfer(path, copy.bytes(), {copy.to, copy.to_extent()}, submission.earliest);
   }
 
   Launched launch(const char* key, std::span<const std::byte> arguments, cnrtDim3_t dim,
-                  int clusters, cnrt::Time earliest) override try {
+                  int clusters, const cnrt::Submission& submission) override try {
     const Kernel& kernel = Registry::instance().find(key);
     if (const std::string misfit = machine_.chip().misfit(kernel.footprint); !misfit.empty()) {
       throw Error("the kernel {} {}", kernel.name, misfit);
@@ -167,10 +210,11 @@ class Device final : public cnrt::Driver, public Observer {
           kernel.name, arguments.size(), kernel.argument_bytes);
     }
     Launch launch{&kernel, arguments.data(), dim.x, dim.y, dim.z, {clusters}, checks_.has_value()};
-    launch.listener = journal_.begin(launch, schedule_.place(launch, earliest));
+    launch.listener = journal_.begin(launch, schedule_.place(launch, submission.earliest));
     if (rtl_) rtl_->begin_launch();
     const Outcome outcome = machine_.run(launch);
     summary_.add(launch, outcome, console_.end_launch());
+    if (checks_) queue_checks_->launched(submission, kernel.name, checks_->races().take_uses());
     const Picoseconds end = schedule_.kernel(outcome);
     journal_.end(outcome, end, rtl_ ? rtl_->end_launch() : 0);
     machine_.memory().hide_revealed();
@@ -179,6 +223,22 @@ class Device final : public cnrt::Driver, public Observer {
   } catch (const std::exception& error) {
     std::fflush(nullptr);
     reporter_.fail(error.what());
+  }
+
+  void finished(cnrt::WorkId work) override {
+    if (queue_checks_) queue_checks_->finish(work);
+  }
+  void destroying(cnrt::QueueId queue) override {
+    if (queue_checks_) queue_checks_->destroying(queue);
+  }
+  void call_begins() override {
+    if (queue_checks_) queue_checks_->call_begins();
+  }
+  void call_ends() override {
+    if (queue_checks_) queue_checks_->call_ends();
+  }
+  void process_ends() override {
+    if (queue_checks_) queue_checks_->process_ends();
   }
 
  private:
@@ -211,7 +271,9 @@ class Device final : public cnrt::Driver, public Observer {
   Machine machine_{choose_chip(reporter_.settings()), *this};
   cnrtDeviceProp_t properties_ = properties_of(machine_.chip());
   std::size_t free_bytes_ = machine_.chip().gdram_bytes;
+  PinnedMemory pinned_;
   std::optional<Checks> checks_;
+  std::optional<QueueChecks> queue_checks_;
   std::unique_ptr<rtl::RtlVectorEngine> rtl_ = rtl::RtlVectorEngine::open(
       machine_, reporter_, [this](const Finding& finding) { report(reporter_, finding); });
   Console console_{machine_, reporter_};

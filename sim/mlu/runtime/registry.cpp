@@ -4,6 +4,7 @@
 #include <span>
 
 #include "host/mlu/cnrt/runtime.h"
+#include "sim/mlu/checks/host_side.h"
 #include "sim/session/reporter.h"
 #include "util/os/error.h"
 
@@ -87,6 +88,8 @@ extern "C" void presil_mlu_register(const presil::mlu::Module* module) {
 }
 
 extern "C" void presil_mlu_unregister(const presil::mlu::Module* module) {
+  // The code stays in place during an exit, and other threads may still launch it.
+  if (presil::mlu::process_is_exiting()) return;
   const std::scoped_lock hold(presil::cnrt::Runtime::lock());
   presil::mlu::Registry::instance().remove(*module);
 }

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "host/mlu/cnrt/runtime.h"
+#include "sim/mlu/checks/host_side.h"
 #include "util/os/error.h"
 #include "util/os/units.h"
 
@@ -74,6 +76,9 @@ void Summary::print() const {
 
 void Summary::at_exit(int status, void*) {
   if (summary == nullptr || summary->process_ != getpid()) return;
+  const cnrt::Call call;
+  // A program that exits with an error has not had the chance to free.
+  if (status == 0) report_leaks();
   summary->print();
   if (status == 0 && !summary->reporter_.under_run() && summary->reporter_.any_error()) {
     std::exit(exit_after_finding);  // glibc goes on with the remaining handlers

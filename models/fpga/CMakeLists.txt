@@ -2,7 +2,8 @@
 presil_library(models_fpga_engines
                SOURCES compute.cpp decode.cpp field_reader.cpp model_core.cpp operation.cpp
                        register_map.cpp timing.cpp
-                       layers/command.cpp layers/decode.cpp layers/fields.cpp layers/timing.cpp
+                       layers/command.cpp layers/decode.cpp layers/disagreement.cpp
+                       layers/fields.cpp layers/timing.cpp
                USES Boost::headers models_base_findings models_fpga_math models_base_strided
                PRIVATE fmt::fmt)
 

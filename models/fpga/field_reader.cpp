@@ -12,7 +12,9 @@ void FieldReader::fail(Finding finding) {
 
 void FieldReader::reject(Place place, std::string_view wanted, std::string fix) {
   const std::string name = fmt::format("{}.{}", place.in->name, place.field.name);
-  if (fix.empty()) fix = "write every register of the engine before its command";
+  if (fix.empty() && values_[place] == 0) {
+    fix = "write every register of the engine before its command";
+  }
   fail({.kind = Kind::bad_register,
         .rule = name,
         .message = fmt::format(
@@ -21,11 +23,12 @@ void FieldReader::reject(Place place, std::string_view wanted, std::string fix) 
         .fix = std::move(fix)});
 }
 
-void FieldReader::expect(Place place, std::uint64_t value, std::string_view why) {
+void FieldReader::expect(Place place, std::uint64_t value, std::string_view why, std::string fix) {
   if (values_[place] == value) return;
-  const bool fits = place.field.of(value << place.field.low) == value;
-  reject(place, fmt::format("{} ({})", value, why),
-         fits ? "" : "the field is too narrow for that, so the engine cannot take this shape");
+  if (!place.field.can_hold(value)) {
+    fix = "the field is too narrow for that, so the engine cannot take this shape";
+  }
+  reject(place, fmt::format("{} ({})", value, why), std::move(fix));
 }
 
 std::uint64_t FieldReader::at_most(Place place, std::uint64_t limit) {

@@ -15,7 +15,7 @@ class FieldReader {
   std::uint64_t operator[](Place place) const { return values_[place]; }
   std::uint64_t at_most(Place place, std::uint64_t limit);
   std::uint64_t within(Place place, std::uint64_t least, std::uint64_t most);
-  void expect(Place place, std::uint64_t value, std::string_view why);
+  void expect(Place place, std::uint64_t value, std::string_view why, std::string fix = "");
 
   struct Activated {
     Activation activation;

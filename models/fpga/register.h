@@ -22,6 +22,9 @@ struct Field {
     const std::uint64_t up_to_high = ~std::uint64_t{0} >> (63 - high);
     return (value & up_to_high) >> low;
   }
+  [[nodiscard]] constexpr bool can_hold(std::uint64_t value) const {
+    return of(value << low) == value;
+  }
 };
 
 struct Register {

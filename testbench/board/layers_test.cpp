@@ -103,6 +103,9 @@ TEST(LayersInARun, TheBoardFileSetsTheArray) {
   };
   EXPECT_EQ(cycles(without_array), cycles(usual));
   EXPECT_GT(cycles(without_array + "[array]\nfilters = 1\nchannels = 1\n"), 1024 * 32);
+  const std::string list = scratch.write("list.toml", without_array + "[[array]]\nrows = 1\n");
+  EXPECT_THAT(presil({"run", "--board", list, "--", "true"}).err,
+              HasSubstr("array must be one table: [array]"));
 }
 
 }  // namespace

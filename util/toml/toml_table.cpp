@@ -65,11 +65,14 @@ struct TomlTable::Impl {
       const auto is_below = [&](const std::string& it) { return it.starts_with(key + "."); };
       if (node.is_table() && !node.as_table()->empty()) {
         refuse_unknown(*node.as_table(), key + ".");
-      } else if (std::ranges::find(known, key) == known.end() &&
-                 !(node.is_table() && std::ranges::any_of(known, is_below))) {
+        continue;
+      }
+      if (std::ranges::find(known, key) != known.end()) continue;
+      if (std::ranges::none_of(known, is_below)) {
         throw Error("{}:{}: unknown key '{}'; {}", file->path, leaf.source().begin.line, key,
                     suggest(key, known));
       }
+      if (!node.is_table()) throw problem(node, key, fmt::format("must be one table: [{}]", key));
     }
   }
 

@@ -1,5 +1,5 @@
-// A network's layers on a board with fp16 feature maps. Each call prepares a layer and returns its
-// output tensor; infer() then runs them all, in the order of the calls.
+// A network's layers on board v1, whose engines measure the scales themselves. Each call prepares a
+// layer and returns its output tensor; infer() then runs them all, in the order of the calls.
 #pragma once
 
 #include <deque>

@@ -1,18 +1,10 @@
 // Each decoder reads a layer from the primary fields. Every other field must then follow from it.
 #include <bit>
 
-#include "models/fpga/field_reader.h"
-#include "models/fpga/layers/command.h"
+#include "models/fpga/layers/disagreement.h"
 
 namespace presil::fpga {
 namespace {
-
-// What a convolution's registers say of its tiling.
-struct GivenTiling {
-  std::uint64_t block_windows = 0;
-  std::uint64_t block_step = 0;
-  bool has_two_pass_rows = false;
-};
 
 class LayerDecoder {
  public:
@@ -38,12 +30,8 @@ class LayerDecoder {
     command_.filters = fields_["CONV_FILTER_BASE_ADDR"];
     command_.table = fields_["CONV_SB_BASE_ADDR"];
     command_.output = fields_["CONV_RESULT_BASE_ADDR"];
-    // Later versions of v1's driver take two rows at once.
-    const bool has_two_pass_rows =
-        interface_ == Interface::v1 &&
-        fields_["CONV_PASS_STEP"] == 2 * layer_.pitch() * layer_.height.stride;
     return result("the convolution's registers",
-                  {fields_["CONV_BLOCK_WINDOWS"], fields_["CONV_BLOCK_STEP"], has_two_pass_rows});
+                  {fields_["CONV_BLOCK_WINDOWS"], fields_["CONV_BLOCK_STEP"]});
   }
 
   Decoded int8_convolution() {
@@ -145,26 +133,10 @@ class LayerDecoder {
     return result("the pooling's registers");
   }
 
-  // A driver may choose any width of block. If its two fields disagree, the usual one decides which
-  // of them is wrong.
-  [[nodiscard]] Tiling tiling_of(GivenTiling given) const {
-    if (layer_.kind != LayerKind::convolution) return {};
-    Tiling tiling = usual_tiling(layer_);
-    if (given.has_two_pass_rows) tiling.pass_rows = 2;
-    const bool is_in_range = given.block_windows >= 1 && given.block_windows <= max_layer_dimension;
-    if (is_in_range &&
-        given.block_step == given.block_windows * layer_.width.stride * layer_.channels) {
-      tiling.block_windows = given.block_windows;
-    }
-    return tiling;
-  }
-
-  Decoded result(std::string_view address_registers, GivenTiling tiling = {}) {
+  Decoded result(std::string_view address_registers, GivenBlocks blocks = {}) {
     if (auto problem = shape_problem(layer_)) fields_.fail(std::move(*problem));
     if (fields_.has_failed()) return fields_.result({});
-    for (const FieldValue& field : fields_of(command_, tiling_of(tiling))) {
-      fields_.expect(field.place, field.value, field.formula);
-    }
+    check_derived_fields(interface_, command_, blocks, fields_);
     Operation operation = operation_of(command_);
     for (const Operand& input : operation.inputs()) {
       fields_.check_bus_width(input, address_registers);

@@ -2,6 +2,7 @@
 
 #include "models/fpga/layers/command.h"
 #include "sim/board/checks/addresses.h"
+#include "sim/board/checks/layer_warnings.h"
 
 namespace presil::fpga {
 namespace {
@@ -26,6 +27,14 @@ std::string unflushed_text(Buffer& buffer, Range range) {
   return fmt::format("{}{} of {}",
                      8 * count < range.size() ? fmt::format("{} bytes within ", count) : "",
                      bytes_text(range), buffer.allocation().name());
+}
+
+const char* advice_on_unwritten(const Operation& operation, const Operand& input) {
+  if (operation.engine == Engine::conv && input.name == "image" && input.type() == Type::int8) {
+    return "fill and flush the whole image, with zeros in its row padding, which this engine may "
+           "read";
+  }
+  return "fill and flush the whole input; new device memory is not zeroed";
 }
 
 Range first_stale_in(const Buffer& buffer, Range within) {
@@ -117,29 +126,16 @@ bool Checks::check_input(const Operation& operation, const Operand& input, Buffe
          .rule = fmt::format("{} {}", input.name, mark_of(buffer.allocation().allocated)),
          .message = fmt::format("{} reads {} of {}, which nobody wrote", name_of(operation, input),
                                 bytes_text(*run), buffer.allocation().name()),
-         .fix = "fill and flush the whole input; new device memory is not zeroed",
+         .fix = advice_on_unwritten(operation, input),
          .others = {allocated(buffer.allocation())}});
   }
   return true;
 }
 
-void Checks::check_filter_count(const Operation& operation) {
-  const Layer& layer = *operation.layer;
-  if (layer.groups != 1 || layer.filters <= filter_capacity(layer)) return;
-  report_({.kind = Kind::bad_register,
-           .severity = Severity::warning,
-           .rule = "filter capacity",
-           .message = fmt::format("{} has {} filters of {} elements, but the original driver gives "
-                                  "one command at most {} of them",
-                                  name_of(operation), layer.filters, layer.depth(),
-                                  filter_capacity(layer)),
-           .fix = "split the layer, since a board's filter buffer may not hold more"});
-}
-
 bool Checks::on_start(const Job& job) {
   const Operation& operation = job.operation;
   last_operation_ = operation.number;
-  if (operation.engine == Engine::conv) check_filter_count(operation);
+  if (operation.layer) warn_about_layer(operation, *operation.layer, report_);
   Buffer* output = buffers_.at(operation.output.address);
   bool in_place = false;
   bool flushed = true;

@@ -47,7 +47,6 @@ class Checks {
 
   State& state_of(const Buffer& buffer) { return states_.at(buffer.allocation().number); }
   bool check_input(const Operation& operation, const Operand& input, Buffer& buffer);
-  void check_filter_count(const Operation& operation);
   void check_lines_at_ends(const Job& job, Buffer& output);
   void report_shared_line(const Job& job, const Buffer& output, Range dirty, std::string_view deed);
   void report_unflushed(Buffer& buffer, Range range, const std::string& action,

@@ -66,6 +66,7 @@ std::uint64_t Board::read(std::uint32_t offset, std::uint32_t bytes) {
 
 void Board::write(std::uint32_t offset, std::uint64_t value, std::uint32_t bytes) {
   name_caller_to_recorder();
+  if (checks_) last_writes_.on_write(offset, caller_.origin());
   platform_->write(offset, value, bytes);
   if (recorder_ != nullptr) recorder_->cpu_wrote({offset, value, bytes});
 }
@@ -276,6 +277,7 @@ void Board::on_finding(Finding finding, std::uint64_t operation) {
     }
     if (finding.kind == Kind::busy && !job->finished) finding.others.push_back(started(*job));
   }
+  if (checks_) last_writes_.explain(finding);
   if (finding.final) caller_.end_run(std::move(finding));
   const bool about_driver = finding.kind == Kind::bad_register || finding.kind == Kind::busy;
   if (checks_ || !about_driver) caller_.report(std::move(finding));

@@ -8,6 +8,7 @@
 #include "models/fpga/engines.h"
 #include "models/fpga/platform.h"
 #include "sim/board/checks/checks.h"
+#include "sim/board/checks/last_writes.h"
 #include "sim/board/device/injector.h"
 #include "sim/board/device/system.h"
 #include "sim/board/processes/caller.h"
@@ -87,6 +88,7 @@ class Board final : public System, private DeviceMemory, private Observer {
   TrafficLog log_;
   Injector injector_;
   std::optional<Checks> checks_;
+  LastWrites last_writes_{params_.interface};  // with checks
   std::unique_ptr<Platform> platform_;
   Recorder* recorder_ = nullptr;  // null if the run wants no events
   Jobs jobs_;

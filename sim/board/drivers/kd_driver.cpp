@@ -316,10 +316,17 @@ long KdDriver::run_layer(LayerRequest request) {
   const auto output = translate("output", command.output, true);
   if (!image || !filters || !table || !output) return -EFAULT;
 
-  prepare(request.relu);
-  for (const RegisterWrite& write : writes_of({layer, *image, *filters, *table, *output})) {
-    board_.write(write.offset, write.value);
+  const LayerCommand physical{layer, *image, *filters, *table, *output};
+  for (const auto& [place, value, formula] : fields_of(physical, usual_tiling(layer))) {
+    if (place.field.can_hold(value)) continue;
+    return invalid(board_,
+                   fmt::format("{} has a shape that is too large for the engine: {} ({}) "
+                               "does not fit {}.{}",
+                               request.name, value, formula, place.in->name, place.field.name));
   }
+
+  prepare(request.relu);
+  for (const RegisterWrite& write : writes_of(physical)) board_.write(write.offset, write.value);
   const long result = await_interrupt();
   return result != 0 ? result : store_scale(request.output_scale);
 }

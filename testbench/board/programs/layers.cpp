@@ -81,7 +81,7 @@ struct Connected {
     driver.flush(table);
   }
 
-  void start() const {
+  void start(Writes changes = {}) const {
     constexpr uint64_t ones = 0x3F80'0000'3F80'0000;
     write_all(driver, {{0x090, 0},
                        {0x080, 0},
@@ -118,8 +118,9 @@ struct Connected {
                        {0xD18, 0},
                        {0xD20, 8},
                        {0xD28, ones},
-                       {0xD30, ones},
-                       {0xC00, 2}});
+                       {0xD30, ones}});
+    write_all(driver, changes);
+    driver[0xC00] = 2;
   }
 
   int run() {
@@ -303,6 +304,65 @@ CASE(depthwise_inherits_its_activation) {
   copy_with_relu(driver, driver.input(16, one));
   GUILTY(layer.run());
   REQUIRE(layer.output.holds(uint16_t{0}));
+}
+
+CASE(derived_register_is_wrong) {
+  TidyDriver driver;
+  const Connected layer{driver};
+  layer.load();
+  GUILTY(layer.start({{0xD08, 8}}));
+}
+
+// With 16 outputs, v1's rows are half as long as v2's.
+CASE(layer_for_another_board) {
+  TidyDriver driver;
+  const Connected layer{driver};
+  layer.load();
+  GUILTY(layer.start({{0xC58, 16}, {0xC68, 16}, {0xC98, 16}, {0xD10, 62}, {0xD20, 4}}));
+}
+
+CASE(image_scale_is_zero) {
+  TidyDriver driver;
+  const Connected layer{driver};
+  layer.load();
+  GUILTY(layer.start({{0xD28, 0}}));
+  driver.await(4);
+  REQUIRE(layer.gave(two));
+}
+
+CASE(filter_scale_is_zero) {
+  TidyDriver driver;
+  const Connected layer{driver};
+  layer.load();
+  GUILTY(layer.start({{0xD30, 0}}));
+  driver.await(4);
+}
+
+CASE(kd_average_has_no_factor) {
+  TidyDriver driver;
+  const Block image = driver.input(16, one);
+  const Block output = driver.allocate(image.bytes);
+  KdPooling request{
+      1, 0, {1, 1, 1, 1}, {image.address, nullptr, 16, 1, 1}, output.address, driver.scale.data(),
+      1, 1};
+  REQUIRE(GUILTY(ioctl(driver.driver, 0x40584716, &request)) == 0);
+}
+
+CASE(kd_convolution_is_too_tall) {
+  TidyDriver driver;
+  Connected layer{driver};
+  layer.load();
+  KdConvolution request{false,
+                        layer.table.address,
+                        layer.filters.address,
+                        layer.image_scale,
+                        1,
+                        1,
+                        {1, 1, 1, 1},
+                        {layer.image.address, layer.image_scale, 1, 3072, 3072},
+                        layer.output.address,
+                        driver.scale.data()};
+  REQUIRE(GUILTY(ioctl(driver.driver, 0x40704715, &request)) == -1 && errno == EINVAL);
 }
 
 CASE(table_never_flushed) {

@@ -138,6 +138,26 @@ TEST(LayerCommands, ADriverMayTileAsItLikes) {
   EXPECT_THAT(findings_with(Interface::v1, convolution, two_rows), IsEmpty());
 }
 
+TEST(LayerCommands, OneWrongFieldOfADriversOwnTilingIsNamed) {
+  const auto with = [](RegisterWrite wrong) {
+    return findings_with(Interface::v1, convolution,
+                         {{0xCE0, 3},
+                          {0xCA8, 240},
+                          {0xCC8, 3},
+                          {0xCE8, 1},
+                          {0xCD0, 19},
+                          {0xCD8, 9},
+                          {0xC38, 7ULL << 32 | 1 << 26 | 3 << 16 | 7},
+                          {0xCB8, 1584},
+                          {0xCC0, 2112},
+                          wrong});
+  };
+  const auto named = [](const std::string& text) { return one("bad-register", text); };
+  EXPECT_THAT(with({0xCA8, 120}), named("(0xca8, bits 63:0) is 120, but it must be 240"));
+  EXPECT_THAT(with({0xCE0, 0}), named("(0xce0, bits 63:0) is 0, but it must be 3"));
+  EXPECT_THAT(with({0xCC0, 2000}), named("(0xcc0, bits 63:0) is 2000, but it must be 2112"));
+}
+
 TEST(LayerCommands, AShapeThatMakesNoSenseIsRefused) {
   const auto v1 = [](LayerKind kind, RegisterWrite change) {
     return findings_with(Interface::v1, kind, {change});

@@ -12,7 +12,7 @@ import gdb
 PREFIX = "PRESIL_GDB_"
 FINDING = "presil_debug_finding"
 KERNEL_ENTRY = "presil::mlu::Core::run_task"
-IDENTITY_OFFSET = 72  # in CoreState of models/mlu/isa/kernel_abi.h
+IDENTITY_OFFSET = 56  # in CoreState of models/mlu/isa/kernel_abi.h
 MEMORY_CORE = 0x80
 STEPPING_COMMANDS = ("next", "step", "until", "finish", "nexti", "stepi")
 

@@ -1,9 +1,11 @@
-# mlu_program(NAME FLAG...): builds programs/NAME.mlu into build/tests/mlu/NAME.
+# mlu_program(NAME FLAG...): builds programs/NAME.mlu into build/tests/mlu/NAME. NAME may end in a
+# level of optimisation, such as _O0, that the source's name lacks.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/tests/mlu")
 add_custom_target(mlu_programs)
 function(mlu_program name)
   set(program "${PROJECT_BINARY_DIR}/tests/mlu/${name}")
-  set(source "${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.mlu")
+  string(REGEX REPLACE "_O[0-3]$" "" stem "${name}")
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/programs/${stem}.mlu")
   add_custom_command(OUTPUT "${program}"
     COMMAND cncc "${source}" -std=c++17 -Wall -Wextra -Werror ${ARGN} -MD -o "${program}"
     DEPENDS "${source}" cncc presil-bang neuware
@@ -15,6 +17,9 @@ endfunction()
 set(both --bang-mlu-arch=mtp_372 --bang-mlu-arch=mtp_270)
 mlu_program(execution ${both} --bang-mlu-arch=mtp_220 --bang-mlu-arch=mtp_290
             --bang-mlu-arch=mtp_592)
+foreach(level O0 O2 O3)
+  mlu_program(as_written_${level} -${level} -Wno-uninitialized)
+endforeach()
 mlu_program(faults)
 mlu_program(helpers ${both} -O2)
 mlu_program(libraries -lcnnl -lcndev -lcndrv -lcnbin)
@@ -32,7 +37,7 @@ presil_test(mlu_builtins_test
           rig.cpp structured_test.cpp
   USES sim_mlu_runtime_chips models_mlu_core models_base_simd PkgConfig::MPFR)
 presil_test(mlu_test
-  SOURCES cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp
+  SOURCES as_written_test.cpp cnrt_test.cpp compiler_test.cpp findings_test.cpp gdb_test.cpp kernels_test.cpp
           library_test.cpp older_builds_test.cpp printf_test.cpp queues_test.cpp timing_test.cpp
   USES sim_mlu_compiler models_mlu_isa cnrt host_printf
   NEEDS mlu_programs presil describe_builtins)
@@ -43,3 +48,6 @@ presil_test(mlu_checks_test SOURCES random_races_test.cpp unwritten_test.cpp
             USES sim_mlu_checks sim_mlu_runtime_chips)
 set_source_files_properties(random_races_test.cpp PROPERTIES COMPILE_OPTIONS
                             -fno-omit-frame-pointer)
+presil_test(mlu_generated_test
+  SOURCES generated/interpreter.cpp generated/kernels.cpp generated/levels_test.cpp
+  NEEDS presil neuware)

@@ -13,14 +13,16 @@ struct Case {
   std::string severity = "error";
 };
 
-inline void expect_found(const std::string& program, const Case& expected) {
+// `variant` ends the name of a program that is built in several ways.
+inline void expect_found(const std::string& program, const Case& expected,
+                         const std::string& variant = "") {
   const std::vector<std::string> board{"--board",
                                        expected.name.starts_with("old_") ? "mlu270" : "mlu370"};
-  const auto right = scenario(program, expected.name + "_ok", board);
+  const auto right = scenario(program + variant, expected.name + "_ok", board);
   EXPECT_EQ(right.status, 0) << right;
   EXPECT_THAT(right.kinds(), testing::ElementsAre()) << right;
 
-  const auto faulty = scenario(program, expected.name, board);
+  const auto faulty = scenario(program + variant, expected.name, board);
   EXPECT_EQ(faulty.status, expected.severity == "error" ? 66 : 0) << faulty;
   ASSERT_FALSE(faulty.findings.empty());
   EXPECT_THAT(faulty.kinds(), testing::Each(expected.kind)) << faulty;

@@ -5,9 +5,6 @@
 
 #include "testbench/mlu/checked_machine.h"
 
-extern "C" void* presil_mlu_load4(void* address, const void* caller, presil::mlu::PlainUse use);
-extern "C" void* presil_mlu_store4(void* address, const void* caller, std::uint64_t value);
-
 namespace presil::test {
 namespace {
 
@@ -169,10 +166,10 @@ void perform(const CheckedMachine& machine, Word buffer, const Action& action) {
     case fill:
       return CheckedMachine::call("__bang_write_zero", {address(to), to->size / 4});
     case load:
-      presil_mlu_load4(mlu::as(address(from)), nullptr, mlu::PlainUse::load);
+      presil_mlu_load4(mlu::as(address(from)), nullptr);
       return;
     case store:
-      presil_mlu_store4(mlu::as(address(to)), nullptr, 1);
+      presil_mlu_store4(mlu::as(address(to)), nullptr, 1, 0, 0);
       return;
     case atomic:
       return CheckedMachine::call("__bang_atomic_add",

@@ -61,7 +61,8 @@ struct Rig::State final : mlu::Observer, mlu::Checker {
   void skips(const mlu::Core&, const mlu::Builtin&, const mlu::Access&) override {}
   void empty(const mlu::Core&, const mlu::Builtin&, const char*) override {}
   void barrier_released(std::span<mlu::Core* const>) override {}
-  void overrun(const mlu::Core&, const mlu::Access&, const mlu::Region&) override { ADD_FAILURE(); }
+  bool unwritten_argument(const mlu::Core&, const mlu::Builtin&) override { return true; }
+  void found(const mlu::Core&, Finding finding) override { ADD_FAILURE() << finding.message; }
   void stopped(const Finding& finding) override { ADD_FAILURE() << finding.message; }
   void progress() override {}
 

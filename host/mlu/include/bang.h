@@ -56,7 +56,7 @@ typedef int16_t int16;
 #define __mlu_func__ inline __mlu_device__
 #define __mlu_vector__ __mlu_func__
 #define __mlu_host__ __attribute__((annotate("presil.host")))
-#define __mlu_const__ __mlu_device__
+#define __mlu_const__ __mlu_device__ __attribute__((annotate("presil.const")))
 #define __nram__ __attribute__((annotate("presil.nram")))
 #define __wram__ __attribute__((annotate("presil.wram")))
 #define __ldram__ __attribute__((annotate("presil.ldram")))
@@ -72,7 +72,8 @@ void presil_mlu_launch(...) __attribute__((unavailable(
     "cnrtQueue_t, as in kernel<<<cnrtDim3_t{4, 1, 1}, cnrtFuncTypeBlock, queue>>>(...)")));
 #define __bang_printf presil_mlu_printf
 
-#define PRESIL_BUILTIN static inline __attribute__((always_inline, nodebug, unused))
+#define PRESIL_BUILTIN \
+  static inline __attribute__((always_inline, nodebug, unused, annotate("presil.builtin")))
 
 // The bits of a scalar operand, as presil_mlu_call takes them.
 template <typename T>

@@ -26,10 +26,11 @@ void Core::assign(const Assignment& assignment) {
     stack_ = &machine_.allocate(Space::stack, stack_bytes);
     mprotect(stack_->begin - guard_bytes, guard_bytes, PROT_NONE);
   }
-  // A launch that was stopped leaves its cores in the middle of their tasks.
-  const bool was_stopped = state_ != State::finished;
+  // A launch that was stopped, or a call of exit, leaves a core in the middle of its kernel.
+  const bool was_stopped = is_inside_kernel_;
   if (was_stopped) OtherStack::abandon(stack_->begin, stack_bytes);
   if (is_first_task || was_stopped) {
+    is_inside_kernel_ = false;
     coroutine_.start({stack_->begin, stack_bytes}, [this] {
       run_task();
       coroutine_.suspend();
@@ -41,12 +42,25 @@ void Core::assign(const Assignment& assignment) {
   read_junk_ = false;
   entry_frame = nullptr;
   accesses = far_loads = 0;
-  machine_.memory().describe(*this, is_checked());
+  operand_origin = argument_origin = 0;
+  runs_checked_code = is_checked() || is_memory_core() ? 1 : 0;
+  machine_.memory().describe(*this);
 }
 
 void Core::run_task() {
   outer_frame_ = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  is_inside_kernel_ = true;
   job_.entry(job_.arguments);
+  is_inside_kernel_ = false;
+  finish();
+}
+
+void Core::end_task() {
+  finish();
+  for (;;) coroutine_.suspend();
+}
+
+void Core::finish() {
   record({});
   job_.trace->complete = true;
   state_ = State::finished;
@@ -110,32 +124,25 @@ void Core::barrier(const Builtin& builtin) {
   yield();
 }
 
-void* Core::redirect(const Access& access) {
-  void* const address = as(access.region.begin);
-  const std::uint64_t bytes = access.region.bytes;
-  Object* const object = machine_.memory().find(access.region.begin);
-  if (bytes == 0) return address;
-  const bool absent = object != nullptr && object->absent;
-  if (object != nullptr && object->holds(access.region.begin, bytes)) {
-    if (absent && !access.write) {
-      read_junk_ = true;
-      store_limits = machine_.memory().stack_limits();
-    }
-    if (read_junk_ && access.write && object->space == Space::gdram) return machine_.sink(bytes);
-    machine_.memory().reveal(*object);
-  } else if (object == nullptr && !access.write &&
-             machine_.is_constant(access.region.begin, bytes)) {
-    return address;
-  } else if (read_junk_ || absent) {
-    return machine_.sink(bytes);
+void* Core::redirect(const Access& access, bool is_in_source) {
+  const Region& region = access.region;
+  void* const address = as(region.begin);
+  if (region.bytes == 0) return address;
+  Memory& memory = machine_.memory();
+  Object* const object = memory.find(region.begin);
+  if (object == nullptr) {
+    const bool is_constant = !access.write && machine_.is_constant(region.begin, region.bytes);
+    return is_constant || (is_in_source && !read_junk_) ? address : machine_.sink(region.bytes);
   }
-  return is_checked() && !read_junk_ && !absent ? nullptr : address;
-}
 
-void* Core::overrun(const Access& access, const Region& array) {
-  if (access.region.bytes == 0) return as(access.region.begin);
-  if (is_checked() && !read_junk_) job_.checker->overrun(*this, access, array);
-  return machine_.sink(access.region.bytes);
+  if (object->absent && is_memory_core() && is_in_source && !access.write) read_junk_ = true;
+  const bool is_dropped = read_junk_ && access.write && object->space == Space::gdram;
+  const bool goes_astray = !object->holds(region.begin, region.bytes) &&
+                           (object->absent || !memory.harmless(region.begin, region.bytes));
+  const bool is_excused = !is_in_source || read_junk_ || object->absent;
+  if (is_dropped || (goes_astray && is_excused)) return machine_.sink(region.bytes);
+  memory.reveal(*object);
+  return address;
 }
 
 std::string Core::name(JobShape shape, std::int64_t job, int member) {

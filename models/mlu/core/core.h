@@ -73,9 +73,10 @@ class Core : public CoreState {
   std::int64_t next_seed() { return static_cast<std::int64_t>(own_copy << 40 | ++seeds_); }
   void yield();
   void barrier(const Builtin& builtin);
-  // For a plain access: the address to use, or null if it is the checker's to judge.
-  void* redirect(const Access& access);
-  void* overrun(const Access& access, const Region& array);
+  // Ends its task from the middle of the kernel.
+  [[noreturn]] void end_task();
+  // Where a plain access goes: to its own address, or to the machine's sink if it is dropped.
+  void* redirect(const Access& access, bool is_in_source);
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] bool is_memory_core() const { return identity.core_id == memory_core_id; }
@@ -135,6 +136,7 @@ class Core : public CoreState {
 
   // Stacks end at its frame, and sim/cli/in_gdb.py knows its name.
   [[gnu::noinline]] void run_task();
+  void finish();
   void record_origin(const Step& step);
 
   Machine& machine_;
@@ -152,6 +154,7 @@ class Core : public CoreState {
   const Builtin* waits_at_ = nullptr;
   const std::function<void()>* visitor_ = nullptr;
   bool read_junk_ = false;
+  bool is_inside_kernel_ = false;
 };
 
 }  // namespace presil::mlu

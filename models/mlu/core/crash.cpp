@@ -72,9 +72,9 @@ Finding describe(const Core& core) {
   Finding finding{.kind = Kind::bad_address, .rule = "crash"};
   std::string cause = fmt::format("it touched {:#x}, which is not device memory", crash.address);
   if (crash.signal == SIGFPE || crash.signal == SIGILL) {
-    finding.kind = Kind::unsupported;
+    finding.kind = crash.signal == SIGFPE ? Kind::undefined : Kind::unsupported;
     cause = crash.signal == SIGFPE ? "an integer division by zero, or one that overflows"
-                                   : "it reached a trap, or the end of a function with no return";
+                                   : "it reached a trap";
   } else if (core.overflows_stack(crash.address)) {
     finding.kind = Kind::out_of_bounds;
     cause = "its stack overflowed";

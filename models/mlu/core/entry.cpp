@@ -24,7 +24,12 @@ std::uint32_t presil_mlu_call(std::uint32_t id, ...) {
     for (const auto field : bound.builtin->fields) call.*field = va_arg(words, Arguments::Word);
     core.called = bound.builtin;
     core.call = &call;
-    bound.execute(core, bound, call);
+    core.result_origin = 0;
+    if (core.argument_origin == 0 || !core.is_checked() ||
+        core.assignment().checker->unwritten_argument(core, *bound.builtin)) [[likely]] {
+      bound.execute(core, bound, call);
+    }
+    core.operand_origin = core.argument_origin = 0;
     if (core.budget <= 0) core.yield();
     return static_cast<std::uint32_t>(call.result);
   });
@@ -37,13 +42,6 @@ void presil_mlu_poll() {
     core.yield();
     return 0;
   });
-}
-
-void* presil_mlu_overrun(void* address, std::uint64_t bytes, std::uint64_t is_store, void* object,
-                         std::uint64_t object_bytes) {
-  const Access access{nullptr, {word(address), static_cast<std::int64_t>(bytes)}, is_store != 0};
-  const Region array{word(object), static_cast<std::int64_t>(object_bytes)};
-  return enter([&](Core& core) { return core.overrun(access, array); });
 }
 
 bool presil_mlu_is_dram(const void* address) {

@@ -104,10 +104,16 @@ void* Machine::sink(std::uint64_t bytes) {
   return std::memset(sink_, 0, bytes);
 }
 
-std::uint64_t Machine::constant_bytes(std::uintptr_t address) const {
+Constant Machine::constant_before(std::uintptr_t address) const {
   const auto found = constants_.lower_bound(address);
-  if (found == constants_.end()) return 0;
-  return found->second - std::min(found->second, address - found->first);
+  if (found == constants_.end()) return {};
+  return {reinterpret_cast<const void*>(found->first), found->second};
+}
+
+std::uint64_t Machine::constant_bytes(std::uintptr_t address) const {
+  const Constant constant = constant_before(address);
+  const std::uint64_t offset = address - reinterpret_cast<std::uintptr_t>(constant.begin);
+  return constant.bytes - std::min(constant.bytes, offset);
 }
 
 void Machine::stop(Core& core, Finding&& finding) {

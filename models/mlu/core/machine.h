@@ -63,6 +63,8 @@ class Machine {
   void* sink(std::uint64_t bytes);
   // The bytes of constant data from this address to their end.
   [[nodiscard]] std::uint64_t constant_bytes(std::uintptr_t address) const;
+  // The nearest constant that begins at or before the address. It has no bytes if there is none.
+  [[nodiscard]] Constant constant_before(std::uintptr_t address) const;
   [[nodiscard]] bool is_constant(std::uintptr_t address, std::uint64_t bytes) const {
     return bytes <= constant_bytes(address);
   }

@@ -14,8 +14,6 @@ namespace presil::mlu {
 namespace {
 
 constexpr std::uint64_t margin_bytes = 2 << 20;  // at each end of a slot; a huge page
-constexpr std::uint64_t granule_bytes = std::uint64_t{1} << granule_bits;
-constexpr std::uint64_t tables_bytes = 2 * granule_count * sizeof(std::uint32_t);
 
 // A freed slot is not used again until this many more of its size have been freed.
 constexpr std::size_t quarantine = 64;
@@ -42,12 +40,11 @@ std::byte* reserve(std::uint64_t bytes) {
   return static_cast<std::byte*>(memory);
 }
 
-Memory::Memory() : mapping_(reserve(2 * half_bytes + tables_bytes + margin_bytes)) {
+Memory::Memory() : mapping_(reserve(arena_bytes + margin_bytes)) {
   arena_ = mapping_ + (-reinterpret_cast<std::uintptr_t>(mapping_) & (margin_bytes - 1));
-  limits_ = reinterpret_cast<std::uint32_t*>(arena_ + 2 * half_bytes);
 }
 
-Memory::~Memory() { munmap(mapping_, 2 * half_bytes + tables_bytes + margin_bytes); }
+Memory::~Memory() { munmap(mapping_, arena_bytes + margin_bytes); }
 
 Object* Memory::allocate(Space space, std::uint64_t bytes, bool absent) {
   if (bytes > half_bytes) return nullptr;
@@ -75,13 +72,11 @@ Object* Memory::allocate(Space space, std::uint64_t bytes, bool absent) {
   if (space == Space::gdram && bytes >= margin_bytes) {
     madvise(object->begin, boost::alignment::align_down(bytes, margin_bytes), MADV_HUGEPAGE);
   }
-  if (!absent) set_limits(*object, bytes);
   return object;
 }
 
 void Memory::release(Object& object) {
   const std::uint64_t slot = slot_bytes(object.bytes);
-  set_limits(object, 0);
   madvise(object.begin - margin_bytes, slot, MADV_DONTNEED);
   if (object.bytes >= margin_bytes) madvise(object.begin, object.bytes, MADV_NOHUGEPAGE);
   object.live = false;
@@ -115,19 +110,9 @@ void Memory::hide_revealed() {
   revealed_.clear();
 }
 
-void Memory::describe(CoreState& state, bool checked) const {
+void Memory::describe(CoreState& state) const {
   state.dram_begin = reinterpret_cast<std::uintptr_t>(arena_);
   state.dram_bytes = half_bytes;
-  state.load_limits = state.store_limits = checked ? stack_limits() : limits_;
-}
-
-void Memory::set_limits(const Object& object, std::uint64_t bytes) {
-  std::uint32_t* limit = limits_ + (reinterpret_cast<std::uintptr_t>(object.begin) >> granule_bits);
-  for (std::uint64_t offset = 0; offset < object.bytes; offset += granule_bytes) {
-    *limit = std::min<std::uint64_t>(bytes - std::min(bytes, offset), UINT32_MAX);
-    if (object.space == Space::stack) limit[granule_count] = *limit;
-    ++limit;
-  }
 }
 
 }  // namespace presil::mlu

@@ -17,10 +17,6 @@
 
 namespace presil::mlu {
 
-// What unwritten memory holds: large in every type, and finite, since kernels multiply unwritten
-// padding by a mask of zeros.
-inline constexpr int junk_byte = 0x5a;
-
 // Zero-filled address space that takes memory only where it is touched. Throws Error.
 std::byte* reserve(std::uint64_t bytes);
 
@@ -82,10 +78,8 @@ class Memory {
   // Whether the range stays in one slot, where touching it harms no other object.
   [[nodiscard]] bool harmless(std::uintptr_t address, std::uint64_t bytes) const;
 
-  // Fills in what compiled code needs for its inline tests.
-  void describe(CoreState& state, bool checked) const;
-  // A table of limits under which only accesses to a stack pass their inline test.
-  [[nodiscard]] const std::uint32_t* stack_limits() const { return limits_ + granule_count; }
+  // Tells compiled code where DRAM is.
+  void describe(CoreState& state) const;
 
  private:
   static constexpr std::uint64_t unit_bytes = 8 << 20;
@@ -97,12 +91,10 @@ class Memory {
     std::map<std::uint64_t, std::deque<Object*>> unused;  // by slot size, oldest first
   };
 
-  void set_limits(const Object& object, std::uint64_t bytes);
   void unprotect(Object& object);
 
   std::byte* mapping_;
   std::byte* arena_;
-  std::uint32_t* limits_;
   std::array<Half, 2> halves_;
   std::deque<Object> objects_;
   std::vector<Object*> revealed_;

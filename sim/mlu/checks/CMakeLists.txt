@@ -3,10 +3,11 @@ presil_library(sim_mlu_checks
           image_flow.cpp order.cpp plain.cpp race_report.cpp races.cpp rules.cpp shadow.cpp
           sites.cpp tensor_flow.cpp unwritten.cpp messages.cpp
           error_count.cpp exit_status.cpp pinned_memory.cpp race_uses.cpp system_call_traps.cpp
+          locals.cpp plain_checks.cpp scalar_code.cpp unwritten_report.cpp
   USES models_mlu_core sim_session
   PRIVATE models_mlu_vector util_native)
 target_include_directories(sim_mlu_checks PRIVATE "${PROJECT_SOURCE_DIR}/host/mlu/include")
 
 # A finding's stack is read from the frame pointers, starting at an entry's.
-set_source_files_properties(plain.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(plain.cpp scalar_code.cpp PROPERTIES COMPILE_OPTIONS
                             "-fno-omit-frame-pointer;-momit-leaf-frame-pointer")

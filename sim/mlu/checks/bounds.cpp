@@ -35,6 +35,23 @@ std::string likely_cause(const Builtin& builtin, const Access& access, const Obj
   return "";
 }
 
+// Returns false if the access is to neither a constant nor the margin after one.
+bool report_near_constant(const Sink& sink, const Core& core, const Access& access,
+                          const Builtin* builtin) {
+  const Constant constant = core.machine().constant_before(access.region.begin);
+  const Region bytes{word(constant.begin), static_cast<std::int64_t>(constant.bytes)};
+  const std::int64_t margin_end = bytes.high() + std::int64_t{constant_margin_bytes};
+  if (constant.begin == nullptr || access.region.begin >= margin_end) return false;
+  if (access.write) {
+    throw FinalFinding({.kind = Kind::wrong_space,
+                        .message = describe_access(access, builtin) + " in a constant"});
+  }
+  Finding finding = overrun(access, builtin, bytes, "a constant");
+  if (access.region.high() > margin_end) throw FinalFinding(std::move(finding));
+  report(sink, core, std::move(finding));
+  return true;
+}
+
 }  // namespace
 
 void report_stray(const Sink& sink, const Core& core, const Access& access,
@@ -43,6 +60,7 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
   const Region& region = access.region;
   const Object* const object = memory.find(region.begin);
   if (object == nullptr) {
+    if (report_near_constant(sink, core, access, builtin)) return;
     throw FinalFinding({.kind = Kind::bad_address,
                         .message = fmt::format("{} at {:#x}, which is not device memory",
                                                describe_access(access, builtin),
@@ -65,13 +83,13 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
   report(sink, core, std::move(finding));
 }
 
-void report_overrun(const Sink& sink, const Core& core, const Access& access, const Region& array) {
-  report(sink, core,
-         {.kind = Kind::out_of_bounds,
-          .rule = "local array",
-          .message = fmt::format("{} {} a local or constant array of {} bytes",
-                                 describe_access(access, nullptr),
-                                 excess(access.region, array.begin, array.bytes), array.bytes)});
+Finding overrun(const Access& access, const Builtin* builtin, const Region& bytes,
+                std::string_view variable) {
+  return {.kind = Kind::out_of_bounds,
+          .rule = "local variable",
+          .message =
+              fmt::format("{} {} {} ({} bytes)", describe_access(access, builtin),
+                          excess(access.region, bytes.begin, bytes.bytes), variable, bytes.bytes)};
 }
 
 }  // namespace presil::mlu

@@ -10,7 +10,9 @@
 namespace presil::mlu {
 
 void report_stray(const Sink& sink, const Core& core, const Access& access, const Builtin* builtin);
-void report_overrun(const Sink& sink, const Core& core, const Access& access, const Region& array);
+// For an access outside the bytes of a local variable or a constant, which `variable` describes.
+Finding overrun(const Access& access, const Builtin* builtin, const Region& bytes,
+                std::string_view variable);
 
 inline bool is_inside(const Object& object, const Region& region) {
   return object.holds(region.low(), region.high() - region.low());

@@ -2,6 +2,7 @@
 
 #include "sim/mlu/checks/bounds.h"
 #include "sim/mlu/checks/host_side.h"
+#include "sim/mlu/checks/messages.h"
 
 namespace presil::mlu {
 
@@ -33,6 +34,7 @@ void Checks::copied(const void* to, const void* from, std::size_t bytes) {
 void Checks::begin(const Launch& launch, std::span<Variable* const> variables) {
   has_async_ = launch.kernel->has_async != 0;
   races_.begin(launch, machine_.chip());
+  unwritten_.launch_begins();
   fresh_.clear();
   for (const Variable* variable : variables) {
     // The first copy is a memory core's.
@@ -55,17 +57,23 @@ void Checks::end() {
 
 void Checks::task_begins(const Core& core) {
   races_.task_begins(core);
+  locals_.task_begins(core);
   for (const auto& [variable, state] : fresh_) {
     if (variable->space == Space::sram && core.own_copy != core.cluster_copy) continue;
     const Object& object = *machine_.memory().find(word(variable->copies[core.own_copy]));
-    if (object.absent) continue;
+    if (object.absent) {
+      // As it is watched, each load comes to the core's notice.
+      unwritten_.reset(object, Unwritten::marks | unwritten_.blank(object));
+      continue;
+    }
     unwritten_.reset(object, state);
     if ((state & Unwritten::watched) != 0) races_.forget(object);
   }
 }
 
 void Checks::turn_begins(const Core& core) {
-  running = {this, machine_.memory().begin(), core.has_read_junk() ? 0 : Memory::arena_bytes};
+  running = {this, &machine_.memory(), machine_.memory().begin(),
+             core.has_read_junk() ? 0 : Memory::arena_bytes};
   races_.turn_begins();
 }
 
@@ -75,6 +83,10 @@ void Checks::turn_begins(const Core& core) {
   if (access.region.bytes == 0) return nullptr;
   const Object* const object = check_bounds(sink_, core, access, &builtin);
   if (object == nullptr) return nullptr;
+  if (object->space == Space::stack && !locals_.holds(core, access.region)) [[unlikely]] {
+    locals_.report_stray(core, access, &builtin);
+  }
+  if (access.write && object->variable != nullptr) check_writable(core, access, &builtin, *object);
   rules_.operand(core, builtin, access, *object);
   return is_watched(object->space) && is_inside(*object, access.region) ? object : nullptr;
 }
@@ -121,32 +133,37 @@ void Checks::operation(const Core& core, const Operation& operation) {
     // The core waits for what is not on the compute stream, so nothing later can overtake it.
     if (has_async_ && !operation.async) races_.wait(core, operation);
   }
-  unwritten_.operation(core, operation);
-}
-
-void Checks::plain(const Core& core, const Access& access, PlainUse use, std::uint64_t key,
-                   const Region* stored) {
-  const Object* const object = check_bounds(sink_, core, access, nullptr);
-  if (object == nullptr || !is_inside(*object, access.region)) return;
-  if (is_watched(object->space)) {
-    const Mode mode = access.atomic ? Mode::atomic : (access.write ? Mode::write : Mode::read);
-    races_.access({core, *object, access.region, sites_.here(core, nullptr), Route::program, mode,
-                   key, stored, true});
-  }
-  if (use == PlainUse::load || use == PlainUse::update || use == PlainUse::load_parts) {
-    unwritten_.use(core, access, nullptr, use != PlainUse::load_parts);
-  }
-  if (!access.write) return;
-  if (use == PlainUse::copy_to) return unwritten_.copy(&core, access.region, *stored);
-  unwritten_.write(access.region);
+  if (core.argument_origin != 0) [[unlikely]]
+    report_unwritten_argument(core, builtin);
+  presil_mlu_core->result_origin = unwritten_.operation(core, operation);
 }
 
 void Checks::empty(const Core& core, const Builtin& builtin, const char* argument) {
   rules_.empty(core, builtin, argument);
 }
 
-void Checks::overrun(const Core& core, const Access& access, const Region& array) {
-  report_overrun(sink_, core, access, array);
+void Checks::report_unwritten_argument(const Core& core, const Builtin& builtin) {
+  unwritten_.decides(core, "an argument of " + builtin.name, core.argument_origin);
+}
+
+// A memory core skips most builtins, so it is at fault only once it comes to an operation.
+bool Checks::unwritten_argument(const Core& core, const Builtin& builtin) {
+  if (core.has_read_junk()) return true;
+  report_unwritten_argument(core, builtin);
+  return false;
+}
+
+void Checks::found(const Core& core, Finding finding) { report(sink_, core, std::move(finding)); }
+
+void Checks::check_writable(const Core& core, const Access& access, const Builtin* builtin,
+                            const Object& object) const {
+  if (object.variable == nullptr || object.variable->is_read_only == 0) return;
+  report(sink_, core,
+         {.kind = Kind::wrong_space,
+          .rule = "constant",
+          .message = describe_access(access, builtin) + " in " + name_of(object) +
+                     ", which is __mlu_const__",
+          .fix = "kernels can only read it; declare it __mlu_device__"});
 }
 
 }  // namespace presil::mlu

@@ -165,6 +165,15 @@ void lookup(const Operation& operation, Flow& flow) {
 
 }  // namespace
 
+void Flow::carry_scalar(const Operation& operation, Shadow::Value origin) {
+  for (std::size_t i = 0; i < operation.accesses.size(); ++i) {
+    const Access& access = operation.accesses[i];
+    // An atomic's other result is the target's old value.
+    if (!access.write || (operation.builtin.shape == Shape::atomic && !access.atomic)) continue;
+    after.at(i).assign({{0, access.region.bytes * access.region.segments(), origin}});
+  }
+}
+
 void Flow::carry(const Operation& operation, Generation generation) {
   const Word size = size_of(operation.builtin.type);
   switch (operation.builtin.shape) {

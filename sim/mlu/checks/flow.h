@@ -56,6 +56,8 @@ struct Flow {
   Holes returned;
 
   void carry(const Operation& operation, Generation generation);
+  // Adds those that an unwritten scalar operand makes.
+  void carry_scalar(const Operation& operation, Shadow::Value origin);
   void carry_image(const Operation& operation);
   void carry_tensor(const Operation& operation);
 };

@@ -1,8 +1,7 @@
 // Finds uses of memory that nothing has written.
 //
-// Vector builtins routinely run over padding, so they and copies only carry such bytes along. They
-// are reported when scalar code loads them, and when the host copies back something that a kernel
-// made from them.
+// Kernels routinely compute on padding, so builtins, copies and scalar code only carry such bytes
+// along. They are reported when they decide a branch or an address, and when they reach the host.
 #pragma once
 
 #include <map>
@@ -27,20 +26,33 @@ class Unwritten {
 
   Unwritten(const Sink& sink, Memory& memory, Sites& sites, Generation generation);
 
+  // What a memory core reads where it has no NRAM or WRAM.
+  static constexpr UnwrittenOrigin absent_origin = 3;
+
   // The origin's bits for bytes of this object that have never been written.
   Value blank(const Object& object);
   void reset(const Object& object, Value state);
+  void launch_begins() { reported_.clear(); }
 
-  // All accesses that have bytes are inside the arena, or of constants.
-  void operation(const Core& core, const Operation& operation);
+  // All accesses that have bytes are inside the arena, or of constants. Returns the origin of the
+  // builtin's result, or 0 if that is written.
+  UnwrittenOrigin operation(const Core& core, const Operation& operation);
   // Its value steers the core. With `any`, one unwritten byte is too many; else only all are.
   void use(const Core& core, const Access& access, const Builtin* builtin, bool any);
+  // `subject` names what an unwritten value decides.
+  void decides(const Core& core, std::string_view subject, UnwrittenOrigin origin);
+
+  // Sets a byte of mask for each byte that scalar code loads. Returns their origin, or 0.
+  UnwrittenOrigin load(const Core& core, const Region& region, std::uint8_t* mask);
+  // Scalar code stores unwritten bits. With `repeats`, one byte of mask stands for all.
+  void store(const Core& core, const Region& region, const std::uint8_t* mask, bool repeats,
+             UnwrittenOrigin origin);
   void write(const Region& region);
   // A block copy by scalar code, or with no core by the host. `from` may be anywhere.
   void copy(const Core* core, const Region& to, const Region& from);
   void copy_to_host(const Region& region);
 
-  Shadow shadow;  // others may only make its bytes written
+  Shadow shadow;  // others may only make its bytes written, or take them out of every object
 
  private:
   struct Root {
@@ -51,8 +63,9 @@ class Unwritten {
   };
   struct Origin {
     const Root* root;
-    Sites::Id first_read;  // 0 while the bytes are where they began
-    Sites::Id stored;      // in GDRAM, or 0
+    Sites::Id first_read;      // 0 while the bytes are where they began
+    Sites::Id stored;          // in GDRAM, or 0
+    std::uint8_t mask = 0xff;  // the bits of each byte that are unwritten
     auto operator<=>(const Origin&) const = default;
   };
 
@@ -78,8 +91,13 @@ class Unwritten {
   [[nodiscard]] bool strided_has_holes(const Region& region) const;
   void find_holes(const Region& region, Holes& holes);
   void write(const Region& region, const Holes& holes, Sites::Id site);
+  void fill_holes(const Region& region, Value number);
   Value number_of(const Origin& origin);
-  void explain(Finding& finding, Value origin) const;
+  Value number_of(UnwrittenOrigin origin);
+  Value with_mask(Value number, std::uint8_t mask);
+  Value once_read(Value number, Sites::Id site);
+  void explain(Finding& finding, Value number) const;
+  bool is_new(Value number, Sites::Id site);
 
   const Sink& sink_;
   Memory& memory_;
@@ -91,6 +109,9 @@ class Unwritten {
   std::set<Root> roots_;
   std::vector<Origin> origins_{1};
   std::map<Origin, Value> numbers_;
+  std::unordered_map<UnwrittenOrigin, Value> local_numbers_;
+  // Where the bytes that one access read first were reported in this launch.
+  std::map<std::pair<const Root*, Sites::Id>, Sites::Id> reported_;
 };
 
 }  // namespace presil::mlu

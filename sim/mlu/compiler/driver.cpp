@@ -27,7 +27,8 @@ const Words vendor_silence{
 
 // What the simulator relies on, whatever the user's flags say. Kernels pun types freely, an endless
 // loop must stay one, findings need frames, and a loop that became a memcpy could not be counted.
-// Assignment tracking would lose the place of a variable that moves to NRAM.
+// Assignment tracking would lose the place of a variable that moves to NRAM. The IR pass finds a
+// missing return by its trap, and a variable with no initialiser by the zeros that it is given.
 const Words device_rules{"-fPIC",
                          "-fno-strict-aliasing",
                          "-fno-finite-loops",
@@ -38,6 +39,10 @@ const Words device_rules{"-fPIC",
                          "-fstack-clash-protection",
                          "-fno-stack-protector",
                          "-fno-sanitize=all",
+                         "-fsanitize=return",
+                         "-fsanitize-trap=return",
+                         "-ftrivial-auto-var-init=zero",
+                         "-fno-delete-null-pointer-checks",
                          "-fno-profile-instr-generate",
                          "-fno-coverage-mapping",
                          "-U_FORTIFY_SOURCE",

@@ -85,7 +85,7 @@ std::size_t Console::readable(const char* address) const {
 
 using namespace presil::mlu;
 
-// What kernels call. The compiler sends printf, puts, putchar, assert and abort here.
+// What kernels call. The compiler sends printf, puts and putchar here.
 extern "C" {
 
 int presil_mlu_printf(const char* format, ...) {
@@ -106,19 +106,6 @@ const char* __printf_alloc_generic(unsigned bytes) {
   return enter([=](Core& core) {
     core.budget -= record_steps;
     return reinterpret_cast<const char*>(console->claim(core, bytes));
-  });
-}
-
-void presil_mlu_assert(const char* condition, const char*, unsigned, const char*) {
-  enter([=](Core&) -> int {
-    throw presil::FinalFinding({.kind = presil::Kind::protocol,
-                                .message = fmt::format("the assertion '{}' failed", condition)});
-  });
-}
-
-void presil_mlu_abort() {
-  enter([](Core&) -> int {
-    throw presil::FinalFinding({.kind = presil::Kind::protocol, .message = "the kernel aborted"});
   });
 }
 }

@@ -18,7 +18,8 @@ using llvm::GlobalValue;
 const std::map<llvm::StringRef, llvm::StringRef> replaced{
     {"printf", "presil_mlu_printf"},   {"puts", "presil_mlu_puts"},
     {"putchar", "presil_mlu_putchar"}, {"__assert_fail", "presil_mlu_assert"},
-    {"abort", "presil_mlu_abort"},     {"gettimeofday", "presil_mlu_time"}};
+    {"abort", "presil_mlu_abort"},     {"gettimeofday", "presil_mlu_time"},
+    {"exit", "presil_mlu_exit"}};
 
 // Those that run as they are, besides all of libm.
 const std::set<llvm::StringRef> pure{"abs",
@@ -49,6 +50,22 @@ Provider provider_of(llvm::StringRef name) {
   return in_cxx ? Provider::host : Provider::other_file;
 }
 
+// With -fno-builtin, clang leaves these as calls of the C library.
+void use_intrinsic_for_block(llvm::CallBase& call) {
+  const llvm::StringRef name = call.getCalledOperand()->getName();
+  if (name != "memcpy" && name != "memmove" && name != "memset") return;
+  llvm::IRBuilder<> at(&call);
+  llvm::Value* const to = call.getArgOperand(0);
+  llvm::Value* const bytes = call.getArgOperand(2);
+  if (name == "memset") {
+    at.CreateMemSet(to, at.CreateTrunc(call.getArgOperand(1), at.getInt8Ty()), bytes, {});
+  } else {
+    at.CreateMemMove(to, {}, call.getArgOperand(1), {}, bytes);
+  }
+  call.replaceAllUsesWith(to);
+  call.eraseFromParent();
+}
+
 // A device has no exceptions, so nothing that would handle one is needed.
 void prepare(llvm::Function& function, Program& program) {
   for (llvm::BasicBlock& block : function) {
@@ -66,7 +83,11 @@ void prepare(llvm::Function& function, Program& program) {
     if (call == nullptr) continue;
     // Calls that the optimiser merged would have no line for a finding to name.
     if (call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic) call->setCannotMerge();
-    if (call->isInlineAsm()) lower_asm(*call, program);
+    if (call->isInlineAsm()) {
+      lower_asm(*call, program);
+    } else {
+      use_intrinsic_for_block(*call);
+    }
   }
 }
 
@@ -178,7 +199,9 @@ class Selection {
     for (llvm::Function& function : llvm::make_early_inc_range(module_)) {
       if (function.isIntrinsic()) continue;
       const std::string name = function.getName().str();
+      if (marks_.has(&function, "builtin")) function.addFnAttr(builtin_attribute);
       if (is_kernel(function)) {
+        function.addFnAttr(kernel_attribute);
         program_.kernels.push_back({name, readable_name(function)});
         function.setLinkage(GlobalValue::ExternalLinkage);  // until it is optimised
       } else if (function.isDeclaration() && replaced.contains(name)) {
@@ -189,6 +212,7 @@ class Selection {
                      ? marks_.has(&function, "device") || provider_of(name) == Provider::other_file
                      : is_exported(function)) {
         function.setName(name + ".mtp_" + std::to_string(target_.chip.arch));
+        function.addFnAttr(linked_attribute);
         program_.linked_functions.insert(function.getName().str());
       } else if (!function.isDeclaration()) {
         function.setLinkage(GlobalValue::InternalLinkage);

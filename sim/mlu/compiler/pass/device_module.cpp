@@ -2,11 +2,10 @@
 // that describes them.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "models/mlu/isa/builtin.h"
-#include "sim/mlu/compiler/pass/program.h"
+#include "sim/mlu/compiler/pass/checked/checked.h"
 
 namespace presil::cc {
 namespace {
@@ -15,7 +14,8 @@ using llvm::Constant;
 using llvm::Function;
 using llvm::GlobalValue;
 
-Function* make_entry(Function& kernel) {
+// `callee` is the kernel or its checked copy.
+Function* make_entry(Function& kernel, Function& callee) {
   llvm::Module& module = *kernel.getParent();
   Function* const entry =
       new_procedure(module, llvm::PointerType::get(module.getContext(), 0), "presil.entry");
@@ -35,8 +35,8 @@ Function* make_entry(Function& kernel) {
     at.CreateMemCpy(aligned, {}, field, {}, size_of(module, argument.getParamByValType()));
     arguments.push_back(aligned);
   }
-  at.CreateCall(&kernel, arguments)
-      ->setAttributes(kernel.getAttributes().removeFnAttributes(at.getContext()));
+  at.CreateCall(&callee, arguments)
+      ->setAttributes(callee.getAttributes().removeFnAttributes(at.getContext()));
   at.CreateRetVoid();
   return entry;
 }
@@ -51,37 +51,6 @@ void forget_effects(Function& function) {
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(user)) call->removeFnAttr(kind);
     }
   }
-}
-
-std::map<const Function*, Function*> make_checked_copies(const std::vector<Function*>& functions) {
-  std::map<const Function*, Function*> copies;
-  for (Function* function : functions) {
-    copies[function] = Function::Create(function->getFunctionType(), function->getLinkage(),
-                                        function->getName() + ".checked", function->getParent());
-    copies[function]->copyAttributesFrom(function);
-  }
-  for (Function* function : functions) {
-    if (function->isDeclaration()) continue;
-    Function& copy = *copies[function];
-    llvm::ValueToValueMapTy mapping;
-    for (GlobalValue* named : references_of(*function)) {
-      const auto found = copies.find(llvm::dyn_cast<Function>(named));
-      if (found != copies.end()) mapping[named] = found->second;
-    }
-    for (llvm::Argument& argument : function->args())
-      mapping[&argument] = copy.getArg(argument.getArgNo());
-    llvm::SmallVector<llvm::ReturnInst*> returns;
-    llvm::CloneFunctionInto(&copy, function, mapping, llvm::CloneFunctionChangeType::GlobalChanges,
-                            returns);
-    check_accesses(copy);
-  }
-  return copies;
-}
-
-const mlu::Builtin* builtin_called_by(const llvm::Instruction& instruction) {
-  const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  if (call == nullptr || call->getCalledOperand()->getName() != "presil_mlu_call") return nullptr;
-  return &mlu::builtins().at(llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue());
 }
 
 // After simplification, so that a call which no instantiation reaches is no error.
@@ -150,6 +119,23 @@ class Description {
   std::vector<Constant*> members_;
 };
 
+// Without it, an overrun through a pointer would read the next constant with no finding.
+void add_margin(llvm::GlobalVariable& constant) {
+  const bool is_text = constant.getName().starts_with(".");
+  if (is_text || constant.getName().starts_with("presil.")) return;
+  llvm::Type* const byte = llvm::Type::getInt8Ty(constant.getContext());
+  Constant* const value = llvm::ConstantStruct::getAnon(
+      {constant.getInitializer(),
+       Constant::getNullValue(llvm::ArrayType::get(byte, mlu::constant_margin_bytes))});
+  llvm::GlobalVariable* const padded = private_constant(*constant.getParent(), value);
+  padded->copyAttributesFrom(&constant);
+  padded->setLinkage(constant.getLinkage());
+  padded->copyMetadata(&constant, 0);
+  padded->takeName(&constant);
+  constant.replaceAllUsesWith(padded);
+  constant.eraseFromParent();
+}
+
 Function* calling(llvm::Module& module, const char* callee, Constant* argument) {
   Function* const function = new_procedure(module, {}, "presil.registration");
   llvm::IRBuilder<> at(&function->getEntryBlock());
@@ -162,9 +148,11 @@ Function* calling(llvm::Module& module, const char* callee, Constant* argument) 
 
 void finish_device_module(llvm::Module& module, const Target& target, const Program& program) {
   refuse_missing_builtins(module, target.chip);
+  std::vector<llvm::GlobalVariable*> constant_globals;
   std::vector<Constant*> constants;
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.isConstant() || !global.hasInitializer()) continue;
+    constant_globals.push_back(&global);
     constants.push_back(
         Description(module).add(&global).number(size_of(module, global.getValueType())).done());
   }
@@ -189,6 +177,7 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
   for (const KernelInfo& info : program.kernels) {
     module.getFunction(info.symbol)->setLinkage(GlobalValue::InternalLinkage);
   }
+  find_written_parameters(module);
   const std::map<const Function*, Function*> checked = make_checked_copies(functions);
   std::vector<Constant*> kernels;
   for (const KernelInfo& info : program.kernels) {
@@ -197,7 +186,7 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
     const bool has_async = reaches_async(kernel, program, seen);
     Description description(module);
     description.text(target.unit + ":" + info.symbol).text(info.name);
-    description.add(make_entry(kernel)).add(make_entry(*checked.at(&kernel)));
+    description.add(make_entry(kernel, kernel)).add(make_entry(kernel, *checked.at(&kernel)));
     description.number(size_of(module, packed_arguments(kernel)));
     for (const std::uint64_t bytes : info.footprint) description.number(bytes);
     description.number(has_async ? 1 : 0);
@@ -214,6 +203,7 @@ void finish_device_module(llvm::Module& module, const Target& target, const Prog
                             registration_priority);
   llvm::appendToGlobalDtors(module, calling(module, "presil_mlu_unregister", described),
                             registration_priority);
+  for (llvm::GlobalVariable* constant : constant_globals) add_margin(*constant);
   if (llvm::verifyModule(module, &llvm::errs()))
     fail(module.getName().str(), "presil made invalid IR");
 }

@@ -10,19 +10,11 @@
 
 #include <cstdlib>
 
+#include "models/mlu/isa/builtin.h"
 #include "sim/mlu/compiler/pass/program.h"
 
 namespace presil::cc {
 namespace {
-
-// The library functions that follow a pointer: the bytes that each surely touches, and whether it
-// stores them.
-const std::map<llvm::StringRef, std::pair<unsigned, bool>> pointer_takers{
-    {"sincosf", {4, true}}, {"sincos", {8, true}},          {"modff", {4, true}},
-    {"modf", {8, true}},    {"frexpf", {4, true}},          {"frexp", {4, true}},
-    {"remquof", {4, true}}, {"remquo", {4, true}},          {"strlen", {1, false}},
-    {"strcmp", {1, false}}, {"strncmp", {1, false}},        {"memcmp", {1, false}},
-    {"bcmp", {1, false}},   {"presil_mlu_time", {16, true}}};
 
 // An annotation's operands are the value, the text, the file and the line.
 bool add_mark(Marks& marks, const llvm::User& annotation) {
@@ -110,43 +102,21 @@ std::vector<llvm::GlobalValue*> references_of(const llvm::GlobalValue& value) {
   return {found.begin(), found.end()};
 }
 
-llvm::SmallVector<PlainAccess, 2> accesses_of(llvm::Instruction& instruction) {
-  if (instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize)) return {};
-  const auto of_type = [&](unsigned operand, llvm::Type* type, bool is_store) {
-    llvm::Value* const bytes =
-        llvm::ConstantInt::get(llvm::Type::getInt64Ty(instruction.getContext()),
-                               instruction.getModule()->getDataLayout().getTypeStoreSize(type));
-    return PlainAccess{&instruction.getOperandUse(operand), bytes, is_store};
-  };
-  if (llvm::isa<llvm::LoadInst>(instruction)) return {of_type(0, instruction.getType(), false)};
-  if (llvm::isa<llvm::StoreInst>(instruction)) {
-    return {of_type(1, instruction.getOperand(0)->getType(), true)};
-  }
-  if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
-    return {of_type(0, instruction.getOperand(1)->getType(), true)};
-  }
-  llvm::SmallVector<PlainAccess, 2> accesses;
-  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
-    accesses.push_back({&copy->getRawSourceUse(), copy->getLength(), false});
-  }
-  if (auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
-    accesses.push_back({&block->getRawDestUse(), block->getLength(), true});
-  }
-  const auto* const call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  const llvm::Function* const callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  if (callee == nullptr || !callee->isDeclaration()) return accesses;
-  const auto known = pointer_takers.find(callee->getName());
-  for (unsigned i = 0; known != pointer_takers.end() && i < call->arg_size(); ++i) {
-    const llvm::Value* const argument = call->getArgOperand(i);
-    if (!argument->getType()->isPointerTy() || llvm::isa<llvm::ConstantPointerNull>(argument))
-      continue;
-    const auto [bytes, stores] = known->second;
-    accesses.push_back(of_type(i, llvm::Type::getIntNTy(call->getContext(), 8 * bytes), stores));
-    if (known->first == "memcmp" || known->first == "bcmp") {
-      accesses.back().bytes = call->getArgOperand(2);
+const mlu::Builtin* builtin_called_by(const llvm::Instruction& instruction) {
+  const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (call == nullptr || call->getCalledOperand()->getName() != "presil_mlu_call") return nullptr;
+  return &mlu::builtins().at(llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue());
+}
+
+llvm::Instruction& start_after_allocas(llvm::Function& function) {
+  llvm::BasicBlock& entry = function.getEntryBlock();
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(entry)) {
+    const auto* const local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (local != nullptr && local->isStaticAlloca() && local != &entry.front()) {
+      instruction.moveBefore(&entry.front());
     }
   }
-  return accesses;
+  return *entry.getFirstNonPHIOrDbgOrAlloca();
 }
 
 }  // namespace presil::cc

@@ -3,11 +3,17 @@
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 #include <functional>
 #include <memory>
 
+#include "sim/mlu/compiler/pass/maybe_unwritten.h"
 #include "sim/mlu/compiler/pass/program.h"
+#include "sim/mlu/compiler/pass/source/source.h"
 
 namespace presil::cc {
 namespace {
@@ -40,22 +46,84 @@ struct Step : llvm::PassInfoMixin<Step> {
   std::function<void(llvm::Module&)> work;
 };
 
-void add_steps(llvm::PassBuilder& builder) {
-  const auto program = std::make_shared<Program>();
-  builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager& passes, auto) {
-    if (chip_name.empty()) {
-      passes.addPass(Step([](llvm::Module& module) { make_host_stubs(module, target()); }));
-      passes.addPass(llvm::GlobalDCEPass());
-      passes.addPass(Step(refuse_task_variables));
-    } else {
-      passes.addPass(
-          Step([=](llvm::Module& module) { *program = select_device_code(module, target()); }));
+// What the steps of one compilation share.
+struct State {
+  Program program;
+  std::optional<Members> members;
+};
+
+void mark_device_code(llvm::Module& module, llvm::OptimizationLevel level, State& state) {
+  state.program = select_device_code(module, target());
+  const Members& members = state.members.emplace(module);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    fill_locals_with_junk(function, members);
+    mark_source(function, members, level == llvm::OptimizationLevel::O3);
+    detach_markers_from_locals(function, members);
+  }
+}
+
+// Runs whenever the optimiser may have learnt more about a function.
+struct PruneMarkers : llvm::PassInfoMixin<PruneMarkers> {
+  explicit PruneMarkers(std::shared_ptr<const State> state) : state(std::move(state)) {}
+  llvm::PreservedAnalyses run(llvm::Function& function,
+                              llvm::FunctionAnalysisManager& analyses) const {
+    // A variable that becomes a register may show where a pointer in it goes.
+    while (detach_markers_from_locals(function, *state->members)) {
+      analyses.invalidate(function, llvm::PreservedAnalyses::none());
+      analyses.invalidate(function,
+                          llvm::SROAPass(llvm::SROAOptions::ModifyCFG).run(function, analyses));
     }
+    remove_needless_markers(function, analyses);
+    return llvm::PreservedAnalyses::none();
+  }
+  std::shared_ptr<const State> state;
+};
+
+template <typename... Passes>
+auto for_each_function(Passes... passes) {
+  llvm::FunctionPassManager all;
+  (all.addPass(std::move(passes)), ...);
+  return llvm::createModuleToFunctionPassAdaptor(std::move(all));
+}
+
+void add_device_steps(llvm::PassBuilder& builder) {
+  using llvm::OptimizationLevel;
+  const auto state = std::make_shared<State>();
+  const PruneMarkers prune(state);
+  builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager& passes,
+                                              OptimizationLevel level) {
+    passes.addPass(Step([=](llvm::Module& module) { mark_device_code(module, level, *state); }));
+    if (level == OptimizationLevel::O0) return;
+    passes.addPass(for_each_function(llvm::SROAPass(llvm::SROAOptions::ModifyCFG), prune));
+    passes.addPass(Step(find_written_parameters));
+    passes.addPass(for_each_function(prune));
   });
-  builder.registerOptimizerEarlyEPCallback([=](llvm::ModulePassManager& passes, auto) {
-    if (chip_name.empty()) return;
-    passes.addPass(
-        Step([=](llvm::Module& module) { finish_device_module(module, target(), *program); }));
+  builder.registerCGSCCOptimizerLateEPCallback(
+      [=](llvm::CGSCCPassManager& passes, OptimizationLevel level) {
+        if (level == OptimizationLevel::O0) return;
+        passes.addPass(llvm::createCGSCCToFunctionPassAdaptor(PruneMarkers(prune)));
+      });
+  builder.registerPeepholeEPCallback([=](llvm::FunctionPassManager& passes, OptimizationLevel) {
+    passes.addPass(PruneMarkers(prune));
+  });
+  builder.registerOptimizerEarlyEPCallback([=](llvm::ModulePassManager& passes,
+                                               OptimizationLevel level) {
+    passes.addPass(Step(
+        [=](llvm::Module& module) { finish_device_module(module, target(), state->program); }));
+    if (level == OptimizationLevel::O0) return;
+    // The markers have left empty blocks, which would keep loops from being vectorised.
+    passes.addPass(for_each_function(llvm::SROAPass(llvm::SROAOptions::ModifyCFG), llvm::ADCEPass(),
+                                     llvm::SimplifyCFGPass(), llvm::InstCombinePass()));
+  });
+}
+
+void add_steps(llvm::PassBuilder& builder) {
+  if (!chip_name.empty()) return add_device_steps(builder);
+  builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
+    passes.addPass(Step([](llvm::Module& module) { make_host_stubs(module, target()); }));
+    passes.addPass(llvm::GlobalDCEPass());
+    passes.addPass(Step(refuse_task_variables));
   });
 }
 

@@ -1,9 +1,10 @@
 // The steps that turn clang's IR of a BANG C file into its host side or its device side.
 //
-// Before optimisation, the device side keeps what kernels reach and turns on-chip variables into
-// plain external ones, which the optimiser understands. After simplification, and before loops are
-// vectorised, it counts the scalar work, gives each core its own variables, copies every function
-// with bounds checks, and describes the result for the simulator.
+// Before optimisation, the device side keeps what kernels reach, turns on-chip variables into plain
+// external ones, which the optimiser understands, and marks what the source does (source/). After
+// simplification, and before loops are vectorised, it counts the scalar work, gives each core its
+// own variables, copies every function with checks (checked/), and describes the result for the
+// simulator.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -16,7 +17,16 @@
 
 #include "models/mlu/isa/chip.h"
 
+namespace presil::mlu {
+struct Builtin;
+}
+
 namespace presil::cc {
+
+// Attributes of functions. A linked one is device code that another file defines or may call.
+inline constexpr llvm::StringLiteral kernel_attribute = "presil.kernel";
+inline constexpr llvm::StringLiteral builtin_attribute = "presil.builtin";
+inline constexpr llvm::StringLiteral linked_attribute = "presil.linked";
 
 struct Target {
   std::string unit;  // the same for all sides of one compilation
@@ -55,6 +65,7 @@ struct VariableInfo {
   std::string initial;                    // the symbol of its initial value, if any
   const llvm::Function* owner = nullptr;  // of an automatic variable; valid before optimisation
   bool counts_in_footprint = true;
+  bool is_read_only = false;
 };
 struct KernelInfo {
   std::string symbol;
@@ -94,8 +105,10 @@ void describe_local(llvm::Module& module, const llvm::GlobalVariable& variable,
 // work_counts.cpp
 void count_work(llvm::Function& function, const Program& program);
 
-// access_checks.cpp
-void check_accesses(llvm::Function& function);
+// real_work.cpp. The instructions that would not be there without the markers.
+std::set<const llvm::Instruction*> marker_work(llvm::Function& function,
+                                               llvm::ArrayRef<llvm::Instruction*> endless_branches);
+bool stores_junk(llvm::Instruction& instruction);
 
 // device_module.cpp
 void finish_device_module(llvm::Module& module, const Target& target, const Program& program);
@@ -114,13 +127,17 @@ llvm::Function* new_procedure(llvm::Module& module, llvm::ArrayRef<llvm::Type*> 
 // The globals that a function or an initialiser names directly.
 std::vector<llvm::GlobalValue*> references_of(const llvm::GlobalValue& value);
 
-// A plain load or store, one side of a memcpy or memset, or a pointer given to the C library.
-struct PlainAccess {
-  llvm::Use* address;
-  llvm::Value* bytes;
-  bool is_store;
-};
-llvm::SmallVector<PlainAccess, 2> accesses_of(llvm::Instruction& instruction);
+// Null unless it is a call of presil_mlu_call.
+const mlu::Builtin* builtin_called_by(const llvm::Instruction& instruction);
+
+// Moves the function's variables of fixed size to its start, so that the code after them may be
+// split into blocks. Returns the first instruction of that code.
+llvm::Instruction& start_after_allocas(llvm::Function& function);
+
+inline bool is_signed_division(const llvm::Instruction& division) {
+  return division.getOpcode() == llvm::Instruction::SDiv ||
+         division.getOpcode() == llvm::Instruction::SRem;
+}
 
 // Marks an access as the pass's own, which is neither counted nor checked.
 template <typename Access>
@@ -138,10 +155,10 @@ class CoreFields {
                                           "presil_mlu_core", at_entry.getPtrTy())))) {}
 
   llvm::Value* load(llvm::IRBuilder<>& at, llvm::Type* type, std::size_t offset) const {
-    return own(at.CreateLoad(type, field(at, offset)));
+    return own(at.CreateAlignedLoad(type, field(at, offset), llvm::Align(4)));
   }
   void store(llvm::IRBuilder<>& at, llvm::Value* value, std::size_t offset) const {
-    own(at.CreateStore(value, field(at, offset)));
+    own(at.CreateAlignedStore(value, field(at, offset), llvm::Align(4)));
   }
 
  private:

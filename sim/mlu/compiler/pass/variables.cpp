@@ -101,6 +101,7 @@ void declare_global(GlobalVariable& old, Space space, const Mark& mark, Program&
     }
   }
   VariableInfo info{"", name, module.getDataLayout().getTypeAllocSize(old.getValueType()), space};
+  info.is_read_only = mark.tags.contains("const");
   GlobalVariable* const variable = declare(module, old.getValueType(), std::move(info), program);
   old.replaceAllUsesWith(variable);
   variable->copyMetadata(&old, 0);
@@ -295,7 +296,8 @@ std::vector<llvm::Constant*> lower_variables(llvm::Module& module, const Program
         llvm::ConstantStruct::getAnon({types.CreateGlobalString(info.name, "", 0, &module),
                                        types.getInt64(info.bytes),
                                        types.getInt64(static_cast<std::uint64_t>(info.space)),
-                                       initial != nullptr ? initial : null, null}));
+                                       initial != nullptr ? initial : null, null,
+                                       types.getInt64(info.is_read_only ? 1 : 0)}));
     description->setConstant(false);
     descriptions.push_back(description);
 

@@ -14,6 +14,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "sim/mlu/compiler/pass/accesses.h"
+#include "sim/mlu/compiler/pass/maybe_unwritten.h"
 #include "sim/mlu/compiler/pass/program.h"
 
 namespace presil::cc {
@@ -39,6 +41,7 @@ class Counter {
                           llvm::pointer_iterator(block.end()));
     }
     const llvm::SetVector<Instruction*> polls = analyse();
+    marker_work_ = marker_work(function_, polls.getArrayRef());
 
     llvm::IRBuilder<> at(&function_.getEntryBlock(), function_.getEntryBlock().begin());
     for (llvm::AllocaInst** slot : {&budget_, &accesses_, &far_loads_}) {
@@ -70,12 +73,12 @@ class Counter {
     for (llvm::BasicBlock& block : function_) {
       for (Instruction& instruction : block) {
         for (const PlainAccess& access : accesses_of(instruction)) {
-          llvm::Value* const address = access.address->get();
+          llvm::Value* const address = access.address;
           const auto* const base = llvm::dyn_cast<llvm::SCEVUnknown>(
               evolution.getPointerBase(evolution.getSCEV(address)));
           const bool usable =
               base != nullptr && dominators.dominates(base->getValue(), &instruction);
-          objects_[access.address] = llvm::getUnderlyingObject(usable ? base->getValue() : address);
+          objects_[access.operand] = llvm::getUnderlyingObject(usable ? base->getValue() : address);
         }
       }
     }
@@ -93,12 +96,10 @@ class Counter {
   }
 
   // Whether the callee reads or changes the core's counts.
-  [[nodiscard]] bool counts_too(const llvm::CallBase& call) const {
-    const llvm::Function* const callee = call.getCalledFunction();
-    if (callee == nullptr) return !call.isInlineAsm();
-    const llvm::StringRef name = callee->getName();
-    return !callee->isDeclaration() || name.starts_with("presil_mlu_") ||
-           name == "__printf_alloc_generic" || program_.linked_functions.contains(name.str());
+  static bool counts_too(const llvm::CallBase& call) {
+    const llvm::StringRef name = call.getCalledOperand()->getName();
+    return calls_device_code(call) || name.starts_with("presil_mlu_") ||
+           name == "__printf_alloc_generic";
   }
 
   [[nodiscard]] std::int64_t steps_of(const Instruction& instruction) const {
@@ -131,8 +132,10 @@ class Counter {
     std::int64_t steps = 0;
     std::int64_t accesses = 0;
     for (Instruction* instruction : block) {
-      steps += steps_of(*instruction);
+      const bool is_real = !marker_work_.contains(instruction);
+      if (is_real) steps += steps_of(*instruction);
       if (llvm::isa<llvm::PHINode>(instruction)) continue;
+      if (!is_real && !instruction->isTerminator()) continue;
       llvm::IRBuilder<> at(instruction);
       for (const PlainAccess& access : accesses_of(*instruction)) {
         accesses += count(at, access, llvm::isa<llvm::MemIntrinsic>(instruction));
@@ -156,11 +159,11 @@ class Counter {
       return at.CreateLShr(at.CreateAdd(bytes, at.getInt64((1 << bits) - 1)), bits);
     };
     if (is_block) add(at, budget_, at.CreateNeg(units(2)));
-    llvm::Value* const object = objects_.at(access.address);
+    llvm::Value* const object = objects_.at(access.operand);
     const auto* const global = llvm::dyn_cast<llvm::GlobalVariable>(object);
     if (llvm::isa<llvm::AllocaInst>(object) || (global != nullptr && global->isConstant()))
       return 0;
-    if (access.is_store || is_on_chip(global)) return 1;
+    if (access.is_store() || is_on_chip(global)) return 1;
     llvm::Value* const offset =
         at.CreateSub(at.CreatePtrToInt(object, at.getInt64Ty()), dram_begin_);
     add(at, far_loads_,
@@ -210,6 +213,7 @@ class Counter {
   llvm::Function& function_;
   const Program& program_;
   std::map<const llvm::Use*, llvm::Value*> objects_;
+  std::set<const Instruction*> marker_work_;
   std::optional<CoreFields> core_;
   llvm::Value* dram_begin_ = nullptr;
   llvm::Value* dram_bytes_ = nullptr;

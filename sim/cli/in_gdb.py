@@ -11,7 +11,7 @@ import gdb
 
 PREFIX = "PRESIL_GDB_"
 FINDING = "presil_debug_finding"
-KERNEL_ENTRY = "presil::mlu::Core::run_task"
+KERNEL_ENTRY = "run_task"  # of presil::mlu::Core; line tables give it without its class
 IDENTITY_OFFSET = 56  # in CoreState of models/mlu/isa/kernel_abi.h
 MEMORY_CORE = 0x80
 STEPPING_COMMANDS = ("next", "step", "until", "finish", "nexti", "stepi")
@@ -60,7 +60,7 @@ def resume_address(frame: gdb.Frame) -> int:
 def say_core() -> None:
     """Names the MLU core whose kernel is on the stack, if one is."""
     try:
-        if not any((frame.name() or "").startswith(KERNEL_ENTRY) for frame in frames()):
+        if not any(KERNEL_ENTRY in (frame.name() or "") and is_presils(frame) for frame in frames()):
             return
         core = int(gdb.parse_and_eval("*(long*) &presil_mlu_core"))
         identity = gdb.selected_inferior().read_memory(core + IDENTITY_OFFSET, 48)

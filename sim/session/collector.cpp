@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/json.hpp>
 
+#include "sim/session/finding_keys.h"
 #include "sim/session/finding_text.h"
 #include "util/codec/codec.h"
 #include "util/os/error.h"
@@ -52,24 +53,6 @@ json::object to_json(const LocatedFinding& finding, std::uint64_t count) {
                       {"stack", to_json(finding.stack)},
                       {"others", others}},
                      finding.thread);
-}
-
-std::string key_by_address(const LocatedFinding& finding) {
-  std::string key = fmt::format("address {} {}", name_of(finding.kind), finding.rule);
-  for (const Frame& frame : finding.stack) key += fmt::format(" {}+{}", frame.module, frame.offset);
-  return key;
-}
-
-// A compiler copies a line as it unrolls a loop. The words tell apart the statements of one macro.
-std::string key_by_source(const LocatedFinding& finding) {
-  std::string key = finding.message;
-  std::erase_if(key, [](char letter) { return letter >= '0' && letter <= '9'; });
-  key = fmt::format("source {} {} {} {}", name_of(finding.kind), finding.rule, finding.final, key);
-  for (const Frame& frame : finding.stack) {
-    key += frame.line != 0 ? fmt::format(" {} {}:{}", frame.function, frame.file, frame.line)
-                           : fmt::format(" {}+{}", frame.module, frame.offset);
-  }
-  return key;
 }
 
 void add_counters(json::object& report, const std::vector<const Record*>& counters) {
@@ -187,20 +170,37 @@ void Collector::handle(Record& record) {
   }
 }
 
+// For a finding at new source lines. A suppressed one hides no other.
+std::size_t Collector::fold_or_add(const LocatedFinding& finding) {
+  const bool suppressed = !finding.final && options_.suppressions.match(finding);
+  std::size_t index = findings_.size();
+  if (!suppressed) {
+    const std::vector<std::string> keys = keys_by_cause(finding);
+    for (const std::string& key : keys) {
+      const auto known = finding_index_.find(key);
+      if (known != finding_index_.end()) index = std::min(index, known->second);
+    }
+    for (const std::string& key : keys) finding_index_.try_emplace(key, index);
+  }
+  if (index == findings_.size()) {
+    findings_.push_back({.finding = finding, .suppressed = suppressed});
+  } else {
+    findings_[index].finding.others.push_back({"the same cause shows here", finding.stack});
+  }
+  return index;
+}
+
 void Collector::handle_finding(Record& record) {
   auto finding = codec::from_bytes<LocatedFinding>(record.text());
   const auto [entry, is_new_place] = finding_index_.try_emplace(key_by_address(finding));
   if (is_new_place || options_.show_repeats) symbolizer_.resolve(finding);
-  bool added = false;
+  const std::size_t known_findings = findings_.size();
   if (is_new_place) {
-    entry->second =
-        finding_index_.try_emplace(key_by_source(finding), findings_.size()).first->second;
-    added = entry->second == findings_.size();
+    const auto [source, is_new_source] = finding_index_.try_emplace(key_by_source(finding));
+    if (is_new_source) source->second = fold_or_add(finding);
+    entry->second = source->second;
   }
-  if (added) {
-    const bool suppressed = !finding.final && options_.suppressions.match(finding);
-    findings_.push_back({.finding = finding, .suppressed = suppressed});
-  }
+  const bool added = findings_.size() != known_findings;
   Folded& folded = findings_[entry->second];
   if ((added || options_.show_repeats) && !folded.suppressed) {
     write_all(STDERR_FILENO, text_of(finding, takes_colour(STDERR_FILENO)));

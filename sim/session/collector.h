@@ -78,6 +78,7 @@ class Collector {
 
   void handle(Record& record);
   void handle_finding(Record& record);
+  std::size_t fold_or_add(const LocatedFinding& finding);
   template <typename Action>
   void or_fail(Action action);
   template <typename Action>

@@ -26,7 +26,8 @@ LocatedFinding locate(const Finding& finding, const FrameLocator& locator) {
                          .message = finding.message,
                          .fix = finding.fix,
                          .stack = locate(finding.stack, locator),
-                         .thread = finding.thread};
+                         .thread = finding.thread,
+                         .causes = finding.causes};
   for (const RelatedLocation& other : finding.others) {
     located.others.push_back({other.label, locate(other.stack, locator), other.thread});
   }

@@ -64,6 +64,7 @@ struct LocatedFinding {
   std::vector<Frame> stack;
   std::vector<Place> others;
   Thread thread;
+  std::vector<std::string> causes;
 };
 
 // Gives a code address as a module and an offset, or nothing to leave it out of its stack.

@@ -83,6 +83,47 @@ TEST_F(MluCompiler, BuildsTogetherAtAnyOptimisationOrWithASanitizer) {
   }
 }
 
+TEST_F(MluCompiler, TheCommandLinesMacrosStayOutOfItsOwnHeaders) {
+  const std::string text = R"(
+__mlu_global__ void fill(T* data) {
+  __nram__ T tile[B];
+  __bang_write_value(tile, n, (T)V);
+  __memcpy(data, tile, bytes, NRAM2GDRAM);
+  printf("%g\n", max(data[n - 1], A(0)));
+}
+int main() {
+  T* data;
+  cnrtMalloc((void**)&data, bytes);
+  fill START(data);
+  cnrtSyncDevice();
+  cnrtFree(data);
+}
+)";
+  const std::string launch = "<<<cnrtDim3_t{1, 1, 1}, cnrtFuncTypeBlock, nullptr>>>";
+  std::string direct = text;
+  direct.replace(direct.find("START"), 5, launch);
+  for (const std::string& program : {direct, "#define START " + launch + text}) {
+    scratch.write("short.mlu", program);
+    succeeds(cc({"short.mlu", "-Werror", "-DB=64", "-D", "T=float", "-DV=7", "-DA(x)=x", "-Dn=8",
+                 "-Dbytes=32", "-Ddst=1", "-Dvalue", "-DR=2", "-Dmode=3", "-oapp"}));
+    EXPECT_EQ(in_scratch({scratch.path("app")}).out, "7\n");
+  }
+}
+
+TEST_F(MluCompiler, DeclarationsOfPartsMakeNoCodeUnderAnotherCompiler) {
+  scratch.write("parts.cpp", R"(#include "presil_parts.h"
+int main() {
+  char tile[8];
+  int size = 0;
+  PRESIL_PART(tile, ++size);
+  PRESIL_FORGET_PARTS(tile, ++size);
+  return size;
+})");
+  succeeds(in_scratch({"g++", "-Wall", "-Wextra", "-Werror", "-I", built("neuware/include"),
+                       "parts.cpp", "-oapp"}));
+  succeeds(in_scratch({scratch.path("app")}));
+}
+
 TEST_F(MluCompiler, BuildsSeparatelyIntoASharedLibraryWithRealFlags) {
   const Output compiled = cc({"-c",
                               "kernel.mlu",

@@ -118,6 +118,7 @@ class Elementwise : public Rig {
     if (name == "relun") return {any_nan ? NAN : std::min(std::max(a, 0.0), b), either_zero};
     if (name == "sign") return {std::isnan(a) ? a : (a > 0 ? 1 : (a < 0 ? -1 : 0))};
     if (name == "exp") return approximate(std::exp(a), f);
+    if (name == "exp_less_0") return approximate(a > 0 ? 1 : std::exp(a), f);
     if (name == "log") return approximate(std::log(a), f);
     if (name == "sigmoid") return approximate(1 / (1 + std::exp(-a)), f);
     if (name == "sin") return approximate(std::sin(a), f, 1e-9);

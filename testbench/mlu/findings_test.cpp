@@ -1,4 +1,6 @@
 // Each check fires on a faulty kernel, at its line, and stays quiet on the nearest right one.
+#include <set>
+
 #include "testbench/mlu/faulty_case.h"
 
 namespace presil::test {
@@ -26,6 +28,16 @@ const std::vector<Case> races{
     {"within_nram", "stream-race", "__bang_relu reads", "that is not promised", "warning"},
     {"whole_range", "stream-race", "writes bytes 400..1023 of"},
     {"plain_copy", "stream-race", "__bang_relu reads"},
+    {"copy_of_other_stream", "stream-race", "__memcpy reads bytes 0..3", "not promised", "warning"},
+    {"behind_unrelated_copy", "stream-race", "an earlier __bang_move reads", "not promised",
+     "warning"},
+    {"two_moves", "stream-race", "an earlier __memcpy_async writes", "NRAM2NRAM", "warning"},
+    {"transposes_a_load", "stream-race", "__bang_transpose reads"},
+    {"overtakes_gather", "stream-race", "an earlier __gather reads"},
+    {"lags_behind_others", "stream-race", "__bang_relu reads"},
+    {"overtakes_others", "stream-race", "an earlier plain access reads"},
+    {"many_uses", "stream-race", "__bang_relu reads"},
+    {"many_readers", "core-race", "reads bytes 0..255"},
     {"pipeline", "stream-race", "bytes 0..511 of 'a'"},
     {"many_jobs", "stream-race", "task 399 (cluster 0, core 3)", "__sync_move()"},
     {"chosen_streams", "stream-race", "of 'shared'"},
@@ -97,6 +109,20 @@ const std::vector<Case> rules{
     {"copy_up", "overlap", "share byte 16 of 'a'"},
     {"copy_down", "overlap", "share bytes 16..19", "", "warning"},
     {"segments", "overlap", "4 segments of 16 bytes (its destination), and they overlap"},
+    {"ldram_direction", "wrong-space", "must be in LDRAM, and it is in a buffer", "", "warning"},
+    {"part_overrun", "out-of-bounds", "ending 4 bytes past the part 'low' (512 bytes)"},
+    {"into_part", "out-of-bounds", "runs 4 bytes into the part 'a + 128'"},
+    {"parts_overlap", "overlap", "shares 112 bytes with the part 'a'", "PRESIL_FORGET_PARTS"},
+    {"part_too_large", "out-of-bounds", "at offset 512 does not fit in 'a'"},
+    {"parts_of_each_task", "out-of-bounds", "task 99: "},
+    {"reciprocal_domain", "undefined", "element 70 of the source of __bang_active_reciphp is -2",
+     "", "warning"},
+    {"half_domain", "undefined", "element 3000 of the source of __bang_active_exp is 12", "",
+     "warning"},
+    {"old_domain", "undefined", "from 1e-08 to 200000", "", "warning"},
+    {"many_overruns", "out-of-bounds", "ending 16 bytes past 'a'"},
+    {"many_empty", "bad-count", "is 0"},
+    {"old_many_counts", "misaligned", "spans 400 bytes"},
     {"host_read", "bad-address", "host code reads offset 100 of a buffer of 400 bytes"},
     {"host_write_after_launch", "bad-address", "host code writes", "cnrtMemcpy"},
     {"long_copy", "out-of-bounds", "has 100 bytes left in its allocation, and 101 are asked for"},
@@ -105,8 +131,41 @@ const std::vector<Case> rules{
     {"leak", "leak", "2 buffers (200 bytes) were allocated here", "", "warning"}};
 INSTANTIATE_TEST_SUITE_P(, MluRule, testing::ValuesIn(rules), by_name);
 
+TEST(MluFindings, OneBugGivesOneFindingAndTwoGiveTwo) {
+  for (const char* name : {"many_uses", "many_readers"}) {
+    EXPECT_EQ(scenario("races", name).findings.size(), 1) << name;
+  }
+  for (const char* name : {"many_overruns", "many_empty", "direction", "part_overrun"}) {
+    EXPECT_EQ(scenario("rules", name).findings.size(), 1) << name;
+  }
+  EXPECT_EQ(scenario("rules", "old_many_counts", {"--board", "mlu270"}).findings.size(), 1);
+  EXPECT_EQ(scenario("races", "two_missing_syncs").findings.size(), 2);
+  EXPECT_EQ(scenario("rules", "two_short_arrays").findings.size(), 2);
+}
+
+TEST(MluFindings, TheReportListsTheOtherPlacesOfOneBug) {
+  const auto result = scenario("rules", "many_overruns");
+  std::set<std::uint64_t> lines;
+  for (const auto& [label, stack] : result.findings.at(0).others) lines.insert(stack.at(0).line);
+  const std::uint64_t first = line_marked("rules", "many_overruns");
+  EXPECT_THAT(lines, ElementsAre(first + 1, first + 2, first + 3));
+}
+
+TEST(MluFindings, ASuppressedFindingHidesNoOtherOfItsCause) {
+  const Scratch scratch;
+  const std::string file = scratch.write("known", "out-of-bounds:clear_one_too_many\n");
+  EXPECT_EQ(scenario("rules", "two_short_arrays", {"--suppress", file}).findings.size(), 2);
+}
+
+TEST(MluFindings, ACopyThatNamesLdramForGdramIsCarriedOut) {
+  for (const char* check : {"on", "off"}) {
+    EXPECT_EQ(scenario("rules", "ldram_direction", {"--check", check}).out, "3\n3\n3\n3\n");
+  }
+}
+
 TEST(MluFindings, Mlu300TakesAnyCountAndAlignedElement) {
-  for (const char* name : {"old_address", "old_count", "old_period", "old_pool", "old_copy"}) {
+  for (const char* name :
+       {"old_address", "old_count", "old_period", "old_pool", "old_copy", "old_domain"}) {
     EXPECT_THAT(scenario("rules", name).kinds(), ElementsAre()) << name;
   }
 }

@@ -77,7 +77,9 @@ Program draw(std::mt19937& random) {
 
 class Oracle {
  public:
-  explicit Oracle(const Program& program) : program_(program), all_(program.actions) {
+  // A `trusting` one also has the order that is likely, but not promised.
+  Oracle(const Program& program, bool trusting)
+      : program_(program), all_(program.actions), trusting_(trusting) {
     after_.resize(all_.size());
     for (std::size_t i = 0; i < all_.size(); ++i) {
       for (std::size_t k = 0; k < all_.size(); ++k) after_[i][k] = leads_to(i, k);
@@ -93,13 +95,11 @@ class Oracle {
     std::set<Kind> kinds;
     for (std::size_t i = 0; i < all_.size(); ++i) {
       for (std::size_t k = 0; k < all_.size(); ++k) {
-        const Action &one = all_[i], &other = all_[k];
-        if (i == k || after_[i][k] || after_[k][i] || !one.to) continue;
-        if (one.act == atomic && other.act == atomic) continue;
-        for (const auto& side : {other.from, other.to}) {
-          if (side && share(*one.to, one.core, *side, other.core)) {
-            kinds.insert(one.core == other.core ? Kind::stream_race : Kind::core_race);
-          }
+        if (i == k || after_[i][k] || after_[k][i] || !conflict(all_[i], all_[k])) continue;
+        if (all_[i].core != all_[k].core) {
+          kinds.insert(Kind::core_race);
+        } else if (i < k && !just_these_are_in_order(all_[i], all_[k])) {
+          kinds.insert(Kind::stream_race);
         }
       }
     }
@@ -107,10 +107,43 @@ class Oracle {
   }
 
  private:
-  static Queue queue_of(const Action& action) {
-    if (action.act == sync || action.act == barrier) return none;
-    if (action.act != copy_async) return in_order;
+  static Queue stream_of(const Action& action) {
     return action.from->place == gdram || action.to->place == gdram ? io : move;
+  }
+  static bool blocks(const Action& action) { return action.act == copy || action.act == atomic; }
+  static Queue queue_of(const Action& action) {
+    if (action.act == sync || action.act == barrier || blocks(action)) return none;
+    return action.act == copy_async ? stream_of(action) : in_order;
+  }
+  // An order that does not pass on to later work.
+  [[nodiscard]] bool just_these_are_in_order(const Action& one, const Action& later) const {
+    if (queue_of(one) == in_order) return blocks(later);
+    return trusting_ && queue_of(one) == io && later.act == atomic;
+  }
+  [[nodiscard]] bool conflict(const Action& one, const Action& other) const {
+    const auto touches = [&](const Action& writer, const Action& user) {
+      return writer.to &&
+             std::ranges::any_of(std::array{user.from, user.to}, [&](const auto& side) {
+               return side && share(*writer.to, writer.core, *side, user.core);
+             });
+    };
+    if (one.act == atomic && other.act == atomic) return false;
+    return touches(one, other) || touches(other, one);
+  }
+  // Does a blocking action use the bytes of work in program order for which nothing has waited?
+  [[nodiscard]] bool needs_unfinished_work(std::size_t k) const {
+    for (std::size_t i = k; i-- != 0;) {
+      const Action& earlier = all_[i];
+      if (earlier.core != all_[k].core) continue;
+      if (queue_of(earlier) == in_order && conflict(earlier, all_[k])) return true;
+      if (waits_for_program(i)) return false;
+    }
+    return false;
+  }
+  [[nodiscard]] bool waits_for_program(std::size_t k) const {
+    const Action& action = all_[k];
+    return action.name == "__sync" || action.name == "__sync_compute" || takes_part(action) ||
+           (blocks(action) && needs_unfinished_work(k));
   }
   [[nodiscard]] bool takes_part(const Action& action) const {
     if (action.act != barrier) return false;
@@ -119,7 +152,7 @@ class Oracle {
            (program_.is_memory_core(action.core) ? "__sync_all_ipu" : "__sync_all_mpu");
   }
   [[nodiscard]] bool holds_back_all(const Action& action) const {
-    return action.act == sync || action.act == copy || action.act == atomic || takes_part(action);
+    return action.act == sync || blocks(action) || takes_part(action);
   }
 
   [[nodiscard]] bool leads_to(std::size_t i, std::size_t k) const {
@@ -133,9 +166,11 @@ class Oracle {
     if (i >= k) return false;
     const Queue queue = queue_of(one);
     if (holds_back_all(one) || (queue != none && queue == queue_of(other))) return true;
-    if (other.act == copy || other.name == "__sync" || takes_part(other)) return true;
-    if (queue == io) return other.name == "__sync_io" || other.act == atomic;
-    return queue != none && other.name == (queue == move ? "__sync_move" : "__sync_compute");
+    if (other.name == "__sync" || takes_part(other)) return true;
+    if (queue == none) return false;
+    if (other.act == copy && (trusting_ || queue == stream_of(other))) return true;
+    if (queue == in_order) return waits_for_program(k);
+    return other.name == (queue == io ? "__sync_io" : "__sync_move");
   }
 
   [[nodiscard]] bool share(const Bytes& one, int core, const Bytes& other, int other_core) const {
@@ -155,6 +190,7 @@ class Oracle {
 
   const Program& program_;
   const std::vector<Action>& all_;
+  bool trusting_;
   std::vector<std::bitset<512>> after_;
 };
 
@@ -190,6 +226,7 @@ TEST(MluRandomRaces, AreFoundExactlyWhenAFullSearchFindsOne) {
   const auto machine = std::make_unique<CheckedMachine>();
   const Word buffer = machine->allocate(8192);
   std::map<std::set<Kind>, int> seen;
+  int only_warned = 0;
   for (int round = 0; round < 20000; ++round) {
     const Program program = draw(random);
     const int tasks = std::max(1, 4 * program.clusters);
@@ -205,11 +242,19 @@ TEST(MluRandomRaces, AreFoundExactlyWhenAFullSearchFindsOne) {
     std::set<Kind> found;
     for (const Finding& finding : machine->findings) found.insert(finding.kind);
     found.erase(Kind::uninitialized);
-    const std::set<Kind> wanted = Oracle(program).races();
+    const std::set<Kind> wanted = Oracle(program, false).races();
     ASSERT_EQ(found.empty(), wanted.empty()) << "round " << round;
     ASSERT_TRUE(std::ranges::includes(wanted, found)) << "round " << round;
     ++seen[wanted];
+
+    if (wanted.contains(Kind::core_race)) continue;
+    const bool has_error = std::ranges::any_of(machine->findings, [](const Finding& finding) {
+      return finding.kind == Kind::stream_race && finding.severity == Severity::error;
+    });
+    ASSERT_EQ(has_error, !Oracle(program, true).races().empty()) << "round " << round;
+    if (!has_error && !found.empty()) ++only_warned;
   }
+  EXPECT_GT(only_warned, 10);
   EXPECT_EQ(seen.size(), 4);
   for (const auto& [kinds, count] : seen) EXPECT_GT(count, 50);
 }

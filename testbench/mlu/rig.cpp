@@ -76,7 +76,7 @@ struct Rig::State final : mlu::Observer, mlu::Checker {
 std::string operation_of(const mlu::Builtin& builtin) {
   static const std::regex decoration(
       "^__(bang|cn_vector|cn_scalar)_(cycle_|active_|taylor._|accurate_)?|"
-      "(_scalar|_const|hp|ual|_less_0|_greater_1)?(_(b?f|[su])[0-9]+(_rn)?)?$");
+      "(_scalar|_const|hp|ual|_greater_1)?(_(b?f|[su])[0-9]+(_rn)?)?$");
   static const std::map<std::string, std::string> of_library{{"negate", "neg"},
                                                              {"rcp", "recip"},
                                                              {"exp2", "pow2"},

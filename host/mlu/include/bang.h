@@ -90,5 +90,10 @@ PRESIL_BUILTIN long presil_mlu_bits(T value) {
 #include "bang_fills.h"
 #include "bang_registers.h"
 
+// presil cc has hidden the command line's macros from these headers.
+#ifdef PRESIL_RESTORE_USER_MACROS
+PRESIL_RESTORE_USER_MACROS
+#endif
+
 #endif  // __BANG__
 #endif  // PRESIL_BANG_H_

@@ -8,14 +8,14 @@
 namespace bang {
 namespace experimental {
 
-template <typename T>
+template <typename Element>
 class fusor {
  public:
-  __mlu_func__ fusor(T* dst, const T* src, int n) : dst_(dst), src_(src), n_(n) {}
+  __mlu_func__ fusor(Element* dst, const Element* src, int n) : dst_(dst), src_(src), n_(n) {}
 
-  __mlu_func__ fusor& add(T b) { return __bang_add_scalar(dst_, src_, b, n_), next(); }
-  __mlu_func__ fusor& sub(T b) { return __bang_sub_scalar(dst_, src_, b, n_), next(); }
-  __mlu_func__ fusor& mul(T b) { return __bang_mul_scalar(dst_, src_, b, n_), next(); }
+  __mlu_func__ fusor& add(Element b) { return __bang_add_scalar(dst_, src_, b, n_), next(); }
+  __mlu_func__ fusor& sub(Element b) { return __bang_sub_scalar(dst_, src_, b, n_), next(); }
+  __mlu_func__ fusor& mul(Element b) { return __bang_mul_scalar(dst_, src_, b, n_), next(); }
   __mlu_func__ fusor& sqrt() { return __bang_sqrt(dst_, src_, n_), next(); }
 
  private:
@@ -24,8 +24,8 @@ class fusor {
     return *this;
   }
 
-  T* dst_;
-  const T* src_;
+  Element* dst_;
+  const Element* src_;
   int n_;
 };
 

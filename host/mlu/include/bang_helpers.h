@@ -91,8 +91,8 @@ __mlu_func__ void half_to_float(float* dst, const half* src, int n) {
 }
 
 // Sums `rows` rows of `columns` elements into the first, with pools of at most `widest` >= 2 rows.
-template <typename T>
-__mlu_func__ void sum_rows(T* data, int rows, int columns, int widest) {
+template <typename Element>
+__mlu_func__ void sum_rows(Element* data, int rows, int columns, int widest) {
   if (rows <= 1) return;
   const int window = rows < widest ? rows : widest;
   const int groups = rows / window;

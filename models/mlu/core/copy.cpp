@@ -22,6 +22,7 @@ bool is_private(Space space) { return space == Space::nram || space == Space::wr
 bool carries_out(const Core& core, Space from, Space to) {
   if (is_private(from) || is_private(to)) return !core.is_memory_core();
   if (from != Space::sram && to != Space::sram) return !core.has_read_junk();
+  if (from == Space::ldram || to == Space::ldram) return !core.is_memory_core();
   return core.is_memory_core() || core.assignment().shape.clusters == 0;
 }
 
@@ -100,6 +101,13 @@ class Listed {
  private:
   Offsets list_{};
 };
+
+// No source says which stream has a plain gather within NRAM. As compute work it orders no other.
+Stream stream_of_pieces(const Builtin& builtin, Space from, Space to) {
+  if (is_dram(from) || is_dram(to)) return Stream::io;
+  const bool within_nram = from == Space::nram && to == Space::nram;
+  return within_nram && !builtin.is_async ? Stream::compute : Stream::move;
+}
 
 // Each returns how many pieces it has copied.
 Word repeat(Core& core, const Builtin& builtin, const Arguments& call, Stream stream) {
@@ -236,7 +244,7 @@ void execute_indexed(Core& core, const Machine::Bound& bound, Arguments& call) {
   const Builtin& builtin = *bound.builtin;
   const auto [from, to] = spaces_of(builtin, call.direction);
   if (!has_work(core, builtin, call.height) || !has_work(core, builtin, call.n, "the size")) return;
-  const Stream stream = is_dram(from) || is_dram(to) ? Stream::io : Stream::move;
+  const Stream stream = stream_of_pieces(builtin, from, to);
   const Word pieces = builtin.op == Op::repeat ? repeat(core, builtin, call, stream)
                                                : gather_or_scatter(core, bound, call, stream);
   // Scattered pieces cost what those of a strided copy do, each in bursts of its own.

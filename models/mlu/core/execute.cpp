@@ -155,6 +155,11 @@ void barrier(Core& core, const Bound& bound, Arguments&) {
   core.barrier(*bound.builtin);
 }
 
+void declaration(Core& core, const Bound& bound, Arguments& call) {
+  require(call.n >= 0, *bound.builtin, "the size", call.n, "it cannot be negative");
+  core.announce(*bound.builtin, Stream::compute, false, {});
+}
+
 decltype(Bound::execute) executor_of(Shape shape) {
   switch (shape) {
     case Shape::map:
@@ -190,6 +195,8 @@ decltype(Bound::execute) executor_of(Shape shape) {
       return sync;
     case Shape::barrier:
       return barrier;
+    case Shape::declaration:
+      return declaration;
     case Shape::scalar:
       break;  // runs inline
   }

@@ -83,6 +83,8 @@ Field field_named(std::string_view name) {
       {"scratch", &A::unused},
       {"scratch1", &A::unused},
       {"expected", &A::b},
+      {"part", &A::dst},
+      {"name", &A::a},
       {"id", &A::unused},
       {"id1", &A::unused},
   };

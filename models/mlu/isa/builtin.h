@@ -46,6 +46,7 @@ enum class Shape : std::uint8_t {
   atomic,
   sync,
   barrier,
+  declaration,
   scalar,
 };
 
@@ -56,8 +57,8 @@ enum class Op : std::uint8_t {
   add, sub, mul, max, min, eq, ne, lt, le, gt, ge, logical_and, logical_or, logical_xor, is_zero, square, relu,
   relun, abs,
   // of real types,
-  add_tz, sign, floor, ceil, fmax, fmin, div, hypot, recip, sqrt, rsqrt, exp, exp2, log, log2,
-  sigmoid, tanh, gelu, sin, cos,
+  add_tz, sign, floor, ceil, fmax, fmin, div, hypot, recip, sqrt, rsqrt, exp, exp_up_to_0, exp2,
+  log, log2, sigmoid, tanh, gelu, sin, cos,
   // of bit patterns,
   band, bor, bxor, bnot, set,
   // and of integers alone, which also have div.
@@ -72,6 +73,7 @@ enum class Op : std::uint8_t {
   set_sram, set_gdram, copy, copy_async, move,
   all_streams, some_streams, io_stream, move_stream, compute_stream, nothing,
   cluster, job, job_compute, job_memory, cluster_compute,
+  declare_part, forget_parts,
 };
 // clang-format on
 

@@ -23,6 +23,7 @@ Table::Table() {
   tensors();
   atomics();
   synchronisation();
+  declarations();
   begin("Scalars and shorthands", Shape::scalar);
   scalars();
   scalar_conversions();
@@ -185,6 +186,15 @@ void Table::synchronisation() {
   wait("__sync_all_mpu", Op::job_memory, "barrier of the job's memory cores");
   row("__sync_all_ipu_within_cluster", "", untyped, Op::cluster_compute, inferred,
       "barrier of a cluster's four compute cores");
+}
+
+void Table::declarations() {
+  begin("For the checks", Shape::declaration);
+  row("__presil_part", "const void* part, int64_t bytes, const char* name", untyped,
+      Op::declare_part, assumed,
+      "presil's own: see [`PRESIL_PART`](kernel-findings.md#parts-of-an-array)");
+  row("__presil_forget_parts", "const void* part, int64_t bytes", untyped, Op::forget_parts,
+      assumed, "the same for `PRESIL_FORGET_PARTS`");
 }
 
 const std::vector<Family>& families() {

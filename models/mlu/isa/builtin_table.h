@@ -46,6 +46,7 @@ class Table {
   void indexed();
   void atomics();
   void synchronisation();
+  void declarations();
   // In builtin_table_vector.cpp.
   void binaries();
   void integers();

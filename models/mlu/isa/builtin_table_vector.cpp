@@ -113,8 +113,8 @@ void Table::unaries() {
   row("__bang_active_sign", unary, reals, Op::sign, inferred, "-1 or 1; 0 at zero (assumed)");
   row("__bang_recip __bang_active_recip __bang_active_reciphp __bang_active_recip_greater_1", unary,
       reals, Op::recip, inferred, "`1 / x`");
-  row("__bang_active_exp __bang_active_exphp __bang_active_exp_less_0", unary, reals, Op::exp,
-      inferred, "`exp(x)`");
+  row("__bang_active_exp __bang_active_exphp", unary, reals, Op::exp, inferred, "`exp(x)`");
+  row("__bang_active_exp_less_0", unary, reals, Op::exp_up_to_0, inferred, "`exp(min(x, 0))`");
   row("__bang_active_log __bang_active_loghp", unary, reals, Op::log, inferred, "`ln(x)`");
   row("__bang_active_sigmoid __bang_sigmoid", unary, reals, Op::sigmoid, inferred,
       "`1 / (1 + exp(-x))`");

@@ -71,6 +71,7 @@ HWY_INLINE V element(V a, V b) {
   if constexpr (op == tanh) return hyperbolic_tangent(a);
   if constexpr (op == gelu) return HWY_NAMESPACE::gelu(a);
   if constexpr (op == exp) return exponential(a);
+  if constexpr (op == exp_up_to_0) return exponential(hn::IfThenZeroElse(zero < a, a));
   if constexpr (op == log) return logarithm(a);
   if constexpr (op == sigmoid) return HWY_NAMESPACE::sigmoid(a);
   if constexpr (op == sin || op == cos) return circular<op>(a);

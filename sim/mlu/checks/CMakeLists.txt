@@ -4,8 +4,9 @@ presil_library(sim_mlu_checks
           sites.cpp tensor_flow.cpp unwritten.cpp messages.cpp
           error_count.cpp exit_status.cpp pinned_memory.cpp race_uses.cpp system_call_traps.cpp
           locals.cpp plain_checks.cpp scalar_code.cpp unwritten_report.cpp
-  USES models_mlu_core sim_session
-  PRIVATE models_mlu_vector util_native)
+          domains.cpp parts.cpp
+  USES models_mlu_core models_mlu_vector sim_session
+  PRIVATE util_native)
 target_include_directories(sim_mlu_checks PRIVATE "${PROJECT_SOURCE_DIR}/host/mlu/include")
 
 # A finding's stack is read from the frame pointers, starting at an entry's.

@@ -9,13 +9,6 @@
 namespace presil::mlu {
 namespace {
 
-std::string excess(const Region& region, std::int64_t begin, std::int64_t bytes) {
-  const std::int64_t offset = region.low() - begin;
-  return offset < 0 ? fmt::format("starting {} bytes before", -offset)
-                    : fmt::format("at offset {}, ending {} bytes past", offset,
-                                  region.high() - begin - bytes);
-}
-
 // The usual slips, where the access would fit without them.
 std::string likely_cause(const Builtin& builtin, const Access& access, const Object& object) {
   Region fewer = access.region;
@@ -79,6 +72,7 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
     throw FinalFinding({.kind = finding.kind, .message = finding.message});
   }
   add_lifetime(finding, *object);
+  finding.causes = {cause_of(*object) + (region.low() < word(object->begin) ? " start" : "")};
   if (builtin != nullptr && object->live) finding.fix = likely_cause(*builtin, access, *object);
   report(sink, core, std::move(finding));
 }

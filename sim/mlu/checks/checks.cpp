@@ -56,6 +56,7 @@ void Checks::end() {
 }
 
 void Checks::task_begins(const Core& core) {
+  parts_.task_begins(core);
   races_.task_begins(core);
   locals_.task_begins(core);
   for (const auto& [variable, state] : fresh_) {
@@ -88,7 +89,9 @@ void Checks::turn_begins(const Core& core) {
   }
   if (access.write && object->variable != nullptr) check_writable(core, access, &builtin, *object);
   rules_.operand(core, builtin, access, *object);
-  return is_watched(object->space) && is_inside(*object, access.region) ? object : nullptr;
+  if (!is_inside(*object, access.region)) return nullptr;
+  parts_.operand(core, builtin, access);
+  return is_watched(object->space) ? object : nullptr;
 }
 
 void Checks::probe(const Core& core, const Builtin& builtin, const Access& access) {
@@ -103,6 +106,7 @@ void Checks::skips(const Core& core, const Builtin& builtin, const Access& acces
 
 void Checks::operation(const Core& core, const Operation& operation) {
   const Builtin& builtin = operation.builtin;
+  if (builtin.shape == Shape::declaration) return parts_.declare(core, operation);
   const std::span<const Access> accesses = operation.accesses;
   std::array<const Object*, Flow::max_accesses> watched{};
   bool any_watched = false;
@@ -111,6 +115,7 @@ void Checks::operation(const Core& core, const Operation& operation) {
     any_watched |= watched[i] != nullptr;
   }
   rules_.operation(core, operation);
+  domains_.operation(core, operation);
   if (has_async_) races_.wait(core, operation);
 
   if (any_watched) {
@@ -126,12 +131,10 @@ void Checks::operation(const Core& core, const Operation& operation) {
       if (watched[i] == nullptr) continue;
       const Access& access = accesses[i];
       const Mode mode = access.atomic ? Mode::atomic : (access.write ? Mode::write : Mode::read);
-      const std::uint64_t key = std::uint64_t{site} << 4 | static_cast<unsigned>(route) << 2 |
+      const std::uint64_t key = std::uint64_t{site} << 5 | static_cast<unsigned>(route) << 2 |
                                 static_cast<unsigned>(mode);
       races_.access({core, *watched[i], access.region, site, route, mode, key, stored, false});
     }
-    // The core waits for what is not on the compute stream, so nothing later can overtake it.
-    if (has_async_ && !operation.async) races_.wait(core, operation);
   }
   if (core.argument_origin != 0) [[unlikely]]
     report_unwritten_argument(core, builtin);

@@ -1,7 +1,9 @@
 // Every check of a BANG C program, behind the interface that the cores know.
 #pragma once
 
+#include "sim/mlu/checks/domains.h"
 #include "sim/mlu/checks/locals.h"
+#include "sim/mlu/checks/parts.h"
 #include "sim/mlu/checks/races.h"
 #include "sim/mlu/checks/rules.h"
 #include "sim/mlu/checks/unwritten.h"
@@ -77,6 +79,8 @@ class Checks final : public Checker {
   Unwritten unwritten_;
   Locals locals_{sink_, unwritten_};
   Races races_;
+  Parts parts_{sink_, sites_};
+  Domains domains_{sink_, machine_.chip().generation(), unwritten_.shadow};
   bool has_async_ = false;
   std::vector<std::pair<const Variable*, Shadow::Value>> fresh_;  // what each task starts with
 };

@@ -223,6 +223,7 @@ void Flow::carry(const Operation& operation, Generation generation) {
     case Shape::fill:
     case Shape::sync:
     case Shape::barrier:
+    case Shape::declaration:
     case Shape::scalar:
       return;
   }

@@ -1,6 +1,6 @@
 #include "sim/mlu/checks/messages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace presil::mlu {
 
@@ -17,6 +17,13 @@ std::string describe_access(const Access& access, const Builtin* builtin) {
                      builtin != nullptr ? fmt::format(" (its {})", access.operand) : "");
 }
 
+std::string excess(const Region& region, std::int64_t begin, std::int64_t bytes) {
+  const std::int64_t offset = region.low() - begin;
+  return offset < 0 ? fmt::format("starting {} bytes before", -offset)
+                    : fmt::format("at offset {}, ending {} bytes past", offset,
+                                  region.high() - begin - bytes);
+}
+
 std::string name_of(const Object& object) {
   if (object.variable != nullptr) {
     return fmt::format("'{}' ({} bytes of {})", object.variable->name, object.bytes,
@@ -31,6 +38,11 @@ std::string bytes_of(const Object& object, std::uintptr_t begin, std::uintptr_t 
   if (object.space == Space::stack) return fmt::format("{} bytes of a local array", end - begin);
   if (end - begin == 1) return fmt::format("byte {} of {}", first, name_of(object));
   return fmt::format("bytes {}..{} of {}", first, first + (end - begin) - 1, name_of(object));
+}
+
+std::string cause_of(const Object& object) {
+  return object.variable != nullptr ? fmt::format("variable {}", fmt::ptr(object.variable))
+                                    : fmt::format("buffer {}", fmt::ptr(object.begin));
 }
 
 void add_lifetime(Finding& finding, const Object& object) {

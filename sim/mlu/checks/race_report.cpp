@@ -10,8 +10,8 @@ void Races::report_clash(const Event& event, const Clash& clash) {
   const Touch now = order_.touch(event.core, event.site, event.route, event.mode);
   const Touch& earlier = clash.earlier;
   const bool streams = earlier.same_task(now);
-  const auto [known, added] =
-      reported_.try_emplace({now.site, earlier.site, streams, clash.same_value});
+  const bool is_warning = clash.same_value || clash.is_likely_ordered;
+  const auto [known, added] = reported_.try_emplace({now.site, earlier.site, streams, is_warning});
   Finding& finding = known->second;
   if (added) {
     const Object& object = event.object;
@@ -25,8 +25,8 @@ void Races::report_clash(const Event& event, const Clash& clash) {
                 : order_.name_of_core(earlier, now);
     finding = {
         .kind = streams ? Kind::stream_race : Kind::core_race,
-        .severity = clash.same_value ? Severity::warning : Severity::error,
-        .rule = fmt::format("{} {}", earlier.site, clash.same_value),
+        .severity = is_warning ? Severity::warning : Severity::error,
+        .rule = fmt::format("{} {}", earlier.site, is_warning),
         .message = fmt::format("{}, which {} {}{} no {} between", mine, who, verb_of(earlier.mode),
                                clash.same_value ? " too, with the same value and" : " with",
                                streams ? "sync" : "barrier"),
@@ -35,10 +35,11 @@ void Races::report_clash(const Event& event, const Clash& clash) {
         .others = {
             {fmt::format("{} {} them here", builtin_name(other.builtin), verb_of(earlier.mode)),
              other.stack}}};
-    if (streams && Order::is_disputed(earlier, now)) {
-      finding.severity = Severity::warning;
-      finding.fix +=
-          "; chips may run an async NRAM2NRAM in program order, but that is not promised";
+    finding.causes = {fmt::format("site {}", earlier.site)};
+    if (!streams || is_async(now.route)) finding.causes.push_back(fmt::format("site {}", now.site));
+    if (!streams) {
+      finding.causes.push_back(
+          fmt::format("{} after barrier {}", cause_of(object), order_.barriers_passed(event.core)));
     }
     add_lifetime(finding, object);
   }

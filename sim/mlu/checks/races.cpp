@@ -36,6 +36,7 @@ void Races::task_begins(const Core& core) {
   order_.task_begins(core);
   own_[core.own_copy].under_way.clear();
   own_[core.own_copy].waiting.clear();
+  own_[core.own_copy].has_program_work = false;
 }
 
 void Races::barrier_released(std::span<Core* const> cores) {
@@ -119,13 +120,17 @@ bool Races::defer_read(const Event& event) {
 
 bool Races::defer_own(const Event& event) {
   const Region& region = event.region;
-  if (event.route == Route::program && region.segments() == 1) return false;
   Own& own = own_[event.core.own_copy];
+  if (event.route == Route::program) {
+    own.has_program_work = true;
+  } else if (own.waiting.may_overlap(region)) {
+    enter(own.waiting);
+  }
+  if (!is_async(event.route) && region.segments() == 1) return false;
   const Touch touch = order_.touch(event.core, event.site, event.route, event.mode);
   const std::int64_t low = region.low();
   const std::int64_t high = region.high();
-  if (event.route != Route::program) {
-    if (own.waiting.may_overlap(region)) enter(own.waiting);
+  if (is_async(event.route)) {
     const auto alike = std::ranges::find_if(
         own.under_way, [&](const Own::Async& each) { return each.touch.route == touch.route; });
     if (own.under_way.size() < max_under_way || alike == own.under_way.end()) {
@@ -140,8 +145,12 @@ bool Races::defer_own(const Event& event) {
       })) {
     return false;
   }
+  if (event.route == Route::blocking) {
+    // Nothing later can race with it. If it needs unfinished work, its first segment mostly does.
+    if (own.has_program_work) follow(event, {region.start(0), region.bytes});
+    return !own.has_program_work;
+  }
   if (own.waiting.bytes() + own.waiting.offset_bytes() > max_own_bytes) enter(own.waiting);
-  own.latest = touch;
   own.waiting.add(region, touch);
   return true;
 }
@@ -151,21 +160,22 @@ void Races::ticked(const Core& core) {
   Own& own = own_[core.own_copy];
   std::erase_if(own.under_way,
                 [&](const Own::Async& each) { return order_.is_behind(each.touch); });
-  if (own.waiting.bytes() == 0) return;
-  if (order_.is_behind(own.latest)) {
-    own.waiting.clear();
-  } else {
-    enter(own.waiting);
-  }
+  if (!order_.has_finished_program_work(core)) return;
+  own.has_program_work = false;
+  own.waiting.clear();
 }
 
 void Races::access(const Event& event) {
   const Space space = event.object.space;
   if (space == Space::gdram ? defer_read(event) : space != Space::sram && defer_own(event)) return;
+  follow(event, event.region);
+}
+
+void Races::follow(const Event& event, const Region& region) {
   if (histories_.touches() > collect_at_) collect_garbage();
   Step last{.from = Shadow::mixed};
   std::int64_t offset = 0;
-  event.region.joined().for_each([&](std::int64_t start, std::int64_t bytes) {
+  region.joined().for_each([&](std::int64_t start, std::int64_t bytes) {
     const std::int64_t done = std::exchange(offset, offset + bytes);
     if (bytes == 4 && start % 4 == 0 && repeat<4, true>(start, event.key)) return;
     if (bytes == 2 && start % 2 == 0 && repeat<2, true>(start, event.key)) return;
@@ -181,8 +191,26 @@ void Races::access(const Event& event) {
           return step.to;
         });
   });
-  if (clashes_.empty()) return;
-  for (const Clash& clash : std::exchange(clashes_, {})) report_clash(event, clash);
+  if (needs_program_work_ || !clashes_.empty()) settle(event);
+}
+
+void Races::settle(const Event& event) {
+  const Touch now = order_.touch(event.core, event.site, event.route, event.mode);
+  bool lacks_sync = false;
+  for (const Clash& clash : std::exchange(clashes_, {})) {
+    const bool is_sure_stream_race = clash.earlier.same_task(now) && !clash.is_likely_ordered;
+    if (!is_sure_stream_race || !lacks_sync) report_clash(event, clash);
+    lacks_sync |= is_sure_stream_race;
+  }
+  const bool needs_program_work = std::exchange(needs_program_work_, false);
+  if (lacks_sync) {
+    order_.finish_all_work(event.core);
+    ticked(event.core);
+    access(event);  // again, as the first work after that sync
+  } else if (needs_program_work) {
+    order_.finish_program_work(event.core);
+    ticked(event.core);
+  }
 }
 
 // Several cores may store the same value, and then each read it.
@@ -190,8 +218,12 @@ void Races::find_clashes(const Event& event, const Touch& now, std::span<const T
                          const Run& run) {
   std::optional<bool> unchanged;
   for (const Touch& earlier : history) {
-    if (!conflict(earlier.mode, now.mode) || order_.before(earlier, now)) continue;
+    if (!conflict(earlier.mode, now.mode)) continue;
     const bool others = !earlier.same_task(now);
+    if (now.route == Route::blocking && earlier.route == Route::program && !others) {
+      needs_program_work_ |= !order_.is_behind(earlier);
+    }
+    if (order_.before(earlier, now)) continue;
     if (others && is_read(now.mode) && earlier.mode == Mode::write &&
         std::ranges::any_of(history, [&](const Touch& twin) {
           return twin.mode == Mode::write && order_.before(twin, now);
@@ -206,12 +238,13 @@ void Races::find_clashes(const Event& event, const Touch& now, std::span<const T
     }
     same_value = same_value && *unchanged;
     if (same_value && earlier.mode == Mode::echo) continue;
+    const bool is_likely_ordered = !others && order_.is_likely_before(earlier, now);
     const auto known = std::ranges::find_if(clashes_, [&](const Clash& clash) {
       return clash.earlier.site == earlier.site && clash.same_value == same_value &&
-             clash.earlier.same_task(now) != others;
+             clash.is_likely_ordered == is_likely_ordered && clash.earlier.same_task(now) != others;
     });
     if (known == clashes_.end()) {
-      clashes_.push_back({earlier, same_value, run.begin, run.end});
+      clashes_.push_back({earlier, same_value, is_likely_ordered, run.begin, run.end});
     } else if (known->end == run.begin && known->earlier.same_task(earlier)) {
       known->end = run.end;
     }
@@ -229,10 +262,14 @@ Histories::Id Races::advance(const Event& event, Histories::Id from, const Run& 
     now.mode = Mode::echo;
   }
 
-  const Histories::Id to =
-      now.mode == Mode::write && !rewrites_
-          ? histories_.add({&now, 1})
-          : extend(history, now, [&](const Touch& earlier) { return order_.before(earlier, now); });
+  // A blocking read does not wait for an earlier read, so it cannot stand for it.
+  const auto is_covered = [&](const Touch& earlier) {
+    const bool may_outlast = now.route == Route::blocking && earlier.route == Route::program &&
+                             earlier.same_task(now) && !order_.is_behind(earlier);
+    return !may_outlast && order_.before(earlier, now);
+  };
+  const Histories::Id to = now.mode == Mode::write && !rewrites_ ? histories_.add({&now, 1})
+                                                                 : extend(history, now, is_covered);
   // A builtin's race is followed through all its bytes.
   if (!rewrites_ && (event.is_plain || clashes_.empty()))
     steps_[slot(event.key, from)] = {event.key + era_, from, to};

@@ -3,7 +3,8 @@
 //
 // Each byte has a history: its last write, and those accesses since that a later one could still
 // race with. An access turns one history into another, and between two ticks of a core's clock it
-// always does so alike, so the step is remembered, and a race in it is reported once.
+// always does so alike, so the step is remembered, and a race in it is reported once. After a
+// stream-race the core goes on as if the missing sync were there.
 #pragma once
 
 #include <map>
@@ -82,11 +83,12 @@ class Races {
     };
     std::vector<Async> under_way;  // one may stand for several of its route
     Deferred waiting;
-    Touch latest{};  // of those that wait
+    bool has_program_work = false;  // that no sync has waited for
   };
   struct Clash {
     Touch earlier;
     bool same_value;
+    bool is_likely_ordered;
     Shadow::Address begin;
     Shadow::Address end;
   };
@@ -106,6 +108,8 @@ class Races {
   bool defer_read(const Event& event);
   bool defer_own(const Event& event);
   void enter(Deferred& deferred);
+  void follow(const Event& event, const Region& region);
+  void settle(const Event& event);
   template <typename Before>
   Histories::Id extend(std::span<const Touch> history, const Touch& now, Before before);
   Histories::Id advance(const Event& event, Histories::Id from, const Run& run);
@@ -129,8 +133,9 @@ class Races {
   std::vector<Own> own_;
   std::vector<BufferUse> uses_;
   std::vector<Touch> next_;
-  std::vector<Clash> clashes_;  // of the access in hand
-  bool rewrites_ = false;       // it stores what another core has stored there
+  std::vector<Clash> clashes_;       // of the access in hand
+  bool needs_program_work_ = false;  // it is blocking, and uses bytes of unfinished work
+  bool rewrites_ = false;            // it stores what another core has stored there
   std::map<std::array<std::uint32_t, 4>, Finding> reported_;
 };
 

@@ -96,7 +96,11 @@ void Rules::other_space(const Core& core, const Builtin& builtin, const Access& 
                   .message = fmt::format(
                       "the {} of {} must be in {}, and it is in {}", access.operand, builtin.name,
                       access.atomic ? "GDRAM or SRAM" : name_of(access.space), name_of(object))};
-  if (std::ranges::count(builtin.fields, &Arguments::direction) != 0) {
+  finding.causes = {fmt::format("{} as {}", cause_of(object), name_of(access.space))};
+  if (access.space == Space::ldram && object.space == Space::gdram) {
+    finding.severity = Severity::warning;
+    finding.fix = "name GDRAM; Cambricon's library does this too, so it seems to work on a chip";
+  } else if (std::ranges::count(builtin.fields, &Arguments::direction) != 0) {
     finding.fix = "make the direction name the source's memory, then the destination's";
   } else if (access.space == Space::nram) {
     finding.fix = "use a __nram__ array, and __memcpy between it and the other memory";
@@ -107,14 +111,16 @@ void Rules::other_space(const Core& core, const Builtin& builtin, const Access& 
 void Rules::misaligned(const Core& core, const Builtin& builtin, const Access& access,
                        const Object& object, std::int64_t alignment) const {
   const bool fills = builtin.shape == Shape::fill && alignment != access.element;
-  report(sink_, core,
-         {.kind = Kind::misaligned,
-          .rule = access.operand,
-          .message = fmt::format(
-              "the {} of {} is at offset {} of {}, and {} a multiple of {}", access.operand,
-              builtin.name, access.region.begin - word(object.begin), name_of(object),
-              alignment == access.element ? "its type needs" : "MLU200 needs", alignment),
-          .fix = fills ? "use __memset_nram, which takes any place and length" : ""});
+  report(
+      sink_, core,
+      {.kind = Kind::misaligned,
+       .rule = access.operand,
+       .message = fmt::format(
+           "the {} of {} is at offset {} of {}, and {} a multiple of {}", access.operand,
+           builtin.name, access.region.begin - word(object.begin), name_of(object),
+           alignment == access.element ? "its type needs" : "MLU200 needs", alignment),
+       .fix = fills ? "use __memset_nram, which takes any place and length" : "",
+       .causes = {fmt::format("{} off by {}", cause_of(object), access.region.begin % alignment)}});
 }
 
 void Rules::empty(const Core& core, const Builtin& builtin, const char* argument) const {
@@ -123,7 +129,8 @@ void Rules::empty(const Core& core, const Builtin& builtin, const char* argument
           .severity = builtin.shape == Shape::copy ? Severity::warning : Severity::error,
           .rule = "zero",
           .message = fmt::format("{} of {} is 0", argument, builtin.name),
-          .fix = "skip the call when there is nothing to do"});
+          .fix = "skip the call when there is nothing to do",
+          .causes = {"zero"}});
 }
 
 void Rules::operation(const Core& core, const Operation& operation) const {
@@ -146,16 +153,17 @@ void Rules::mlu200_lengths(const Core& core, const Operation& operation) const {
   const Arguments& call = operation.call;
   const auto require = [&](const char* what, Word elements, Word size, Word unit = line_bytes) {
     if (elements * size % unit == 0) return;
-    report(sink_, core,
-           {.kind = Kind::misaligned,
-            .severity = builtin.shape == Shape::copy ? Severity::warning : Severity::error,
-            .rule = what,
-            .message = fmt::format("{} of {} spans {} bytes, and MLU200 needs a multiple of {}",
-                                   what, builtin.name, elements * size, unit),
-            .fix = fmt::format(
-                "pad it from {} to {}{}", elements, (elements * size / unit + 1) * unit / size,
-                builtin.shape == Shape::fill ? ", or use __memset_nram, which takes any length"
-                                             : "")});
+    report(
+        sink_, core,
+        {.kind = Kind::misaligned,
+         .severity = builtin.shape == Shape::copy ? Severity::warning : Severity::error,
+         .rule = what,
+         .message = fmt::format("{} of {} spans {} bytes, and MLU200 needs a multiple of {}", what,
+                                builtin.name, elements * size, unit),
+         .fix = fmt::format(
+             "pad it from {} to {}{}", elements, (elements * size / unit + 1) * unit / size,
+             builtin.shape == Shape::fill ? ", or use __memset_nram, which takes any length" : ""),
+         .causes = {fmt::format("length {}", elements)}});
   };
   const Word size = size_of(builtin.type);
   switch (builtin.shape) {
@@ -202,7 +210,8 @@ void Rules::counts(const Core& core, const Operation& operation) const {
            {.kind = Kind::bad_count,
             .rule = "period",
             .message = fmt::format("the count of {} is {}, which is no multiple of its period, {}",
-                                   builtin.name, call.n, call.m)});
+                                   builtin.name, call.n, call.m),
+            .causes = {fmt::format("period {} of {}", call.m, call.n)}});
   }
   const Word segnum = std::max({call.segnum, call.src_segnum1, call.dst_segnum, call.dst_segnum1});
   if (segnum > largest_segnum) {

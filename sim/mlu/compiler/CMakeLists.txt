@@ -2,7 +2,7 @@ find_program(PRESIL_CLANG clang++-19 REQUIRED)
 find_program(PRESIL_LLD ld.lld-19 REQUIRED)
 
 presil_library(sim_mlu_compiler SOURCES driver.cpp jobs.cpp launch_syntax.cpp options.cpp
-               unused_builtins.cpp
+               unused_builtins.cpp user_macros.cpp
                USES sim_mlu_runtime_chips)
 target_compile_definitions(sim_mlu_compiler PRIVATE PRESIL_CLANG="${PRESIL_CLANG}"
                            PRESIL_LLD="${PRESIL_LLD}" PRESIL_VERSION="${PROJECT_VERSION}")

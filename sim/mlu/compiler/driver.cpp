@@ -9,6 +9,7 @@
 #include "sim/mlu/compiler/launch_syntax.h"
 #include "sim/mlu/compiler/options.h"
 #include "sim/mlu/compiler/unused_builtins.h"
+#include "sim/mlu/compiler/user_macros.h"
 #include "util/os/error.h"
 #include "util/os/files.h"
 #include "util/os/terminal.h"
@@ -198,10 +199,15 @@ class Driver {
     jobs_.run(commands);
     for (const Unit& unit : units_) {
       for (const Side& side : unit.sides) {
-        std::optional<std::string> text = rewrite_launches(read_file(side.expanded));
+        const std::string hide = hide_user_macros(options_.flags);
+        const std::string source = hide + read_file(side.expanded);
+        std::optional<std::string> text = rewrite_launches(source);
         if (!text) {
-          jobs_.run({reading(unit, &side) + Words{"-E", "-o", side.expanded}});
-          text = rewrite_launches(read_file(side.expanded));
+          const std::string with_macros = jobs_.temporary(".mlu");
+          write_file(with_macros, source);
+          jobs_.run({clang(side) + Words{with_macros, "-E", "-o", side.expanded}});
+          // Every macro is now expanded, and none may apply a second time.
+          text = rewrite_launches(hide + read_file(side.expanded));
         }
         if (!text) throw Error("in {}, a <<<...>>> has no arguments after it", unit.input->word);
         write_file(side.expanded,

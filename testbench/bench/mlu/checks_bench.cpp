@@ -29,6 +29,7 @@ struct Tensors {
   }
   Tensors(const Tensors&) = delete;
   ~Tensors() {
+    cnrtSyncDevice();
     for (float* each : device) cnrtFree(each);
   }
   void run(Whole which, int tile) const {

@@ -43,6 +43,7 @@ struct Operands {
   }
   Operands(const Operands&) = delete;
   ~Operands() {
+    cnrtSyncDevice();
     cnrtFree(device);
     cnrtFree(gdram);
   }

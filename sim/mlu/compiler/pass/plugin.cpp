@@ -94,11 +94,14 @@ void add_device_steps(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager& passes,
                                               OptimizationLevel level) {
     passes.addPass(Step([=](llvm::Module& module) { mark_device_code(module, level, *state); }));
-    if (level == OptimizationLevel::O0) return;
-    passes.addPass(for_each_function(llvm::SROAPass(llvm::SROAOptions::ModifyCFG), prune));
-    passes.addPass(Step(find_written_parameters));
-    passes.addPass(for_each_function(prune));
   });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [=](llvm::ModulePassManager& passes, OptimizationLevel level) {
+        if (level == OptimizationLevel::O0) return;
+        passes.addPass(for_each_function(prune));
+        passes.addPass(Step(find_written_parameters));
+        passes.addPass(for_each_function(prune));
+      });
   builder.registerCGSCCOptimizerLateEPCallback(
       [=](llvm::CGSCCPassManager& passes, OptimizationLevel level) {
         if (level == OptimizationLevel::O0) return;

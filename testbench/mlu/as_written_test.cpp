@@ -34,6 +34,10 @@ const std::vector<Case> cases{
     {"large_local", "uninitialized", "an address depends on"},
     {"each_round", "uninitialized", "the local variable 'value'"},
     {"count", "uninitialized", "an argument of __memcpy depends on"},
+    {"clamped_count", "uninitialized", "an argument of __memcpy depends on"},
+    {"gather_by_bits", "uninitialized", "__gather depends on byte 256 of 'c'"},
+    {"filter_by_bits", "uninitialized", "the host copies back bytes 20..23"},
+    {"joined_bits", "uninitialized", "a branch depends on"},
     {"printed", "uninitialized", "what printf prints depends on"},
     {"filled", "uninitialized", "the host copies back bytes 640..767"},
     {"harmless_arithmetic", "uninitialized", "the host copies back bytes 8..11"},
@@ -66,6 +70,10 @@ TEST(MluScalarCode, ExitStopsTheKernelUnlessJunkLedTheMemoryCoreThere) {
     EXPECT_THAT(faulty.findings[0].message, testing::HasSubstr("the kernel exited with -1"));
     EXPECT_EQ(faulty.findings[0].stack.at(0).line, line_marked("as_written", "quits"));
   }
+}
+
+TEST(MluScalarCode, ABuiltinRunsWithAnUnwrittenCountThatIsPossible) {
+  EXPECT_THAT(scenario("as_written_O2", "clamped_count").out, testing::StartsWith("7\n"));
 }
 
 // The checks must not change what is counted.

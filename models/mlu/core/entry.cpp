@@ -15,6 +15,21 @@ void presil::mlu::called_from_host() {
   std::abort();
 }
 
+namespace {
+
+// Shipped kernels clamp a count that they never set, so the builtin runs if it can. If the junk
+// makes it impossible, one finding is enough.
+void execute_with_unwritten_argument(Core& core, const Machine::Bound& bound, Arguments& call) {
+  const bool is_reported = core.assignment().checker->unwritten_argument(core, *bound.builtin);
+  try {
+    bound.execute(core, bound, call);
+  } catch (const presil::FinalFinding&) {
+    if (!is_reported) throw;
+  }
+}
+
+}  // namespace
+
 std::uint32_t presil_mlu_call(std::uint32_t id, ...) {
   std::va_list words;
   va_start(words, id);
@@ -25,9 +40,10 @@ std::uint32_t presil_mlu_call(std::uint32_t id, ...) {
     core.called = bound.builtin;
     core.call = &call;
     core.result_origin = 0;
-    if (core.argument_origin == 0 || !core.is_checked() ||
-        core.assignment().checker->unwritten_argument(core, *bound.builtin)) [[likely]] {
+    if (core.argument_origin == 0 || !core.is_checked()) [[likely]] {
       bound.execute(core, bound, call);
+    } else {
+      execute_with_unwritten_argument(core, bound, call);
     }
     core.operand_origin = core.argument_origin = 0;
     if (core.budget <= 0) core.yield();

@@ -54,7 +54,8 @@ class Checker {
   virtual void empty(const Core& core, const Builtin& builtin, const char* argument) = 0;
   // All have arrived at a barrier.
   virtual void barrier_released(std::span<Core* const> cores) = 0;
-  // An address or a count that the builtin is given is not written. Returns whether to run it.
+  // An address or a count that the builtin is given is not written. Returns whether that has
+  // been reported.
   virtual bool unwritten_argument(const Core& core, const Builtin& builtin) = 0;
   // A fault that the core has found by itself, after which it goes on.
   virtual void found(const Core& core, Finding finding) = 0;

@@ -3,7 +3,7 @@ presil_library(sim_mlu_checks
           image_flow.cpp order.cpp plain.cpp race_report.cpp races.cpp rules.cpp shadow.cpp
           sites.cpp tensor_flow.cpp unwritten.cpp messages.cpp
           error_count.cpp exit_status.cpp pinned_memory.cpp race_uses.cpp system_call_traps.cpp
-          locals.cpp plain_checks.cpp scalar_code.cpp unwritten_report.cpp
+          locals.cpp plain_checks.cpp scalar_code.cpp unwritten_bits.cpp unwritten_report.cpp
           domains.cpp parts.cpp
   USES models_mlu_core models_mlu_vector sim_session
   PRIVATE util_native)

@@ -136,8 +136,9 @@ void Checks::operation(const Core& core, const Operation& operation) {
       races_.access({core, *watched[i], access.region, site, route, mode, key, stored, false});
     }
   }
-  if (core.argument_origin != 0) [[unlikely]]
+  if (core.argument_origin != 0 && core.has_read_junk()) [[unlikely]] {
     report_unwritten_argument(core, builtin);
+  }
   presil_mlu_core->result_origin = unwritten_.operation(core, operation);
 }
 
@@ -151,9 +152,9 @@ void Checks::report_unwritten_argument(const Core& core, const Builtin& builtin)
 
 // A memory core skips most builtins, so it is at fault only once it comes to an operation.
 bool Checks::unwritten_argument(const Core& core, const Builtin& builtin) {
-  if (core.has_read_junk()) return true;
+  if (core.has_read_junk()) return false;
   report_unwritten_argument(core, builtin);
-  return false;
+  return true;
 }
 
 void Checks::found(const Core& core, Finding finding) { report(sink_, core, std::move(finding)); }

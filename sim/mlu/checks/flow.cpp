@@ -97,9 +97,7 @@ void search(const Operation& operation, Flow& flow) {
 }
 
 void to_masked_elements(const Operation& operation, Holes& of_mask) {
-  if (!operation.builtin.bit_mask) return to_elements(of_mask, size_of(operation.builtin.type));
-  for (Hole& hole : of_mask)
-    hole = {8 * hole.begin, std::min(8 * hole.end, operation.call.n), hole.origin};
+  if (!operation.builtin.bit_mask) to_elements(of_mask, size_of(operation.builtin.type));
 }
 
 // After the mask's first hole, nothing is known of where an element goes.
@@ -204,7 +202,7 @@ void Flow::carry(const Operation& operation, Generation generation) {
       return lookup(operation, *this);
     case Shape::compare_to_bits:
       for (Holes& holes : before) {
-        to_elements(holes, 8 * size);
+        to_elements(holes, size);
         after[2].insert(after[2].end(), holes.begin(), holes.end());
       }
       return;

@@ -48,7 +48,7 @@ inline const Hole* hole_at(const Holes& sorted, std::int64_t element) {
 
 // From the holes of each access of an operation that has not yet taken effect, those that each
 // access that writes will have, in any order. A result that the builtin returns is a hole of
-// `returned`.
+// `returned`. The holes of an operand that has a bit for each element are counted in bits.
 struct Flow {
   static constexpr std::size_t max_accesses = 5;
   std::array<Holes, max_accesses> before;

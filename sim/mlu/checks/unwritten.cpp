@@ -119,9 +119,15 @@ void Unwritten::write(const Region& region, const Holes& holes, Sites::Id site) 
   }
 }
 
+// Two sources may each leave some bits of one byte unwritten.
 void Unwritten::fill_holes(const Region& region, Value number) {
-  shadow.update(region.begin, region.high(), [&](Value old, Address, Address) {
-    return old == 0 ? 0 : (old & marks) | number << origin_shift;
+  const std::uint8_t mask = origins_[number].mask;
+  shadow.update(region.begin, region.high(), [&](Value old, Address, Address) -> Value {
+    if (old == 0) return 0;
+    const bool adds_bits = old > marks && mask != 0xff;
+    const Value joined =
+        adds_bits ? with_mask(number, mask | origins_[old >> origin_shift].mask) : number;
+    return (old & marks) | joined << origin_shift;
   });
 }
 
@@ -138,7 +144,7 @@ UnwrittenOrigin Unwritten::operation(const Core& core, const Operation& operatio
   }
 
   if (accesses.front().steers) {
-    use(core, accesses.front(), &operation.builtin, true);
+    if (!is_written_mask(operation)) use(core, accesses.front(), &operation.builtin, true);
     return 0;
   }
   flow_.returned.clear();
@@ -148,14 +154,10 @@ UnwrittenOrigin Unwritten::operation(const Core& core, const Operation& operatio
     if (i < accesses.size() && is_read(accesses[i]))
       find_holes(accesses[i].region, flow_.before[i]);
   }
-  const Shape shape = operation.builtin.shape;
-  if (shape != Shape::copy && shape != Shape::indexed) {
-    for (Holes& holes : flow_.before) {
-      for (Hole& hole : holes) hole.origin = with_mask(hole.origin, 0xff);
-    }
-  }
+  count_as_flow_does(operation);
   if (std::ranges::any_of(flow_.before, [](const Holes& holes) { return !holes.empty(); })) {
     flow_.carry(operation, generation_);
+    if (operation.builtin.shape == Shape::compare_to_bits) from_bits(flow_.after[2]);
   }
   if (core.operand_origin != 0) {
     flow_.carry_scalar(operation, with_mask(number_of(core.operand_origin), 0xff));

@@ -92,6 +92,10 @@ class Unwritten {
   void find_holes(const Region& region, Holes& holes);
   void write(const Region& region, const Holes& holes, Sites::Id site);
   void fill_holes(const Region& region, Value number);
+  void to_bits(Holes& holes, std::int64_t bits);
+  void from_bits(Holes& holes);
+  bool is_written_mask(const Operation& operation);
+  void count_as_flow_does(const Operation& operation);
   Value number_of(const Origin& origin);
   Value number_of(UnwrittenOrigin origin);
   Value with_mask(Value number, std::uint8_t mask);

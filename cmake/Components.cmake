@@ -31,6 +31,7 @@ endfunction()
 
 function(presil_own_code target)
   presil_show_headers(${target} PUBLIC)
+  set_property(GLOBAL APPEND PROPERTY PRESIL_OWN_TARGETS ${target})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
 endfunction()
 

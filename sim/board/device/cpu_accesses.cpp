@@ -7,8 +7,6 @@
 #include "sim/board/checks/addresses.h"
 #include "sim/board/processes/damaged_link.h"
 
-#include "sim/board/processes/damaged_link.h"
-
 namespace presil::fpga {
 namespace {
 

@@ -53,7 +53,7 @@ void draw_shape(Random& random, Layer& layer, std::size_t elements) {
 }
 
 void draw_constants(Random& random, Layer& layer) {
-  const int window_bits = std::bit_width(layer.window_pixels());
+  const auto window_bits = static_cast<int>(std::bit_width(layer.window_pixels()));
   if (layer.type == Type::int8) {
     const bool has_relu = layer.kind == LayerKind::convolution && one_in(random, 2);
     layer.activation = has_relu ? Activation::leaky_relu : Activation::none;
@@ -108,7 +108,7 @@ void fill_with(std::span<std::byte> bytes, Draw draw) {
 
 // The scales bring most results into the range of the output's type.
 void fill_table(Random& random, const Layer& layer, std::span<std::byte> table) {
-  const int sum_exponent = 12 + std::bit_width(layer.depth()) / 2;
+  const int sum_exponent = 12 + static_cast<int>(std::bit_width(layer.depth())) / 2;
   const bool is_int8 = layer.type == Type::int8;
   const int result_exponent = is_int8 ? 5 : 0;
   const int scale_exponent = result_exponent - sum_exponent + (is_int8 ? 0 : 13);

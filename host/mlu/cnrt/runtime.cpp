@@ -55,6 +55,8 @@ Call::Call() : is_outermost_(!std::exchange(is_in_call, true)) {
   Runtime::instance().driver.call_begins();
 }
 
+bool Call::is_under_way() { return is_in_call; }
+
 Call::~Call() {
   if (!is_outermost_) return;
   Runtime::instance().driver.call_ends();

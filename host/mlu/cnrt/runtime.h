@@ -87,6 +87,9 @@ class Call {
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
+  // On this thread, which then holds the lock.
+  static bool is_under_way();
+
  private:
   bool is_outermost_;
 };

@@ -5,7 +5,7 @@ presil_library(cnrt SHARED
   SOURCES bfloat16.cpp console.cpp device.cpp journal.cpp registry.cpp schedule.cpp summary.cpp
           queues/host_buffers.cpp queues/host_traps.cpp queues/pending_accesses.cpp
           queues/queue_checks.cpp queues/queue_races.cpp queues/shared_pages.cpp
-          queues/whole_pages.cpp
+          queues/whole_pages.cpp queues/allocator_calls.cpp
   PRIVATE host_mlu_cnnl host_mlu_cnrt host_printf sim_mlu_runtime_chips sim_mlu_checks sim_mlu_rtl
           sim_session traces_events_hash util_native)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -9,6 +9,7 @@
 #include <boost/align/align_down.hpp>
 #include <boost/align/align_up.hpp>
 #include <cstring>
+#include <mutex>
 #include <set>
 #include <span>
 
@@ -252,6 +253,13 @@ void HostBuffers::report_race(const Copy& copy, const std::string& access, Stack
           .others = {work.location()}});
 }
 
+bool HostBuffers::open_page(std::uintptr_t address) {
+  std::unique_lock hold(cnrt::Runtime::lock(), std::defer_lock);
+  if (!cnrt::Call::is_under_way()) hold.lock();
+  whole_pages_.open(pages_around({address, address + 1}));
+  return whole_pages_.has(address);
+}
+
 bool HostBuffers::trapped(const HostAccess& access) {
   const cnrt::Call call;
   bool is_explained = false;
@@ -266,9 +274,14 @@ bool HostBuffers::trapped(const HostAccess& access) {
     if (missing_waits_.includes(copy.work->id)) return;
     // A program may end with copies under way, and exit() then uses the stack that main had.
     if (process_is_exiting()) return missing_waits_.add({copy.work->id.queue, cnrt::all_work});
+    Stack stack = interrupted_stack(access.context);
+    if (access.is_by_allocator) {
+      --stack.front();  // from the return address into the call
+      return report_race(copy, "has freed", std::move(stack));
+    }
     const std::uintptr_t offset = std::max(access.begin, copy.bytes.begin) - copy.bytes.begin;
     report_race(copy, fmt::format("{} byte {} of", access.write ? "writes" : "reads", offset),
-                interrupted_stack(access.context));
+                std::move(stack));
   });
   // Another thread may have waited for the copy since the fault, so the access gets one more try.
   [[gnu::tls_model("initial-exec")]] thread_local std::uint64_t changes_seen = 0;

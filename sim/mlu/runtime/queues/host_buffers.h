@@ -62,6 +62,7 @@ class HostBuffers final : private HostTrapListener {
   using Copies = std::multimap<std::uintptr_t, Copy>;  // by their first byte
 
   bool trapped(const HostAccess& access) override;
+  bool open_page(std::uintptr_t address) override;
   template <typename Visit>
   void for_each_near(Range range, Visit visit);
   void trap_ends(Copy& copy);

@@ -8,10 +8,12 @@
 #include <cerrno>
 #include <csignal>
 #include <span>
+#include <utility>
 
 #include "models/mlu/core/memory.h"
 #include "sim/mlu/checks/host_side.h"
 #include "sim/mlu/checks/system_call_traps.h"
+#include "sim/mlu/runtime/queues/allocator_calls.h"
 #include "util/native/signal_chain.h"
 
 namespace presil::mlu {
@@ -23,6 +25,8 @@ constinit SharedPages pages;
 HostTrapListener* listener = nullptr;
 struct sigaction previous_fault{};
 struct sigaction previous_trap{};
+// The first watched byte that the allocator has touched in its present call, or 0.
+[[gnu::tls_model("initial-exec")]] thread_local std::uintptr_t touched_by_allocator = 0;
 
 class KeptErrno {
  public:
@@ -37,12 +41,26 @@ class KeptErrno {
 void on_fault(int /*signal*/, siginfo_t* info, void* raw_context) {
   const KeptErrno kept;
   ucontext_t& context = *static_cast<ucontext_t*>(raw_context);
+  if (resume_after_allocator(context)) {
+    const std::uintptr_t touched = std::exchange(touched_by_allocator, 0);
+    listener->trapped({.begin = touched,
+                       .end = touched + 1,
+                       .write = true,
+                       .context = context,
+                       .is_by_allocator = true});
+    return;
+  }
   const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
   const bool write = is_write_fault(context);
   const bool is_protected = info->si_code == SEGV_ACCERR;
   const bool is_shared = is_protected && pages.protects(address);
   if (is_shared && !pages.watches(address, write)) return pages.begin_step(address, context);
 
+  if (is_shared) pages.stop();
+  if (is_protected && is_inside_allocator() && (listener->open_page(address) || is_shared)) {
+    if (touched_by_allocator == 0) touched_by_allocator = address;
+    return trap_return_from_allocator();
+  }
   const bool is_explained =
       is_protected && listener->trapped({address, address + 1, write, context});
   if (is_shared && pages.protects(address)) return pages.begin_step(address, context);

@@ -14,12 +14,15 @@ struct HostAccess {
   bool write;
   const ucontext_t& context;
   bool is_system_call = false;
+  bool is_by_allocator = false;  // and the context is that of its return
 };
 
 class HostTrapListener {
  public:
   // Returns false for a fault that no watched copy explains.
   virtual bool trapped(const HostAccess& access) = 0;
+  // Lifts its protection of that page, with no use of the heap. Returns false if it has none.
+  virtual bool open_page(std::uintptr_t address) = 0;
 
  protected:
   ~HostTrapListener() = default;

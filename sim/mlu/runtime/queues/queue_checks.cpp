@@ -95,7 +95,7 @@ void QueueChecks::destroying(cnrt::QueueId queue) { races_->destroy(queue); }
 
 void QueueChecks::finish(cnrt::WorkId work) {
   host_buffers_->finish(work);
-  races_->finish(work);
+  assume_finished(races_->finish(work));
 }
 
 void QueueChecks::assume_finished(const cnrt::VectorClock& work) {
@@ -105,7 +105,11 @@ void QueueChecks::assume_finished(const cnrt::VectorClock& work) {
 void QueueChecks::call_begins() { host_buffers_->pause(); }
 
 void QueueChecks::call_ends() {
-  assume_finished(host_buffers_->take_missing_waits());
+  cnrt::VectorClock missing = host_buffers_->take_missing_waits();
+  cnrt::VectorClock earlier;
+  for (const auto& [queue, number] : missing.numbers()) earlier.add(races_->all_before_end(queue));
+  missing.add(earlier);
+  assume_finished(missing);
   host_buffers_->resume();
 }
 

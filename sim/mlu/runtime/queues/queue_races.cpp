@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "sim/mlu/checks/host_side.h"
 #include "sim/mlu/checks/messages.h"
 
@@ -31,7 +34,32 @@ std::vector<QueueRaces::Race> QueueRaces::find_races(const cnrt::VectorClock& af
     const std::uint64_t finished = std::max(queue.finished, after.number_of(id));
     if (const std::optional<Race> race = race_with(queue, finished)) races.push_back(*race);
   }
-  return races;
+  std::vector<Race> last_races;
+  cnrt::VectorClock covered;
+  // Queues that have waited for more come first, since a wait for them stands for the others.
+  std::vector<const Race*> in_order;
+  in_order.reserve(races.size());
+  for (const Race& race : races) in_order.push_back(&race);
+  std::ranges::sort(in_order, std::greater{}, [&](const Race* race) {
+    const cnrt::VectorClock before = all_before_end(race->earlier.work->id.queue);
+    return std::ranges::count_if(
+        races, [&](const Race& other) { return before.includes(other.earlier.work->id); });
+  });
+  for (const Race* race : in_order) {
+    if (covered.includes(race->earlier.work->id)) continue;
+    covered.add(all_before_end(race->earlier.work->id.queue));
+    last_races.push_back(*race);
+  }
+  return last_races;
+}
+
+cnrt::VectorClock QueueRaces::all_before_end(cnrt::QueueId id) const {
+  const auto found = queues_.find(id);
+  if (found == queues_.end()) return {};
+  cnrt::VectorClock work = found->second.waited;
+  work.add(found->second.assumed);
+  work.add(found->second.latest->id);
+  return work;
 }
 
 void QueueRaces::report(const std::string& subject, const char* verb, const Race& race,
@@ -57,6 +85,10 @@ void QueueRaces::submit(const WorkPointer& work, const cnrt::VectorClock& after,
   Queue& own = queues_[work->id.queue];
   own.latest = work;
   if (queues_.size() > 1) {
+    own.waited = after;
+    for (const auto& [id, queue] : queues_) {
+      if (&queue != &own && after.number_of(id) != 0) own.assumed.add(queue.assumed);
+    }
     cnrt::VectorClock known = after;
     known.add(own.assumed);
     for (const Race& race : find_races(known, uses)) {
@@ -65,7 +97,7 @@ void QueueRaces::submit(const WorkPointer& work, const cnrt::VectorClock& after,
              fmt::format("use one queue, or call cnrtPlaceNotifier on {} and then "
                          "cnrtQueueWaitNotifier on {}",
                          queue_name(other), queue_name(work->id.queue)));
-      own.assumed.add(queues_.at(other).latest->id);
+      own.assumed.add(all_before_end(other));
     }
   }
 
@@ -89,7 +121,7 @@ cnrt::VectorClock QueueRaces::report_for_host(std::string_view function, const c
     report(std::string(function), verb, race,
            fmt::format("call cnrtQueueSync first; {} does not wait for {}", function,
                        queue_name(other)));
-    missing.add(queues_.at(other).latest->id);
+    missing.add(all_before_end(other));
   }
   return missing;
 }
@@ -120,19 +152,21 @@ void QueueRaces::destroy(cnrt::QueueId id) {
          .others = {work.location()}});
 }
 
-void QueueRaces::finish(cnrt::WorkId work) {
+cnrt::VectorClock QueueRaces::finish(cnrt::WorkId work) {
   const auto found = queues_.find(work.queue);
-  if (found == queues_.end() || work.number <= found->second.finished) return;
+  if (found == queues_.end() || work.number <= found->second.finished) return {};
   Queue& queue = found->second;
+  cnrt::VectorClock assumed = std::exchange(queue.assumed, {});
   if (work.number >= queue.latest->id.number) {
     queues_.erase(found);
     if (queues_.empty()) listed_bytes_ = 0;
-    return;
+    return assumed;
   }
   queue.finished = work.number;
   const auto has_finished = [&](const auto& entry) { return entry.second.latest() <= work.number; };
   for (auto& [object, buffer] : queue.buffers) std::erase_if(buffer, has_finished);
   std::erase_if(queue.buffers, [](const auto& entry) { return entry.second.empty(); });
+  return assumed;
 }
 
 void QueueRaces::forget(const Object& object) {

@@ -26,8 +26,10 @@ class QueueRaces {
   cnrt::VectorClock release(std::string_view function, const Object* object, const Region& bytes);
   void destroy(cnrt::QueueId id);
 
-  // The host has waited for it.
-  void finish(cnrt::WorkId work);
+  // The host has waited for it. Returns what it should have waited for in turn.
+  cnrt::VectorClock finish(cnrt::WorkId work);
+  // What a wait for all work of that queue would wait for.
+  [[nodiscard]] cnrt::VectorClock all_before_end(cnrt::QueueId id) const;
   // The object is gone.
   void forget(const Object& object);
 
@@ -38,6 +40,7 @@ class QueueRaces {
     WorkPointer latest;
     std::uint64_t finished = 0;
     cnrt::VectorClock assumed;  // what it should have waited for, by earlier findings
+    cnrt::VectorClock waited;   // what `latest` has waited for
     std::map<const Object*, Accesses> buffers;
   };
   struct Race {
@@ -46,7 +49,7 @@ class QueueRaces {
     PendingAccesses::Overlap earlier;
   };
 
-  // At most one with each queue.
+  // At most one with each queue, and none that the wait for another would remove.
   std::vector<Race> find_races(const cnrt::VectorClock& after, const std::vector<BufferUse>& uses);
   cnrt::VectorClock report_for_host(std::string_view function, const char* verb,
                                     const std::vector<Race>& races);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 
 namespace presil {
@@ -42,13 +43,22 @@ std::string key_by_source(const LocatedFinding& finding) {
 
 std::vector<std::string> keys_by_cause(const LocatedFinding& finding) {
   if (finding.causes.empty() || finding.final || finding.stack.empty()) return {};
-  const Frame& kernel = finding.stack.back();
+  // The host may find unwritten bytes, and the first other place is then in the kernel.
+  const bool has_other = !finding.others.empty() && !finding.others.front().stack.empty();
+  const bool is_carried = finding.kind == Kind::uninitialized && has_other;
+  const Frame& kernel = (is_carried ? finding.others.front().stack : finding.stack).back();
   const std::string scope = fmt::format("cause {} {} {} {} ", name_of(finding.kind),
                                         name_of(finding.severity), kernel.file, kernel.function);
   const std::string innermost_line = lines_of(std::span(finding.stack).first(1));
   // Another operand of the same call, and the same statement under another caller.
   std::vector keys{scope + addresses_of(finding.stack),
                    scope + without_digits(finding.message) + innermost_line};
+  if (is_carried) keys.clear();  // one copy to the host may bring several bugs to light
+  if (finding.kind == Kind::core_race && has_other) {
+    const std::string here = lines_of(finding.stack);
+    const std::string there = lines_of(finding.others.front().stack);
+    keys.push_back(scope + std::min(here, there) + std::max(here, there));
+  }
   for (const std::string& cause : finding.causes) keys.push_back(scope + cause);
   return keys;
 }

@@ -38,6 +38,11 @@ const std::vector<Case> cases{
     {"gather_by_bits", "uninitialized", "__gather depends on byte 256 of 'c'"},
     {"filter_by_bits", "uninitialized", "the host copies back bytes 20..23"},
     {"joined_bits", "uninitialized", "a branch depends on"},
+    {"reduce_into_fresh", "uninitialized", "the host copies back bytes 0..15"},
+    {"unrolled_copy", "uninitialized", "the local variable 'values'"},
+    {"empty_optional", "uninitialized", "a branch depends on unwritten bytes of a returned"},
+    {"complex_numbers", "out-of-bounds", "writes 4 bytes at offset 16384"},
+    {"memory_core_load", "uninitialized", "an address depends on", "__is_ipu()", "warning"},
     {"printed", "uninitialized", "what printf prints depends on"},
     {"filled", "uninitialized", "the host copies back bytes 640..767"},
     {"harmless_arithmetic", "uninitialized", "the host copies back bytes 8..11"},
@@ -69,6 +74,12 @@ TEST(MluScalarCode, ExitStopsTheKernelUnlessJunkLedTheMemoryCoreThere) {
     ASSERT_THAT(faulty.kinds(), testing::ElementsAre("protocol")) << faulty;
     EXPECT_THAT(faulty.findings[0].message, testing::HasSubstr("the kernel exited with -1"));
     EXPECT_EQ(faulty.findings[0].stack.at(0).line, line_marked("as_written", "quits"));
+  }
+}
+
+TEST(MluScalarCode, AnUnwrittenVariableIsOneFindingHoweverItsLoopIsUnrolled) {
+  for (const char* program : {"as_written_O0", "as_written_O2", "as_written_O3"}) {
+    EXPECT_EQ(scenario(program, "unrolled_copy").findings.size(), 1) << program;
   }
 }
 

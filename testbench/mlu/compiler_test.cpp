@@ -102,7 +102,8 @@ int main() {
   const std::string launch = "<<<cnrtDim3_t{1, 1, 1}, cnrtFuncTypeBlock, nullptr>>>";
   std::string direct = text;
   direct.replace(direct.find("START"), 5, launch);
-  for (const std::string& program : {direct, "#define START " + launch + text}) {
+  const std::string through_macro = "#define START " + launch + text;
+  for (const std::string& program : {direct, through_macro}) {
     scratch.write("short.mlu", program);
     succeeds(cc({"short.mlu", "-Werror", "-DB=64", "-D", "T=float", "-DV=7", "-DA(x)=x", "-Dn=8",
                  "-Dbytes=32", "-Ddst=1", "-Dvalue", "-DR=2", "-Dmode=3", "-oapp"}));

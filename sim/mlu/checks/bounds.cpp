@@ -54,11 +54,13 @@ void report_stray(const Sink& sink, const Core& core, const Access& access,
   const Object* const object = memory.find(region.begin);
   if (object == nullptr) {
     if (report_near_constant(sink, core, access, builtin)) return;
-    throw FinalFinding({.kind = Kind::bad_address,
-                        .message = fmt::format("{} at {:#x}, which is not device memory",
-                                               describe_access(access, builtin),
-                                               static_cast<std::uint64_t>(region.begin)),
-                        .fix = "give kernels pointers from cnrtMalloc, not host pointers"});
+    throw FinalFinding(
+        {.kind = Kind::bad_address,
+         .message = fmt::format("{} at {:#x}, which is not device memory",
+                                describe_access(access, builtin),
+                                static_cast<std::uint64_t>(region.begin)),
+         .fix =
+             "give kernels pointers from cnrtMalloc, not host pointers, or look for a wild index"});
   }
 
   const std::string where =

@@ -57,7 +57,7 @@ T load(Word address) {
 
 float value_at(Word address, Type type) {
   if (type == Type::f32) return load<float>(address);
-  if (type == Type::f16) return load<_Float16>(address);
+  if (type == Type::f16) return static_cast<float>(load<_Float16>(address));
   return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(address)} << 16);
 }
 
@@ -113,7 +113,8 @@ void Domains::check(const Core& core, const Operation& operation) {
                                   "be right only from {:g} to {:g}",
                                   i, builtin.name, value, range.low, range.high),
            .fix = "scale or clamp the argument, or use the form without `active_`; presil is exact "
-                  "here, so it hides the chip's error"});
+                  "here, so it hides the chip's error",
+           .causes = {"domain"}});
     }
   }
 }

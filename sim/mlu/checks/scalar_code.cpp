@@ -64,14 +64,18 @@ void presil_mlu_decides(Decision decision, UnwrittenOrigin origin) {
   });
 }
 
-// A memory core's stores to GDRAM are dropped, and it has no NRAM. It shares its SRAM.
+// A memory core's stores to GDRAM are dropped, and it has no NRAM. It shares its SRAM. Its other
+// wild accesses are warnings, since shipped kernels make them.
 void* presil_mlu_unwritten_address(const void* address, std::uint64_t bytes, std::uint64_t is_store,
                                    UnwrittenOrigin origin) {
   return enter([=](Core& core) {
     const Object* const object = core.machine().memory().find(word(address));
     const bool harms_others = is_store != 0 && object != nullptr && object->space == Space::sram;
-    if (core.is_checked() && (!core.has_read_junk() || harms_others)) {
-      Checks::running.checks->unwritten().decides(core, subject_of(Decision::address), origin);
+    const bool is_excused = core.has_read_junk() && !harms_others;
+    if (core.is_checked()) {
+      Checks::running.checks->unwritten().decides(
+          core, subject_of(Decision::address), origin,
+          is_excused ? presil::Severity::warning : presil::Severity::error);
     }
     return core.machine().sink(bytes);
   });

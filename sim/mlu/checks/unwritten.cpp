@@ -98,7 +98,7 @@ void Unwritten::write(const Region& region) {
 
 void Unwritten::write(const Region& region, const Holes& holes, Sites::Id site) {
   write(region);
-  if (holes.empty()) return;
+  if (holes.empty() || region.bytes == 0) return;
   ++era_;
   const Space space = memory_.find(region.begin)->space;
   const bool in_gdram = space == Space::gdram;

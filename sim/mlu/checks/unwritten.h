@@ -40,7 +40,8 @@ class Unwritten {
   // Its value steers the core. With `any`, one unwritten byte is too many; else only all are.
   void use(const Core& core, const Access& access, const Builtin* builtin, bool any);
   // `subject` names what an unwritten value decides.
-  void decides(const Core& core, std::string_view subject, UnwrittenOrigin origin);
+  void decides(const Core& core, std::string_view subject, UnwrittenOrigin origin,
+               Severity severity = Severity::error);
 
   // Sets a byte of mask for each byte that scalar code loads. Returns their origin, or 0.
   UnwrittenOrigin load(const Core& core, const Region& region, std::uint8_t* mask);

@@ -18,6 +18,7 @@ void Unwritten::explain(Finding& finding, Value number) const {
   const Origin& origin = origins_[number];
   const Root& root = *origin.root;
   finding.rule = fmt::format("{} {}", root.name, origin.first_read);
+  finding.causes = {fmt::format("{}", static_cast<const void*>(&root))};
   const auto add = [&](Sites::Id id, const char* verb) {
     finding.others.push_back(
         {fmt::format("{} {} here", builtin_name(sites_[id].builtin), verb), sites_[id].stack});
@@ -43,10 +44,13 @@ void Unwritten::explain(Finding& finding, Value number) const {
   }
 }
 
-void Unwritten::decides(const Core& core, std::string_view subject, UnwrittenOrigin origin) {
+void Unwritten::decides(const Core& core, std::string_view subject, UnwrittenOrigin origin,
+                        Severity severity) {
   const Value number = number_of(origin);
-  if (!is_new(number, sites_.here(core, nullptr))) return;
+  // A warning must not hide a later error.
+  if (severity == Severity::error && !is_new(number, sites_.here(core, nullptr))) return;
   Finding finding{.kind = Kind::uninitialized,
+                  .severity = severity,
                   .message = fmt::format("{} depends on unwritten bytes of {}", subject,
                                          origins_[number].root->name)};
   explain(finding, number);

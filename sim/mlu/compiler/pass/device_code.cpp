@@ -32,7 +32,11 @@ const std::set<llvm::StringRef> pure{"abs",
                                      "strlen",
                                      "strcmp",
                                      "strncmp",
-                                     "__cxa_pure_virtual"};
+                                     "__cxa_pure_virtual",
+                                     "__mulsc3",
+                                     "__muldc3",
+                                     "__divsc3",
+                                     "__divdc3"};
 
 // Host code is whatever the compiler's own process has: the C and C++ libraries.
 enum class Provider { simulator, maths, host, other_file };

@@ -1,4 +1,5 @@
 // Puts the steps of program.h into clang's pipeline. `presil cc` sets the options.
+#include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
@@ -115,6 +116,8 @@ void add_device_steps(llvm::PassBuilder& builder) {
     passes.addPass(Step(
         [=](llvm::Module& module) { finish_device_module(module, target(), state->program); }));
     if (level == OptimizationLevel::O0) return;
+    // Functions that had no effect now count their work.
+    passes.addPass(llvm::RecomputeGlobalsAAPass());
     // The markers have left empty blocks, which would keep loops from being vectorised.
     passes.addPass(for_each_function(llvm::SROAPass(llvm::SROAOptions::ModifyCFG), llvm::ADCEPass(),
                                      llvm::SimplifyCFGPass(), llvm::InstCombinePass()));

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "sim/mlu/compiler/pass/markers.h"
+#include "sim/mlu/compiler/pass/program.h"
 #include "sim/mlu/compiler/pass/source/source.h"
 
 namespace presil::cc {
@@ -33,6 +34,19 @@ bool is_argument_list(const llvm::Type* type) {
   if (type == nullptr || !type->isArrayTy()) return false;
   const auto* const element = llvm::dyn_cast<llvm::StructType>(type->getArrayElementType());
   return element != nullptr && element->getName().starts_with("struct.__va_list_tag");
+}
+
+// Clang does not clear the struct that a function returns in registers, unless it has a name.
+void clear_result(llvm::Function& function) {
+  for (llvm::Instruction& instruction : function.getEntryBlock()) {
+    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (local == nullptr || local->getName() != "retval") continue;
+    if (!local->getAllocatedType()->isStructTy()) return;
+    llvm::IRBuilder<> at(&start_after_allocas(function));
+    const std::uint64_t bytes = size_of(*function.getParent(), local->getAllocatedType());
+    at.CreateMemSet(local, at.getInt8(0), bytes, {})->addAnnotationMetadata("auto-init");
+    return;
+  }
 }
 
 void replace_by_junk(llvm::Instruction& clearing, const Members& members) {
@@ -65,6 +79,7 @@ void replace_by_junk(llvm::Instruction& clearing, const Members& members) {
 }  // namespace
 
 void fill_locals_with_junk(llvm::Function& function, const Members& members) {
+  clear_result(function);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (!clears_variable(instruction) || accesses_of(instruction).empty()) continue;
     replace_by_junk(instruction, members);

@@ -23,8 +23,9 @@ TEST_P(MluExecution, IsRightOnEveryChipCheckedOrNot) {
     SCOPED_TRACE(board);
     const auto checked = scenario("execution", GetParam(), {"--board", board});
     const auto unchecked = scenario("execution", GetParam(), {"--board", board, "--check", "off"});
-    // These two break a rule on purpose, to show what the kernel then gets.
+    // These break a rule on purpose, to show what the kernel then gets.
     const std::map<std::string, std::string> breaks{{"atomics", "core-race"},
+                                                    {"memory_core_junk", "uninitialized"},
                                                     {"unwritten", "uninitialized"}};
     if (const auto kind = breaks.find(GetParam()); kind != breaks.end()) {
       EXPECT_EQ(checked.out, "passed\n");

@@ -65,14 +65,16 @@ void presil_mlu_decides(Decision decision, UnwrittenOrigin origin) {
 }
 
 // A memory core's stores to GDRAM are dropped, and it has no NRAM. It shares its SRAM. Its other
-// wild accesses are warnings, since shipped kernels make them.
+// wild accesses to GDRAM and SRAM are warnings, since shipped kernels make them.
 void* presil_mlu_unwritten_address(const void* address, std::uint64_t bytes, std::uint64_t is_store,
                                    UnwrittenOrigin origin) {
   return enter([=](Core& core) {
     const Object* const object = core.machine().memory().find(word(address));
     const bool harms_others = is_store != 0 && object != nullptr && object->space == Space::sram;
     const bool is_excused = core.has_read_junk() && !harms_others;
-    if (core.is_checked()) {
+    const bool is_shared =
+        object != nullptr && (object->space == Space::gdram || object->space == Space::sram);
+    if (core.is_checked() && (!is_excused || is_shared)) {
       Checks::running.checks->unwritten().decides(
           core, subject_of(Decision::address), origin,
           is_excused ? presil::Severity::warning : presil::Severity::error);

@@ -1,5 +1,7 @@
 // endings HOW [OPERATIONS [ELEMENTS]]: converts some floats, and then ends in the way that is
 // named.
+#include <string>
+
 #include <unistd.h>
 
 #include <array>
@@ -15,8 +17,8 @@ namespace fpga = paddle_mobile::fpga;
 
 int main(int argc, char** argv) {
   const std::string_view how = argv[1];
-  const int operations = argc > 2 ? std::atoi(argv[2]) : 2;
-  const unsigned elements = argc > 3 ? std::atoi(argv[3]) : 256;
+  const int operations = argc > 2 ? std::stoi(argv[2]) : 2;
+  const unsigned elements = argc > 3 ? std::stoi(argv[3]) : 256;
   fpga::open_device();
   auto* input = static_cast<float*>(fpga::fpga_malloc(elements * sizeof(float)));
   for (unsigned i = 0; i < elements; ++i) input[i] = std::sin(static_cast<float>(i));

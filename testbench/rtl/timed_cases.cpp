@@ -1,4 +1,6 @@
 // Correct drivers, each of which depends on when its accesses reach the design.
+#include <string>
+
 #include "driver.h"
 
 namespace {
@@ -15,7 +17,7 @@ void await_both(const Driver& driver) {
 CASE(sleeps) {
   const Driver driver;
   driver[0x408] = 0x1234;
-  usleep(std::atoi(arguments[2]));
+  usleep(std::stoi(arguments[2]));
   REQUIRE(driver[0x408] == 0x1234);
 }
 

@@ -32,7 +32,7 @@ void Shadow::clear() {
     std::fill(pages_ + index<0>(begin), pages_ + index<0>(end), 0);
   }
   if (const std::uint64_t bytes = taken_ * sizeof(Value); bytes > kept_bytes) {
-    madvise(nodes_ + kept_bytes / sizeof(Value), bytes - kept_bytes, MADV_DONTNEED);
+    madvise(reinterpret_cast<std::byte*>(nodes_) + kept_bytes, bytes - kept_bytes, MADV_DONTNEED);
   }
   used_.clear();
   unused_ = {};

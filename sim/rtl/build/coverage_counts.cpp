@@ -1,6 +1,7 @@
 #include "sim/rtl/build/coverage_counts.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iomanip>
 #include <sstream>
 #include <vector>
@@ -50,7 +51,7 @@ void add_toggles(CoverageCounts::File& file, int line, std::string name, std::ui
   int bit = 0;
   if (const std::size_t bracket = name.rfind('[');
       bracket != std::string::npos && name.ends_with(']')) {
-    bit = std::atoi(&name[bracket + 1]);
+    bit = static_cast<int>(std::strtol(&name[bracket + 1], nullptr, 10));
     name.erase(bracket);
   }
   file.signals[{line, name}][bit] += count;

@@ -1,4 +1,6 @@
 // The driver of designs/clock_meter.sv.
+#include <string>
+
 #include "board.h"
 
 // Its arguments are the cycles to count for, and the microseconds to sleep before each of 7 rounds.
@@ -8,8 +10,8 @@ CASE(meters_clocks) {
   const Registers side = map(uio.file, page, page);
   uio.registers[0] = buffer.physical;
   for (int round = 0; round < 7; ++round) {
-    usleep(std::atoi(arguments[3]));
-    uio.registers[1] = std::atoi(arguments[2]);
+    usleep(std::stoi(arguments[3]));
+    uio.registers[1] = std::stoi(arguments[2]);
     REQUIRE(uio.wait() == round + 1U);
     uio.unmask();
     std::printf("%u %u\n", buffer.words[0], side[0]);

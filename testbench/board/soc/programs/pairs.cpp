@@ -1,4 +1,6 @@
 // The driver of designs/pair_adder.sv.
+#include <string>
+
 #include <random>
 
 #include "board.h"
@@ -10,7 +12,7 @@ CASE(adds_pairs) {
   const Buffer buffer(O_SYNC);
   const Uio uio(0);
   const Registers apb = map(uio.file, page, page);
-  apb[0] = std::atoi(arguments[2]);
+  apb[0] = std::stoi(arguments[2]);
   std::mt19937 random(1);
   for (std::uint32_t round = 0; round < 200; ++round) {
     const Registers words = buffer.words + (16 * round);

@@ -211,6 +211,10 @@ class Shadow {
         for (std::size_t i = 0; i < width<level + 1>; ++i) differ |= below[i] ^ below[0];
         if ((differ & (mask | mixed)) == 0)
           return visit(below[0] & mask, begin, begin + span<level>);
+        // The nodes lie in the order of their first use, which the host's cache cannot foresee.
+        for (std::size_t i = 0; i < width<level + 1>; ++i) {
+          if (below[i] >= mixed) __builtin_prefetch(children(below[i]));
+        }
         for (std::size_t i = 0; i < width<level + 1>; ++i) {
           visit_entry<level + 1>(below[i], begin + i * span<level + 1>, mask, visit);
         }

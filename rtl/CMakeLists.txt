@@ -28,10 +28,10 @@ add_custom_target(rtl_designs)
 add_dependencies(rtl_designs rtl_fp16 rtl_int8 rtl_mlu200 rtl_mlu300)
 add_dependencies(product rtl_designs)
 
-set(lint "${PRESIL_VERILATOR}" --lint-only -Wall --assert -F "${CMAKE_CURRENT_SOURCE_DIR}/fpga.f")
-set(lint_vector "${PRESIL_VERILATOR}" --lint-only -Wall --assert --unroll-count 8
-                -F "${CMAKE_CURRENT_SOURCE_DIR}/vector.f")
-add_custom_target(lint-rtl VERBATIM
+# The paths are relative, since Verilator cuts a file's name at a space.
+set(lint "${PRESIL_VERILATOR}" --lint-only -Wall --assert -F fpga.f)
+set(lint_vector "${PRESIL_VERILATOR}" --lint-only -Wall --assert --unroll-count 8 -F vector.f)
+add_custom_target(lint-rtl VERBATIM WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
                   COMMAND ${lint_vector}
                   COMMAND ${lint_vector} -GMlu200=1 -GQueueDepth=16
                   COMMAND ${lint}

@@ -19,6 +19,6 @@ add_custom_target(demo-soc
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
-add_custom_target(lint-scaler VERBATIM
-                  COMMAND "${PRESIL_VERILATOR}" --lint-only -Wall "${CMAKE_CURRENT_SOURCE_DIR}/scaler.sv")
+add_custom_target(lint-scaler VERBATIM WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+                  COMMAND "${PRESIL_VERILATOR}" --lint-only -Wall scaler.sv)
 add_dependencies(lint-extra lint-scaler)
